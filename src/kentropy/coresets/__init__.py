@@ -1,0 +1,1 @@
+"""At most N weighted rows with the lowest divergence D_K."""

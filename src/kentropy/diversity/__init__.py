@@ -1,0 +1,1 @@
+"""N rows with the highest entropy H_K."""

@@ -1,0 +1,1 @@
+"""What "similar" means, and fast blocks of K."""

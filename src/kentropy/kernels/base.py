@@ -1,0 +1,135 @@
+"""The interface between objects and solvers: a kernel turns a space's distances into similarities."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from copy import copy
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+
+from kentropy.arrays import Floats, Indices
+from kentropy.kernels import profile
+from kentropy.threads import parallel_map, spans
+
+# Entries in one piece of a larger block: 4 MB in float64.
+BLOCK_ENTRIES = 1 << 19
+
+
+class Space(ABC):
+    """A validated sequence of objects with a symmetric distance, which may be infinite.
+
+    The abstract methods are all that a new kind of object needs. The rest may be overridden for speed.
+    """
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def take(self, rows: Indices | slice) -> Self:
+        """Those objects, in that order."""
+
+    @abstractmethod
+    def distances(self, other: Self) -> Floats:
+        """A new C-ordered `(len(self), len(other))` block, on one thread; exactly 0 between equal objects."""
+
+    @abstractmethod
+    def first_copies(self) -> Indices:
+        """For each row, the first row that no distance can tell from it (often itself)."""
+
+    def snapshot(self) -> Self:
+        """A space that later changes to the user's data cannot reach. Override if they could."""
+        return self
+
+    def coarse(self, length: float) -> Self:
+        """A space for searching, whose blocks may be float32 where that still resolves `length`."""
+        return self
+
+    def line(self) -> Floats | None:
+        """Positions whose absolute differences are the distances, if the objects lie on a line."""
+        return None
+
+    def pair_cost(self) -> float:
+        """Rough nanoseconds of one core for one entry of K, from which solvers count their work."""
+        return 10.0
+
+    def sums(self, sources: Self, weights: Floats, kernel: "Kernel", complement: bool = False) -> Floats:
+        """`K(self, sources) @ weights.T` for weights of shape `(k, len(sources))`; `1 - K` if `complement`."""
+        totals = np.zeros((len(self), len(weights)))
+        parts = [(sources.take(span), weights[:, span].T) for span in spans(len(sources), 4096)]
+
+        def add_rows(span: slice) -> None:
+            rows = self.take(span)
+            for part, part_weights in parts:
+                block = kernel.similarities(rows.distances(part), complement)
+                totals[span] += np.einsum("ij,jk->ik", block, part_weights)
+
+        parallel_map(add_rows, list(self.row_spans(min(len(sources), 4096))), "Summing similarities")
+        return totals
+
+    def self_sums(self, weights: Floats, kernel: "Kernel", complement: bool = False) -> Floats:
+        """`sums` with the space itself as the sources."""
+        return self.sums(self, weights, kernel, complement)
+
+    def row_spans(self, columns: int) -> Iterator[slice]:
+        """Slices of rows whose blocks against `columns` objects are of a convenient size."""
+        yield from spans(len(self), BLOCK_ENTRIES // max(columns, 1))
+
+
+class Kernel(ABC):
+    """K(x, y) = exp(-(d(x, y) / scale)^power / power). Without a scale, `diverse` and `coreset` choose one."""
+
+    power: int = 1
+
+    def __init__(self, scale: float | None = None) -> None:
+        if scale is not None and not (isinstance(scale, Real) and 0 < scale < math.inf):
+            raise ValueError(f"scale must be a positive, finite number, not {scale!r}")
+        self.scale = None if scale is None else float(scale)
+
+    @abstractmethod
+    def space(self, objects: Any, name: str = "X") -> Space:
+        """Validate the user's objects, calling them `name` in errors, and give them this kernel's distance."""
+
+    def spaces(self, first: Any, second: Any) -> tuple[Space, Space]:
+        """The spaces of X and Y, comparable with each other."""
+        return self.space(first), self.space(second, "Y")
+
+    def with_scale(self, scale: float) -> Self:
+        scaled = copy(self)
+        Kernel.__init__(scaled, scale)
+        return scaled
+
+    @property
+    def length(self) -> float:
+        """The scale, where one is required."""
+        if self.scale is None:
+            raise ValueError(f"this needs a kernel with a scale, such as {type(self).__name__}(scale=1.0)")
+        return self.scale
+
+    def exponents(self, distances: Floats) -> Floats:
+        """-log K, which does not underflow."""
+        with np.errstate(over="ignore"):
+            scaled = distances / self.length
+            return scaled if self.power == 1 else 0.5 * scaled * scaled
+
+    def similarities(self, distances: Floats, complement: bool = False) -> Floats:
+        """Overwrite a C-ordered block of distances with K, or with 1 - K to full relative precision."""
+        profile.apply(distances.reshape(-1), 1 / self.length, self.power, complement)
+        return distances
+
+    def block(self, rows: Space, columns: Space) -> Floats:
+        """K between two spaces, on all threads."""
+        pieces = list(rows.row_spans(len(columns)))
+        parts = parallel_map(lambda span: self.similarities(rows.take(span).distances(columns)), pieces)
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    def __call__(self, first: Any, second: Any = None) -> Floats:
+        """The matrix K(X, Y), or K(X, X)."""
+        if second is None:
+            space = self.space(first)
+            return self.block(space, space)
+        return self.block(*self.spaces(first, second))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(scale={self.scale!r})"

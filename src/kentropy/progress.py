@@ -1,0 +1,33 @@
+"""Progress bars on standard error, for work that turns out to take long."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_DELAY_SECONDS = 1.5
+_shown: ContextVar[bool | None] = ContextVar("shown", default=None)
+
+
+@contextmanager
+def show_progress(shown: bool = True) -> Iterator[None]:
+    """Force bars on or off. Otherwise they appear only when standard error is a terminal."""
+    token = _shown.set(shown)
+    try:
+        yield
+    finally:
+        _shown.reset(token)
+
+
+@contextmanager
+def track(label: str | None, total: float) -> Iterator[Callable[[float], object]]:
+    """Yield a function to call with each amount of work done, out of `total`. No label, no bar."""
+    shown = _shown.get()
+    if label is None or not (sys.stderr is not None and sys.stderr.isatty() if shown is None else shown):
+        yield lambda amount: None
+        return
+    from tqdm import tqdm
+
+    layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
+    with tqdm(desc=label, total=total, delay=_DELAY_SECONDS, leave=False, bar_format=layout) as bar:
+        yield bar.update
