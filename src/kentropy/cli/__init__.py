@@ -1,0 +1,1 @@
+"""The `kentropy` command. A subcommand is a module with `add_arguments(parser)` and `run(args)`."""

@@ -1,0 +1,90 @@
+"""Finds the subcommand, runs it, and turns failures into one line and an exit status."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from kentropy import __version__
+
+SUBCOMMANDS = {
+    "diverse": "pick N rows that differ most from one another",
+    "coreset": "pick at most N weighted rows that stand for the whole file",
+    "score": "score a file, or any subset of it beside random ones",
+    "curve": "tabulate the score against N, to choose N by",
+    "committee": "rank items by how much a committee of models disagrees",
+    "typical": "tell typical rows from atypical ones",
+    "run": "run the pipeline in this folder",
+    "audit": "recompute the pipeline's results independently",
+}
+
+_EXAMPLES = """\
+examples:
+  kentropy diverse penguins.csv -n 10
+  kentropy coreset records.parquet -n 100 -o coreset.csv --plot coreset.png
+  kentropy score records.parquet --subset coreset.csv
+  kentropy curve records.parquet
+
+`kentropy COMMAND --help` lists a command's options.
+Exit status: 0 on success, 1 for a failed audit, 2 for bad input."""
+
+BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes standard output again at exit, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return BROKEN_PIPE
+    except KeyboardInterrupt:
+        print("\nkentropy: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else error)
+    except MemoryError as error:
+        return _fail(f"out of memory. {error}")
+    except (ValueError, ImportError) as error:
+        return _fail(error)
+    return status
+
+
+def _fail(cause: object) -> int:
+    print(f"kentropy: error: {cause}", file=sys.stderr)
+    return BAD_INPUT
+
+
+def _dispatch(argv: list[str]) -> int:
+    """Only the named subcommand is imported. One that sets `FORWARDS = True` gets `args.forwarded`."""
+    if not argv or argv[0] not in SUBCOMMANDS:
+        overview = _overview()
+        overview.parse_args(argv)
+        overview.print_help(sys.stderr)
+        return BAD_INPUT
+    name, *rest = argv
+    command = import_module(f"kentropy.cli.{name}")
+    parser = _parser(f"kentropy {name}", SUBCOMMANDS[name][0].upper() + SUBCOMMANDS[name][1:] + ".")
+    command.add_arguments(parser)
+    if getattr(command, "FORWARDS", False):
+        args, forwarded = parser.parse_known_args(rest)
+        args.forwarded = forwarded
+        return command.run(args)
+    return command.run(parser.parse_args(rest))
+
+
+def _parser(prog: str, description: str) -> argparse.ArgumentParser:
+    layout = argparse.RawDescriptionHelpFormatter
+    return argparse.ArgumentParser(prog, description=description, formatter_class=layout, allow_abbrev=False)
+
+
+def _overview() -> argparse.ArgumentParser:
+    parser = _parser("kentropy", "Diverse subsets and weighted coresets by similarity-sensitive entropy.")
+    parser.epilog = _EXAMPLES
+    parser.add_argument("--version", action="version", version=f"kentropy {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in SUBCOMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser
