@@ -1,0 +1,71 @@
+"""Fits densities so that no row is judged by a density that has seen it."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kentropy.arrays import Floats
+from kentropy.progress import track
+from kentropy.typical_sets.columns import FEWEST_ROWS, as_rows
+
+if TYPE_CHECKING:
+    from kentropy.typical_sets.flow import Flow
+    from kentropy.typical_sets.mixture import Mixture
+
+# Both models hold full covariances, whose cost grows with the cube of this.
+MOST_COLUMNS = 2048
+# More rows than this improve so small a model very little, so it is fitted on a sample.
+_MOST_FITTED_ROWS = 10_000
+_FOLDS = 5
+
+
+def fit_density(rows: Floats, model: str, seed: int) -> "Mixture | Flow":
+    """A fitted "mixture" or "flow"."""
+    if rows.shape[1] > MOST_COLUMNS:
+        raise ValueError(
+            f"the built-in densities take at most {MOST_COLUMNS} columns, not {rows.shape[1]}; "
+            "choose fewer, or bring log-densities from a model of your own"
+        )
+    if len(rows) > _MOST_FITTED_ROWS:
+        rows = np.random.default_rng(seed).choice(rows, _MOST_FITTED_ROWS, replace=False)
+    if model == "mixture":
+        from kentropy.typical_sets.mixture import Mixture
+
+        return Mixture.fit(rows, seed=seed)
+    if model == "flow":
+        from kentropy.typical_sets.flow import Flow
+
+        return Flow.fit(rows, seed=seed)
+    raise ValueError(f"model must be 'mixture' or 'flow', not {model!r}")
+
+
+def fit_with_held_out(
+    X: ArrayLike, model: str, fewest_held_out: int, seed: int
+) -> tuple["Mixture | Flow", Floats]:
+    """A density, and the rows kept from it: three tenths, or `fewest_held_out` if that is more."""
+    rows = as_rows(X)
+    needed = fewest_held_out + FEWEST_ROWS
+    if len(rows) < needed:
+        raise ValueError(f"fitting a density and setting this band needs {needed} rows, not {len(rows)}")
+    shuffled = np.random.default_rng(seed).permutation(rows)
+    held_out, fitted = np.split(shuffled, [max(fewest_held_out, 3 * len(rows) // 10)])
+    return fit_density(fitted, model, seed), held_out
+
+
+def cross_fitted_log_densities(X: ArrayLike, model: str = "mixture", seed: int = 0) -> Floats:
+    """Each row's log-density under a fit to the other four fifths. Copies of a row are left out with it."""
+    rows = as_rows(X)
+    distinct, copies = np.unique(rows, axis=0, return_inverse=True)
+    random = np.random.default_rng(seed)
+    # With few distinct rows, as in a table of categories, how often each occurs is the whole of the density.
+    if len(distinct) < max(2 * FEWEST_ROWS, len(rows) // 10):
+        copies = np.arange(len(rows))
+    folds = (random.permutation(copies.max() + 1) % _FOLDS)[copies]
+    log_densities = np.empty(len(rows))
+    with track("Fitting densities", _FOLDS) as advance:
+        for fold in np.unique(folds):
+            density = fit_density(rows[folds != fold], model, seed)
+            log_densities[folds == fold] = density.score_samples(rows[folds == fold])
+            advance(1)
+    return log_densities

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from kentropy.typical_sets.coupling import Coupling
+from kentropy.typical_sets.fitting import cross_fitted_log_densities, fit_density
+from kentropy.typical_sets.flow import Flow, loss_gradients
+
+
+def banana(count, seed):
+    first, noise = np.random.default_rng(seed).normal(size=(2, count))
+    true_log_densities = stats.norm.logpdf(first) + stats.norm.logpdf(0.3 * noise, scale=0.3)
+    return np.column_stack([first, first**2 + 0.3 * noise]), true_log_densities
+
+
+@pytest.mark.parametrize("model", ["mixture", "flow"])
+def test_a_density_integrates_to_one_and_nears_the_true_one(model):
+    density = fit_density(banana(2000, 0)[0], model, 0)
+    grid = np.mgrid[-6:6:0.05, -5:25:0.05].reshape(2, -1).T
+    assert np.exp(density.score_samples(grid)).sum() * 0.05**2 == pytest.approx(1, abs=2e-3)
+    rows, truth = banana(4000, 1)
+    # The best single Gaussian is 1.57 nats short.
+    assert 0 < np.mean(truth - density.score_samples(rows)) < 0.15
+
+
+def test_the_flow_inverts_and_its_jacobian_is_exact():
+    rows = np.hstack([banana(500, 0)[0], 100 * banana(500, 1)[0], banana(500, 2)[0][:, 1:]])
+    flow = Flow.fit(rows, steps=100)
+    assert all(np.any(layer.parameters[2]) for layer in flow.layers)
+    latent, log_jacobians = flow.forward(rows[:10])
+    assert flow.inverse(latent) == pytest.approx(rows[:10], abs=1e-9)
+    steps = 1e-6 * np.eye(5)
+    for row, log_jacobian in zip(rows, log_jacobians, strict=False):
+        jacobian = (flow.forward(row + steps)[0] - flow.forward(row - steps)[0]) / 2e-6
+        assert np.linalg.slogdet(jacobian)[1] == pytest.approx(log_jacobian, abs=1e-5)
+
+
+def test_gradients_match_finite_differences():
+    random = np.random.default_rng(0)
+    layers = [
+        Coupling(np.array(kept), np.array(moved), 4, random) for kept, moved in [([0, 2], [1]), ([1], [0, 2])]
+    ]
+    parameters = [parameter for layer in layers for parameter in layer.parameters]
+    for parameter in parameters:
+        parameter += 0.3 * random.normal(size=parameter.shape)
+    rows = random.normal(size=(7, 3))
+
+    def loss():
+        middle, first, _ = layers[0].forward(rows)
+        latent, second, _ = layers[1].forward(middle)
+        return (latent**2).sum() / 2 - first.sum() - second.sum()
+
+    for parameter, gradient in zip(parameters, loss_gradients(layers, rows), strict=True):
+        for place in np.ndindex(parameter.shape):
+            before = loss()
+            parameter[place] += 1e-7
+            assert (loss() - before) / 1e-7 == pytest.approx(gradient[place], abs=1e-3)
+            parameter[place] -= 1e-7
+
+
+@pytest.mark.parametrize("model", ["mixture", "flow"])
+def test_a_gross_outlier_and_copies_hide_no_outlier(model):
+    random = np.random.default_rng(0)
+    rows = np.column_stack([random.normal(size=(300, 2)), random.integers(2, size=300), np.ones(300)])
+    rows[0, :2], rows[1, 0], rows[2:8] = 1e12, 7, [0, -8, 1, 1]
+    assert set(np.argsort(cross_fitted_log_densities(rows, model))[:8]) == set(range(8))
+
+
+@pytest.mark.parametrize("model", ["mixture", "flow"])
+@pytest.mark.parametrize("rows", [np.zeros((30, 2)), np.arange(30.0), np.eye(30, 80)])
+def test_degenerate_data_has_a_finite_density(model, rows):
+    assert np.isfinite(fit_density(rows.reshape(30, -1), model, 0).score_samples(rows)).all()
