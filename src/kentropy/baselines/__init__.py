@@ -1,0 +1,1 @@
+"""The methods that `diverse` and `coreset` are compared with."""
