@@ -1,0 +1,118 @@
+"""Every selection method by name, behind one signature: `(X, n, *, kernel, seed) -> Selection`.
+
+Importing this module is cheap; a method's code loads when it is first called.
+"""
+
+import hashlib
+import inspect
+import sys
+from collections.abc import Callable
+from importlib import import_module, util
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from kentropy.sources import source_hash
+
+if TYPE_CHECKING:
+    from kentropy.selection import Selection
+
+Method = Callable[..., "Selection"]
+
+_HOMES = {
+    "diverse": ("kentropy.diversity.api", "diverse"),
+    "coreset": ("kentropy.coresets.api", "coreset"),
+    "random": ("kentropy.baselines.selections", "random"),
+    "farthest_point": ("kentropy.baselines.selections", "farthest_point"),
+    "k_medoids": ("kentropy.baselines.selections", "k_medoids"),
+    "herding": ("kentropy.baselines.selections", "herding"),
+    "dpp": ("kentropy.baselines.selections", "dpp"),
+    "dpp_greedy": ("kentropy.baselines.selections", "dpp_greedy"),
+    "kde": ("kentropy.baselines.selections", "kde"),
+}
+
+
+def _built_in(module: str, function: str) -> Method:
+    def method(X: Any, n: int, *, kernel: Any = None, seed: int = 0) -> "Selection":
+        return getattr(import_module(module), function)(X, n, kernel=kernel, seed=seed)
+
+    method.__name__ = function
+    return method
+
+
+METHODS: dict[str, Method] = {name: _built_in(*home) for name, home in _HOMES.items()}
+
+
+def get_method(name: str) -> Method:
+    """A built-in method, or the user's own, named as `module:function` or `file.py:function`.
+
+    The user's function is called as `function(X, n, kernel=..., seed=...)`, the kernel having a scale. It
+    returns row numbers, a pair of row numbers and weights, or a `Selection`.
+    """
+    if name in METHODS:
+        return METHODS[name]
+    place, function_name = _split(name)
+    function = getattr(_load(place), function_name, None)
+    if not callable(function):
+        raise ValueError(f"method {name!r}: {place} has no function called {function_name!r}")
+    try:
+        inspect.signature(function).bind(None, 1, kernel=None, seed=0)
+    except TypeError as error:
+        raise ValueError(f"method {name!r} must take (X, n, *, kernel, seed): {error}") from None
+
+    def method(X: Any, n: int, *, kernel: Any = None, seed: int = 0) -> "Selection":
+        from kentropy.baselines.selections import run_users_function
+
+        return run_users_function(function, name, X, n, kernel, seed)
+
+    return method
+
+
+def method_hash(name: str) -> str:
+    """A hash of the method's source, which changes when it is edited. Also checks that the name is known."""
+    if name in _HOMES:
+        return source_hash(_HOMES[name][0])
+    return hashlib.sha256(_source_file(_split(name)[0]).read_bytes()).hexdigest()
+
+
+def _split(name: str) -> tuple[str, str]:
+    place, _, function = name.rpartition(":")
+    if not place or not function.isidentifier():
+        raise ValueError(
+            f"unknown method {name!r}: choose from {', '.join(METHODS)}, "
+            "or name your own as module:function or file.py:function"
+        )
+    return place, function
+
+
+def _source_file(place: str) -> Path:
+    if place.endswith(".py"):
+        path = Path(place).expanduser().resolve()
+        if not path.is_file():
+            raise ValueError(f"the method's file {place} does not exist (looked for {path})")
+        return path
+    try:
+        found = util.find_spec(place)
+    except ImportError:
+        found = None
+    if found is None or not found.has_location or found.origin is None:
+        raise ValueError(
+            f"the method's module {place!r} cannot be imported; for a file, write {place}.py:function"
+        )
+    return Path(found.origin)
+
+
+def _load(place: str) -> ModuleType:
+    path = _source_file(place)
+    if not place.endswith(".py"):
+        return import_module(place)
+    # Compiled from its text each time: cached bytecode can miss an edit made within the same second.
+    module = ModuleType(f"_kentropy_method_{hashlib.sha256(bytes(path)).hexdigest()[:12]}")
+    module.__file__ = str(path)
+    try:
+        code = compile(path.read_bytes(), path, "exec")
+    except SyntaxError as error:
+        raise ValueError(f"{place} is not valid Python: {error}") from None
+    sys.modules[module.__name__] = module
+    exec(code, module.__dict__)
+    return module
