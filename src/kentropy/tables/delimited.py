@@ -1,0 +1,62 @@
+"""CSV and TSV. DuckDB finds the separator; the csv module reads, since it reports a quote left open."""
+
+import csv
+import re
+import tempfile
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+from kentropy.tables import duck
+from kentropy.tables.layout import table_from_rows
+from kentropy.tables.table import Options, Table
+
+_SNIFFED_LINES = 100
+_LONGEST_CELL = 2**31 - 1
+# A whole cell such as -1.234,5, which the sniffer would split at the comma.
+_DECIMAL_COMMA = re.compile(r"(?<![^;\t|\n])([^\w,;\t|\n]*\d[\d. \xa0]*),(?=\d[^,;\t|\n]*(?:[;\t|\n]|$))")
+
+
+def read_delimited(stream: Iterator[str], options: Options) -> Table:
+    head = list(islice(stream, _SNIFFED_LINES))
+    if any("\0" in line for line in head[:1]):
+        raise ValueError("it is not plain text. If it was saved as Unicode text, add --encoding utf-16")
+    separator = options.separator or _sniff([line.rstrip("\r\n") for line in head if line.strip()])
+    # In "a, b, c" the spaces belong to the separator.
+    spaced = all(line.count(separator) == line.count(f"{separator} ") for line in head[:3])
+    rows = _rows(chain(head, stream), separator, spaced and any(separator in line for line in head[:3]))
+    return table_from_rows(rows, options, separator)
+
+
+def _sniff(lines: list[str]) -> str:
+    sample = "\n".join(lines) + "\n"
+    if not lines or not re.fullmatch(r"[^,;\t|]+,[^,;\t|]+", lines[0]):
+        sample = _DECIMAL_COMMA.sub(r"\1.", sample)
+    present = [candidate for candidate in ",;\t|" if candidate in sample]
+    if len(present) <= 1:
+        # One column is read with a separator that leaves its decimal commas alone.
+        return present[0] if present else ";" if "," in "".join(lines) else ","
+    with tempfile.TemporaryDirectory() as folder, duck.connect() as connection:
+        path = Path(folder, "sample.csv")
+        path.write_text(sample, encoding="utf-8")
+        settings = (
+            "quote='\"', escape='\"', comment='', null_padding=true, strict_mode=false, all_varchar=true"
+        )
+        query = f"select Delimiter from sniff_csv(?, {settings}, max_line_size={len(sample) * 4 + 100})"
+        return connection.execute(query, [str(path)]).fetchall()[0][0]
+
+
+def _rows(lines: Iterator[str], separator: str, spaced: bool) -> Iterator[list[str]]:
+    csv.field_size_limit(_LONGEST_CELL)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced or separator == " ", strict=True)
+    finished = 0
+    try:
+        for row in reader:
+            finished = reader.line_num
+            if row and (row[0].strip() or "".join(row).strip()):
+                yield row
+    except csv.Error as error:
+        raise ValueError(
+            f"line {finished + 1} has a quote that does not close at the end of its cell ({error}). "
+            "Put the whole cell in quotes and double the ones inside it"
+        ) from None

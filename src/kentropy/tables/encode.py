@@ -1,0 +1,156 @@
+"""Turns a table into coordinates in comparable units, and records how each column was used."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kentropy.arrays import Floats
+from kentropy.tables import uses
+from kentropy.tables.blanks import Donors
+from kentropy.tables.frames import as_table
+from kentropy.tables.parse import Column
+from kentropy.tables.table import Table
+from kentropy.tables.uses import Labels, Quantity, Use
+
+# Categories share this many matrix entries (256 MB), but each gets between these numbers of coordinates.
+_LABEL_ENTRIES = 1 << 25
+_LABEL_WIDTHS = 8, 64
+_NAMES_SHOWN = 8
+
+
+@dataclass
+class Encoding:
+    """How each column was used. `transform` encodes other rows in the same way."""
+
+    uses: list[Use]
+    standardised: bool
+    donors: Donors | None = None
+
+    @property
+    def measured(self) -> list[Use]:
+        return [use for use in self.uses if use.width]
+
+    def transform(self, source: Any) -> Floats:
+        table = as_table(source)
+        values = {use.name: use.read(Column(table, use.name)) for use in self.measured}
+        matrix = self._assemble(values, len(table))
+        if self.donors is not None:
+            self.donors.fill(matrix)
+        return matrix
+
+    def _assemble(self, values: dict[str, Any], rows: int) -> Floats:
+        matrix = np.zeros((rows, max(1, sum(use.width for use in self.measured))))
+        start = 0
+        for use in self.measured:
+            matrix[:, start : start + use.width] = use.place(values.pop(use.name))
+            start += use.width
+        return matrix
+
+    def describe(self) -> list[str]:
+        """One line for each kind of use."""
+        kinds: dict[str, list[str]] = {}
+        for use in sorted(self.uses, key=lambda use: not use.width):
+            kinds.setdefault(self._heading(use), []).append(use.name)
+        lines = [f"{heading}: {_listed(names)}" for heading, names in kinds.items()]
+        if blank := [use for use in self.measured if use.blanks]:
+            count, names = sum(use.blanks for use in blank), _listed([use.name for use in blank])
+            lines.append(f"{count:,} blank cell(s) measured as in a similar row: {names}")
+        return lines
+
+    def _heading(self, use: Use) -> str:
+        if not use.width:
+            return f"not measured ({use.kind})"
+        if isinstance(use, Quantity):
+            units = "in days" if use.kind == uses.DATE else "as given"
+            return f"{use.kind}, {'standardised' if self.standardised else units}"
+        return use.kind
+
+
+def features(
+    source: Any, columns: str | Iterable[object] | None = None, standardise: bool | None = None
+) -> tuple[Floats, Encoding]:
+    """The `(rows, d)` matrix of a table or frame, and its encoding.
+
+    Several columns are standardised unless that is turned off. A single one, or a .npy array, never is.
+    """
+    table = as_table(source)
+    if not len(table):
+        raise ValueError("the table has no rows")
+    named = None if columns is None else table.find_all(columns)
+    left_out = {*table.find_all(table.options.ignore), *_selection_columns(table)}
+    names = [name for name in table.names if name not in left_out] if named is None else named
+    if not names:
+        raise ValueError("no column is left to measure")
+    whole = names == table.names and not table.options.missing and not standardise
+    if table.matrix is not None and whole and np.isfinite(table.matrix.sum(dtype=float)):
+        return table.matrix, Encoding([Quantity(name, uses.NUMBER) for name in names], False)
+
+    decided = _decide(table, names, named is not None or table.matrix is not None)
+    values = {name: cells for name, (_, cells) in decided.items() if cells is not None}
+    if standardise is None:
+        standardise = table.options.standardise and table.matrix is None
+    every_use = [decided[name][0] if name in decided else Use(name, uses.LEFT_OUT) for name in table.names]
+    del decided
+    encoding = Encoding(every_use, standardise and len(values) > 1)
+    _fit(encoding, values, len(table))
+    matrix = encoding._assemble(values, len(table))
+    if encoding.measured:
+        encoding.donors = Donors.of(matrix, np.cumsum([0, *(use.width for use in encoding.measured)]))
+        encoding.donors.fill(matrix)
+    return matrix, encoding
+
+
+def numbers(table: Table, name: str) -> Floats:
+    """A column that must have a number in every row, such as weights."""
+    values = Column(table, table.find(name)).numbers(required=True)
+    assert values is not None
+    if np.isnan(values).any():
+        raise ValueError(
+            f"column {name!r} needs a number in every row, but row {np.isnan(values).argmax()} has none"
+        )
+    return values
+
+
+def _selection_columns(table: Table) -> list[str]:
+    """The `row` and `weight` of an earlier output, which describe that selection and not its rows."""
+    if table.names[:2] != ["row", "weight"] or len(table.names) == 2:
+        return []
+    weights = Column(table, "weight").numbers()
+    return ["row", "weight"] if weights is not None and abs(weights.sum() - 1) < 1e-6 else []
+
+
+def _decide(table: Table, names: list[str], named: bool) -> dict[str, tuple[Use, Any]]:
+    decided = {name: uses.decide(Column(table, name), named) for name in names}
+    if any(values is not None for _, values in decided.values()):
+        return decided
+    # With nothing better to go by, numbers that looked like an ID or were mostly blank are the data.
+    for kind in (uses.SPARSE, uses.ID):
+        columns = [Column(table, name) for name, (use, _) in decided.items() if use.kind == kind]
+        numeric = [column for column in columns if column.numbers() is not None]
+        if numeric and (kind == uses.SPARSE or len(names) == 1):
+            return decided | {column.name: uses.decide(column, named=True) for column in numeric}
+    kinds = {use.kind for use, _ in decided.values()}
+    if uses.CONSTANT not in kinds or uses.FREE_TEXT in kinds:
+        found = _listed([f"{name} ({use.kind})" for name, (use, _) in decided.items()])
+        raise ValueError(
+            f"no column can be measured: {found}. Name columns with --columns, or compare texts with "
+            "--kernel tfidf"
+        )
+    return decided
+
+
+def _fit(encoding: Encoding, values: dict[str, Any], rows: int) -> None:
+    labelled = [use for use in encoding.uses if isinstance(use, Labels)]
+    share = _LABEL_ENTRIES // (rows * max(1, sum(len(use.labels) > 2 for use in labelled)))
+    for use in encoding.uses:
+        if isinstance(use, Labels):
+            use.most_width = int(np.clip(share, *_LABEL_WIDTHS))
+        elif isinstance(use, Quantity) and encoding.standardised:
+            use.standardise(values[use.name])
+
+
+def _listed(names: list[str]) -> str:
+    shown = [name if len(name) <= 40 else f"{name[:20]}...{name[-17:]}" for name in names[:_NAMES_SHOWN]]
+    return ", ".join(shown) + (f" and {len(names) - len(shown):,} more" if len(names) > len(shown) else "")

@@ -1,0 +1,149 @@
+"""Finds the table in the rows of a sheet or a delimited file: below its titles, above its totals."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, pairwise
+from typing import Any
+
+import numpy as np
+
+from kentropy.tables.numbers import NO_NUMBER, possible_marks
+from kentropy.tables.table import TEXT, Cells, Options, Table, as_cells, cell_text, fold
+
+Row = Sequence[Any]
+
+_HEAD_ROWS = 60
+_MOST_FOOTERS = 5
+_CELLS_A_PIECE = 20_000
+_DATE_LIKE = re.compile(r"\d+[-/.:]\d+.*")
+_TOTAL = re.compile(r"(grand )?totals?:?|sum:?|summe|gesamt")
+
+
+def table_from_rows(rows: Iterator[Row], options: Options, separator: str | None = None) -> Table:
+    """`rows` holds no empty ones. Its cells are text if there is a `separator`, and otherwise any values."""
+    head = list(islice(rows, _HEAD_ROWS))
+    if not head:
+        raise ValueError("it is empty")
+    texts = [[fold(cell_text(cell)) for cell in row] for row in head]
+    start = _count_titles(texts)
+    notes = [f"skipped {start} title row(s), from {_first_cell(head[0])!r}"] if start else []
+    has_header = _is_header(texts[start], texts[start + 1 :]) if options.header is None else options.header
+    header = [cell_text(cell) for cell in head[start]] if has_header else [""] * len(head[start])
+    if not has_header:
+        notes.append(
+            "no header row: the columns are called x0, x1, ... (--header takes the first row as one)"
+        )
+    columns = _columns(chain(head[start + has_header :], rows), len(header), separator, notes)
+    # A separator at the end of each line, or a margin beside the table, is no column.
+    real = [place for place, name in enumerate(header) if name.strip() or (columns[place] != "").any()]
+    header, columns = [header[place] for place in real], [columns[place] for place in real]
+    return Table(header, columns, options, notes, separator)
+
+
+def _filled(row: Row) -> set[int]:
+    return {place for place, cell in enumerate(row) if cell_text(cell).strip()}
+
+
+def _first_cell(row: Row) -> str:
+    return cell_text(row[min(_filled(row))]).strip()[:40]
+
+
+def _is_value(text: str) -> bool:
+    return bool(possible_marks(text) or _DATE_LIKE.fullmatch(text))
+
+
+def _below(rows: list[list[str]], place: int) -> list[str]:
+    return [row[place] for row in rows if place < len(row) and row[place] not in NO_NUMBER]
+
+
+def _names_values(row: list[str], body: list[list[str]]) -> bool:
+    """Whether a word in the row stands above a column of numbers or dates."""
+    for place, cell in enumerate(row):
+        if cell not in NO_NUMBER and not _is_value(cell):
+            below = _below(body[:12], place)
+            if 2 * sum(map(_is_value, below)) > len(below):
+                return True
+    return False
+
+
+def _count_titles(rows: list[list[str]]) -> int:
+    """The table starts at the first row that spans the columns in use, unless data stand above it."""
+    body = rows[len(rows) // 2 :]
+    counts = Counter(place for row in body for place in _filled(row))
+    used = {place for place, count in counts.items() if 2 * count > len(body)}
+    for start, row in enumerate(rows):
+        lacking = used - _filled(row)
+        # The corner above a column of row labels is often blank.
+        if not lacking or (lacking == {min(used)} and len(used) > 1):
+            thin = all(2 * len(_filled(title)) <= len(used) for title in rows[:start])
+            named = thin or (start > 0 and _names_values(row, rows[start + 1 :]))
+            return start if named else 0
+        if _filled(row) and possible_marks(_first_cell(row)):
+            break
+    return 0
+
+
+def _is_header(row: list[str], body: list[list[str]]) -> bool:
+    if _names_values(row, body):
+        return True
+    words = [(cell, _below(body, place)) for place, cell in enumerate(row) if cell and not _is_value(cell)]
+    repeated = sum(cell in below for cell, below in words)
+    if not any(map(_is_value, row)):
+        return bool(words) and 2 * repeated <= len(words) and not set(row) <= NO_NUMBER
+    if _counts_up(row) and not (body and _counts_up(body[0])):
+        return True
+    return not repeated and any(len(below) > 4 * len(set(below)) > 0 for _, below in words)
+
+
+def _counts_up(row: list[str]) -> bool:
+    """Whether the row's numbers are like 0, 1, 2 or 2019, 2020, 2021."""
+    values = [cell for cell in row if _is_value(cell)]
+    if not all(cell.isdecimal() for cell in values):
+        return False
+    steps = {int(later) - int(earlier) for earlier, later in pairwise(values)}
+    return len(steps) == 1 and min(steps) > 0 and (len(values) > 3 or (steps == {1} and values[0] != "1"))
+
+
+def _columns(rows: Iterator[Row], width: int, separator: str | None, notes: list[str]) -> list[Cells]:
+    """Transposes a piece at a time, so that a large file is never held as Python objects."""
+    pieces: list[list[Cells]] = [[] for _ in range(width)]
+    size = max(256, _CELLS_A_PIECE // width)
+    done = short = 0
+    piece = list(islice(rows, size))
+    while piece:
+        following = list(islice(rows, size))
+        if len(following) <= _MOST_FOOTERS:
+            piece, following = piece + following, []
+            _drop_footers(piece, width, notes)
+        if set(map(len, piece)) != {width}:
+            short += sum(len(row) < width for row in piece)
+            piece = [_fit(row, width, done + place, separator) for place, row in enumerate(piece)]
+        for column, cells in zip(pieces, zip(*piece, strict=True), strict=True):
+            column.append(np.array(cells, dtype=TEXT) if separator else as_cells(cells))
+        done, piece = done + len(piece), following
+    if not done:
+        raise ValueError("it has a header but no data rows")
+    if short:
+        notes.append(f"{short:,} row(s) end early; their last cells count as blank")
+    return [np.concatenate(pieces.pop(0)) for _ in range(width)]
+
+
+def _fit(row: Row, width: int, number: int, separator: str | None) -> Row:
+    if _filled(row[width:]):
+        raise ValueError(
+            f"row {number} (starting {_first_cell(row)!r}) has {len(row)} cells, but the header has {width}. "
+            f"Put cells that contain {separator!r} in quotes, or name the right --separator"
+        )
+    return [*row[:width], *[""] * (width - len(row))]
+
+
+def _drop_footers(rows: list[Row], width: int, notes: list[str]) -> None:
+    """A last row is a footer if it is the only one headed "Total", or a lone remark below a wide table."""
+    for _ in range(min(_MOST_FOOTERS, len(rows) - 1)):
+        label = fold(_first_cell(rows[-1]))
+        total = _TOTAL.fullmatch(label) and not any(fold(_first_cell(row)) == label for row in rows[:-1])
+        lone = width > 2 and _filled(rows[-1]) == {0} and not _is_value(label)
+        if not (total or (lone and label.startswith(("source", "note", "#", "*", "```", "©")))):
+            break
+        notes.append(f"skipped the footer row {_first_cell(rows.pop())!r}")

@@ -1,0 +1,194 @@
+"""Reads a column's cells as numbers, dates, vectors or labels, and names the cell that does not fit."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
+
+import numpy as np
+
+from kentropy.arrays import Floats, Indices, Mask
+from kentropy.tables.dates import ORDERS, native_days, parse_dates
+from kentropy.tables.numbers import (
+    BLANKS,
+    NO_NUMBER,
+    evident_mark,
+    parse_numbers,
+    parse_plain,
+    possible_marks,
+)
+from kentropy.tables.table import Cells, Table, as_text, fold
+
+_SAMPLE = 200
+# With no more distinct values than this, a column of 1, 2, 3 and "4+" is a set of labels.
+_FEW_LABELS = 20
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How a column writes its numbers and dates."""
+
+    mark: str = "."
+    order: str = "day-first"
+
+
+class Column:
+    """One column of a table. Each reading gives NaN, or the code -1, for a blank."""
+
+    def __init__(self, table: Table, name: str, spelling: Spelling | None = None) -> None:
+        self.table, self.name, self.cells = table, name, table.column(name)
+        self._missing = {fold(text) for text in table.options.missing}
+        self._settled = spelling
+        self.spelling = spelling or Spelling()
+
+    @cached_property
+    def _text(self) -> Cells:
+        return as_text(self.cells)
+
+    @cached_property
+    def sample(self) -> list[str]:
+        """Distinct texts from all along the column, without blanks."""
+        picked = as_text(self.cells[:: max(1, len(self.cells) // _SAMPLE)]).tolist()
+        texts = [text for text in dict.fromkeys(picked) if not self._lacks_number(text)]
+        if len(texts) < 10 and len(picked) < len(self.cells):
+            texts = [text for text in self._distinct[0][:_SAMPLE] if not self._lacks_number(text)]
+        return texts
+
+    @cached_property
+    def _distinct(self) -> tuple[list[str], Indices]:
+        return _factorise(self._text.tolist())
+
+    def _lacks_number(self, text: str) -> bool:
+        return (folded := fold(text)) in NO_NUMBER or folded in self._missing
+
+    def labels(self) -> tuple[list[str], Indices]:
+        """The distinct labels, folded, in order of first appearance, and each row's place among them."""
+        texts, codes = self._distinct
+        folded = [fold(text).rstrip(".") or fold(text) for text in texts]
+        blanks = BLANKS | self._missing
+        # Beside EU and SA, NA is a place.
+        if len(texts) > 2 and all(len(text) == 2 and text.isupper() for text in texts if text):
+            blanks -= {"na"} - self._missing
+        places = {label: None for label in folded if label not in blanks}
+        numbered = {label: place for place, label in enumerate(places)}
+        return list(numbered), np.array([numbered.get(label, -1) for label in folded], dtype=np.intp)[codes]
+
+    def vectors(self) -> Floats | None:
+        """The rows of a column whose cells are lists of numbers, all of one length."""
+        if self.cells.dtype.kind != "O":
+            return None
+        first = next((cell for cell in self.cells if cell is not None), None)
+        if (
+            not isinstance(first, list | tuple | np.ndarray)
+            or not len(first)
+            or not isinstance(first[0], Real)
+        ):
+            return None
+        blank = np.full(len(first), np.nan)
+        try:
+            values = np.array([blank if cell is None else cell for cell in self.cells], dtype=float)
+        except (ValueError, TypeError):
+            return None
+        values[np.isnan(values).any(axis=1)] = np.nan
+        return self._finite(values)
+
+    def numbers(self, required: bool = False) -> Floats | None:
+        """None if the column is not one of numbers, unless they are `required`."""
+        kind = self.cells.dtype.kind
+        if kind in "iuf" or (kind == "O" and set(map(type, self.cells)) <= {int, float, type(None)}):
+            return self._without_missing(self.cells.astype(float))
+        if not required and (kind in "bMm" or not _mostly([_is_number(text) for text in self.sample])):
+            return None
+        mark = self._settled.mark if self._settled else self._decimal_mark()
+        self.spelling = Spelling(mark=mark)
+        values = parse_plain(self._text, mark)
+        if values is None:
+            values = self._spread(parse_numbers(self._distinct[0], mark), "a number", required)
+        return None if values is None else self._without_missing(values)
+
+    def dates(self, required: bool = False) -> Floats | None:
+        """Days, or None if the column is not one of dates, unless they are `required`."""
+        if self.cells.dtype.kind in "Mm":
+            return native_days(self.cells)
+        trial = self.sample[:: max(1, len(self.sample) // 20)]
+        fits = np.any([~np.isnan(parse_dates(trial, order)) for order in ORDERS], axis=0)
+        if not required and not _mostly(fits.tolist()):
+            return None
+        texts = self._distinct[0]
+        order = self._settled.order if self._settled else self.table.options.dates or self._date_order(texts)
+        self.spelling = Spelling(order=order)
+        return self._spread(parse_dates(texts, order), "a date", required)
+
+    def _decimal_mark(self) -> str:
+        """By the option, the column's own evidence, or that of the others. 1,234 alone is never guessed."""
+        table = self.table
+        mark = table.options.decimal or evident_mark(self.sample)
+        marked = (text for text in self.sample if ("," in text or "." in text) and possible_marks(text))
+        if mark or (doubtful := next(marked, None)) is None:
+            return mark or "."
+        if table.separator != ";" and "," not in doubtful:
+            return "."
+        others = (as_text(cells[:_SAMPLE]).tolist() for cells in table.columns)
+        mark = evident_mark(self._distinct[0]) or next(filter(None, map(evident_mark, others)), None)
+        if mark is None and table.separator in (";", "\t"):
+            raise ValueError(
+                f"{self._place(self._text == doubtful)} could be a decimal or a number of thousands. "
+                "Name the decimal mark: --decimal . or --decimal ,"
+            )
+        return mark or "."
+
+    def _date_order(self, texts: list[str]) -> str:
+        unsettled = [text for text in texts if not text[:4].isdigit()]
+        day_first, month_first = (parse_dates(unsettled, order) for order in ORDERS)
+        lead = np.isnan(month_first).sum() - np.isnan(day_first).sum()
+        differing = np.flatnonzero(np.abs(day_first - month_first) > 0)
+        if lead == 0 and len(differing):
+            raise ValueError(
+                f"{self._place(self._text == unsettled[differing[0]])} could be day or month first. "
+                "Say which: --dates day-first or --dates month-first"
+            )
+        return "month-first" if lead < 0 else "day-first"
+
+    def _spread(self, parsed: Floats, what: str, required: bool) -> Floats | None:
+        """From distinct texts to rows. A few texts that do not parse are typing slips; more are labels."""
+        texts, codes = self._distinct
+        strays = [place for place in np.flatnonzero(np.isnan(parsed)) if not self._lacks_number(texts[place])]
+        if not strays:
+            return parsed[codes]
+        astray = np.isin(codes, strays)
+        count, fitting = astray.sum(), np.count_nonzero(~np.isnan(parsed[codes]))
+        recurring_label = len(texts) <= _FEW_LABELS and count > 2 * len(strays)
+        if required or (not recurring_label and (9 * count <= fitting or (count == 1 and fitting > 3))):
+            raise ValueError(
+                f"{self._place(astray)} is not {what} like the rest. Correct it, count it as blank with "
+                "--missing, or leave the column out with --ignore"
+            )
+        return None
+
+    def _without_missing(self, values: Floats) -> Floats:
+        for text in self._missing:
+            code = float(text) if text.lstrip("+-") == "inf" else parse_numbers([text], self.spelling.mark)[0]
+            values[values == code] = np.nan
+        return self._finite(values)
+
+    def _finite(self, values: Floats) -> Floats:
+        infinite = np.isinf(values).reshape(len(values), -1).any(axis=1)
+        if infinite.any():
+            raise ValueError(f"{self._place(infinite)} is infinite. Correct it, or add --missing inf")
+        return values
+
+    def _place(self, rows: Mask) -> str:
+        row = int(rows.argmax())
+        return f"{as_text(self.cells[row : row + 1])[0][:60]!r} in column {self.name!r}, row {row},"
+
+
+def _is_number(text: str) -> bool:
+    return bool(possible_marks(text)) or fold(text).lstrip("+-") in ("inf", "infinity")
+
+
+def _mostly(fits: list[bool]) -> bool:
+    return 2 * sum(fits) >= len(fits) > 0
+
+
+def _factorise(texts: list[str]) -> tuple[list[str], Indices]:
+    places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
+    return list(places), np.fromiter(map(places.__getitem__, texts), dtype=np.intp, count=len(texts))

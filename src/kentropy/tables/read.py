@@ -1,0 +1,170 @@
+"""Opens a table in any of the formats that users bring."""
+
+import glob
+import gzip
+import io
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import Any, TextIO
+
+import numpy as np
+
+from kentropy.tables import duck
+from kentropy.tables.delimited import read_delimited
+from kentropy.tables.layout import table_from_rows
+from kentropy.tables.table import TEXT, Cells, Options, Table, cell_text
+
+STANDARD_INPUT = "-"
+
+
+def read_table(path: str | Path, options: Options | None = None) -> Table:
+    """The suffix names the format; anything unknown is delimited text, and "-" is standard input."""
+    path = Path(path)
+    label = "standard input" if str(path) == STANDARD_INPUT else str(path)
+    if str(path) != STANDARD_INPUT and (path.is_dir() or not path.exists()):
+        raise ValueError(f"cannot read {label}: {'it is a folder' if path.is_dir() else 'no such file'}")
+    try:
+        table = _READERS.get(path.suffix.lower(), _read_text)(path, options or Options())
+        if not len(table):
+            raise ValueError("it has no data rows")
+    except UnicodeError as error:
+        raise ValueError(
+            f"cannot read {label}: {error}. Save it as UTF-8, or name its encoding: --encoding cp1252 for "
+            "a CSV file from Windows, --encoding utf-16 for Unicode text"
+        ) from None
+    except (ValueError, EOFError, gzip.BadGzipFile) as error:
+        raise ValueError(f"cannot read {label}: {error}") from None
+    return table
+
+
+@contextmanager
+def _open_text(path: Path, encoding: str) -> Iterator[TextIO]:
+    encoding = "utf-8-sig" if encoding.lower() in ("utf-8", "utf8") else encoding
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise ValueError(f"there is no encoding called {encoding!r}") from None
+    if str(path) == STANDARD_INPUT:
+        yield io.TextIOWrapper(io.BytesIO(sys.stdin.buffer.read()), encoding, newline="")
+        return
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    with opener(path, "rt", encoding=encoding, newline="") as stream:
+        yield stream
+
+
+def _read_text(path: Path, options: Options) -> Table:
+    with _open_text(path, options.encoding) as stream:
+        first = stream.readline()
+        lines = chain([first], stream)
+        named_json = {".json", ".jsonl", ".ndjson"} & {suffix.lower() for suffix in path.suffixes[-2:]}
+        is_json = (named_json and path.suffix.lower() != ".csv") or first.startswith(('{"', "[{"))
+        return _read_json(lines, options) if is_json else read_delimited(lines, options)
+
+
+def _read_json(lines: Iterator[str], options: Options) -> Table:
+    """One record a line, or one array of records. A record is an object, or an array of cells."""
+    text = "".join(lines)
+    decode, records, end = json.JSONDecoder().raw_decode, [], 0
+    skip_space = json.decoder.WHITESPACE.match  # type: ignore[attr-defined]
+    try:
+        while (end := skip_space(text, end).end()) < len(text):
+            record, end = decode(text, end)
+            records.append(record)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"line {error.lineno}, column {error.colno} is not JSON: {error.msg}") from None
+    if len(records) == 1 and isinstance(records[0], list):
+        records = records[0]
+    for place, record in enumerate(records):
+        if not isinstance(record, dict):
+            cells = record if isinstance(record, list) else [record]
+            records[place] = {f"x{column}": cell for column, cell in enumerate(cells)}
+    names = dict.fromkeys(chain.from_iterable(records))
+    if len(names) * len(records) > max(10**7, 100 * sum(map(len, records))):
+        raise ValueError(f"its records share too few keys to be a table: there are {len(names):,} in all")
+    return Table.of({name: [record.get(name) for record in records] for name in names}, options)
+
+
+def _read_workbook(path: Path, options: Options) -> Table:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        with path.open("rb") as stream:
+            book = CalamineWorkbook.from_filelike(stream)
+        if options.sheet is not None and options.sheet not in book.sheet_names:
+            raise ValueError(f"there is no sheet {options.sheet!r}; the sheets are {book.sheet_names}")
+        visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        sheets = [book.get_sheet_by_name(name) for name in ([options.sheet] if options.sheet else visible)]
+    except CalamineError as error:
+        raise ValueError(f"it is not a workbook that can be opened ({error})") from None
+    # A cover sheet or a page of notes is much smaller than the data.
+    most = max((sheet.height * sheet.width for sheet in sheets), default=0)
+    if not most:
+        raise ValueError("it is empty")
+    sheet = next(sheet for sheet in sheets if 4 * sheet.height * sheet.width >= most)
+    rows = ([_whole(cell) for cell in row] for row in sheet.to_python())
+    table = table_from_rows((row for row in rows if any(cell_text(cell).strip() for cell in row)), options)
+    if len(sheets) > 1:
+        table.notes.insert(0, f"read the sheet {sheet.name!r}, one of {len(sheets)} (--sheet picks another)")
+    return table
+
+
+def _whole(cell: Any) -> Any:
+    """A workbook stores 12 as 12.0."""
+    return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15 else cell
+
+
+def _read_parquet(path: Path, options: Options) -> Table:
+    source, pattern = "read_parquet(?, hive_partitioning=false)", [glob.escape(str(path.resolve()))]
+    with duck.connect() as connection:
+        connection.execute("set TimeZone = 'UTC'")
+        types = {row[0]: row[1] for row in connection.execute(f"describe from {source}", pattern).fetchall()}
+        wanted = ", ".join(duck.quoted(name) + _parquet_cast(kind) for name, kind in types.items())
+        arrays = connection.execute(f"select {wanted} from {source}", pattern).fetchnumpy()
+    return Table(list(types), [_unmasked(array) for array in arrays.values()], options)
+
+
+def _parquet_cast(kind: str) -> str:
+    """Types that NumPy would round or lose come as text."""
+    native = ("FLOAT", "DOUBLE", "BOOLEAN", "DATE", "TIMESTAMP", "TIMESTAMP_NS", "TINYINT", "SMALLINT")
+    return "" if kind.removeprefix("U").removesuffix("[]") in (*native, "INTEGER", "BIGINT") else "::varchar"
+
+
+def _unmasked(array: Cells) -> Cells:
+    if not np.ma.is_masked(array):
+        return np.asarray(array)
+    if array.dtype.kind in "fM":
+        return np.ma.filled(array, np.array("NaN" if array.dtype.kind == "f" else "NaT", dtype=array.dtype))
+    return np.where(np.ma.getmaskarray(array), np.array(None), np.ma.getdata(array).astype(object))
+
+
+def _read_npy(path: Path, options: Options) -> Table:
+    try:
+        array = np.asarray(np.lib.format.open_memmap(path, mode="r"))
+    except ValueError as error:
+        raise ValueError(f"it is not a .npy file of numbers or text ({error})") from None
+    if not array.ndim or not array.size:
+        raise ValueError(f"its array has shape {array.shape}, so no data rows")
+    if array.dtype.names:
+        return Table(list(array.dtype.names), [_field(array[name]) for name in array.dtype.names], options)
+    if array.dtype.kind == "c":
+        raise ValueError("it holds complex numbers; save the real and imaginary parts as columns")
+    grid = array.reshape(len(array), -1)
+    matrix = grid if grid.dtype.kind in "biuf" else None
+    return Table([""] * grid.shape[1], [_field(cells) for cells in grid.T], options, matrix=matrix)
+
+
+def _field(cells: Cells) -> Cells:
+    if cells.ndim > 1:
+        return np.fromiter(cells.reshape(len(cells), -1), dtype=object, count=len(cells))
+    return cells.astype(TEXT) if cells.dtype.kind in "SU" else cells
+
+
+_READERS: dict[str, Callable[[Path, Options], Table]] = {
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), _read_workbook),
+    **dict.fromkeys((".parquet", ".pq"), _read_parquet),
+    ".npy": _read_npy,
+}

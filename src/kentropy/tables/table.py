@@ -1,0 +1,139 @@
+"""A user's table, with every cell as it was typed, and the options for reading one."""
+
+import json
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, time
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+TEXT = np.dtypes.StringDType()
+
+# Text (blank is ""), numbers, booleans, datetime64, or objects (blank is None).
+Cells = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Options:
+    """What a user may say about a file. None leaves it to be worked out."""
+
+    separator: str | None = None
+    encoding: str = "utf-8"
+    sheet: str | None = None
+    header: bool | None = None
+    decimal: str | None = None
+    dates: str | None = None
+    missing: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    standardise: bool = True
+
+
+@dataclass
+class Table:
+    """Columns of equal length. `header` is as typed; `names` are the same, made unique and non-empty."""
+
+    header: list[str]
+    columns: list[Cells]
+    options: Options = field(default_factory=Options)
+    notes: list[str] = field(default_factory=list)
+    # The separator of a delimited file, the array behind a .npy file, and a frame's declared categories.
+    separator: str | None = None
+    matrix: NDArray[Any] | None = None
+    categorical: frozenset[str] = frozenset()
+
+    def __post_init__(self) -> None:
+        self.names = unique_names(name.strip() or f"x{place}" for place, name in enumerate(self.header))
+        self._places = {name: place for place, name in enumerate(self.names)}
+
+    @classmethod
+    def of(cls, columns: Mapping[str, Sequence[Any]], options: Options | None = None) -> Self:
+        return cls(list(columns), [as_cells(cells) for cells in columns.values()], options or Options())
+
+    def __len__(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    def find(self, name: object) -> str:
+        """The column that a user means: an exact name, or the only one that differs in case or spacing."""
+        if str(name) in self._places:
+            return str(name)
+        close = [known for known in self.names if fold(known) == fold(str(name))]
+        if len(close) == 1:
+            return close[0]
+        listed = ", ".join(map(repr, self.names[:20])) + (", ..." if len(self.names) > 20 else "")
+        raise ValueError(f"there is no column {name!r}; the columns are {listed}")
+
+    def find_all(self, names: str | Iterable[object]) -> list[str]:
+        """Like `find`, for names or comma-separated lists of them. A column's own name may hold commas."""
+        found: list[str] = []
+        for name in [names] if isinstance(names, str) else map(str, names):
+            whole = "," not in name or any(fold(known) == fold(name) for known in self.names)
+            found.extend(self.find(part) for part in ([name] if whole else name.split(",")))
+        return list(dict.fromkeys(found))
+
+    def column(self, name: object) -> Cells:
+        return self.columns[self._places[self.find(name)]]
+
+    def texts(self, name: object) -> list[str]:
+        return as_text(self.column(name)).tolist()
+
+    def rows(self, rows: Sequence[int] | NDArray[np.intp]) -> list[list[Any]]:
+        """Those rows' cells as Python values."""
+        wanted = np.asarray(rows, dtype=np.intp)
+        return [list(row) for row in zip(*(_values(cells[wanted]) for cells in self.columns), strict=True)]
+
+
+def fold(text: str) -> str:
+    """Text without the differences of case, spacing and Unicode form that a reader would not notice."""
+    return " ".join(unicodedata.normalize("NFKC", text).replace("\0", "").casefold().split())
+
+
+def unique_names(names: Iterable[str]) -> list[str]:
+    """A repeated name gets `.1`, `.2` and so on."""
+    repeats: dict[str, int] = {}
+    for name in names:
+        unique = name
+        while unique in repeats:
+            repeats[name] += 1
+            unique = f"{name}.{repeats[name]}"
+        repeats[unique] = 0
+    return list(repeats)
+
+
+def as_cells(values: Sequence[Any]) -> Cells:
+    """One object a cell, even where the objects are lists."""
+    return np.fromiter(values, dtype=object, count=len(values))
+
+
+def as_text(cells: Cells) -> Cells:
+    if cells.dtype.kind == "T":
+        return cells
+    return np.array([cell_text(value) for value in _values(cells)], dtype=TEXT)
+
+
+def cell_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if value is None or (isinstance(value, float) and value != value):
+        return ""
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, list | tuple | dict | np.ndarray):
+        return json.dumps(value, ensure_ascii=False, default=json_value)
+    return str(value)
+
+
+def json_value(value: Any) -> Any:
+    """What `json.dumps` should write for a cell that it does not know."""
+    return _values(value) if isinstance(value, np.ndarray) else cell_text(value)
+
+
+def _values(cells: Cells) -> list[Any]:
+    if cells.dtype.kind == "f" and cells.dtype.itemsize < 8:
+        # By way of its shortest digits, or float32's 0.1 would come out as 0.10000000149011612.
+        return cells.astype(str).astype(float).tolist()
+    if cells.dtype.kind in "Mm" and np.datetime_data(cells.dtype)[0] == "ns":
+        return cells.astype(f"{cells.dtype.kind}8[us]").tolist()
+    return cells.tolist()
