@@ -1,0 +1,26 @@
+# Every key is optional, and a list given here replaces the default one.
+# Each study has a section of its own: docs/configuration.md lists every key.
+
+datasets:
+  - {name: essay, generator: worked_example}
+  - {name: mixture_1d, generator: mixture, size: 200, dimension: 1}
+  - {name: mixture_2d, generator: mixture, size: 400, dimension: 2}
+  - {name: heavy_tails_10d, generator: heavy_tails, size: 400, dimension: 10}
+  - {name: wine, bundled: wine}
+  - {name: digits, bundled: digits, size: 800}
+  # - {name: mine, file: data/mine.csv, columns: [height, weight]}
+  # - {name: abstracts, file: data/abstracts.txt, kernel: tfidf}
+
+grid:
+  methods: [diverse, coreset, random]
+  # A list of numbers may also be a range: {from: 0.1, to: 10, count: 9, spacing: log}
+  scales: [0.25, 0.5, 1, 2]
+  # relative: ℓ is a multiple of each data set's default scale. absolute: ℓ is in the data's units.
+  scale_unit: relative
+  sizes: [4, 8, 16, 32]
+  seeds: [0, 1, 2]
+
+worked_example:
+  n: 4
+  scales: [0.15, 0.3, 1.5]
+  figure_scale: 0.3

@@ -1,0 +1,13 @@
+# The smallest config that runs every rule. `make test` uses it.
+
+datasets:
+  - {name: line, generator: mixture, size: 24, dimension: 1}
+  - {name: digits, bundled: digits, size: 60, held_out: 40}
+
+grid:
+  scales: [0.5, 1]
+  sizes: [3, 6]
+  seeds: [0, 1]
+
+worked_example:
+  path_scales: [0.15, 0.3, 1.5]

@@ -1,0 +1,3 @@
+keep-going: true
+rerun-incomplete: true
+show-failed-logs: true

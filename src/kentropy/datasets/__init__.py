@@ -1,0 +1,1 @@
+"""The pipeline's data sets: generated, bundled with a package, or read from a file."""

@@ -1,0 +1,100 @@
+"""A data set as the pipeline stores it, and as studies receive it. docs/results.md has the format."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from kentropy.arrays import Floats
+from kentropy.atomic import atomic_path
+from kentropy.pipeline.layout import FORMAT_VERSION
+
+if TYPE_CHECKING:
+    from kentropy.kernels.base import Kernel
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Selections index into `objects`. The held-out rows come from the same source and are never selected."""
+
+    description: Mapping[str, Any]
+    arrays: Mapping[str, Any]
+
+    @property
+    def name(self) -> str:
+        return self.description["name"]
+
+    @property
+    def default_scale(self) -> float:
+        """The scale that does not depend on N, of which a relative ℓ is a multiple."""
+        return self.description["default_scale"]
+
+    @property
+    def points(self) -> Floats | None:
+        """The `(M, d)` coordinates if the kernel's distance is Euclidean, and otherwise None."""
+        return self.arrays["points"] if self.description["kernel"] in ("laplace", "gaussian") else None
+
+    @property
+    def labels(self) -> Any:
+        """A class for each object, or None."""
+        return self.arrays.get("labels")
+
+    @property
+    def held_out_labels(self) -> Any:
+        return self.arrays.get("held_out_labels")
+
+    @property
+    def objects(self) -> Any:
+        return self._opened[0]
+
+    @property
+    def held_out(self) -> Any:
+        """Objects of the same kind, or None."""
+        return self._opened[1]
+
+    @property
+    def kernel(self) -> "Kernel":
+        """The data set's kernel at its default scale; `kernel.with_scale` gives any other."""
+        return self._opened[2].with_scale(self.default_scale)
+
+    def __len__(self) -> int:
+        return self.description["size"]
+
+    @cached_property
+    def _opened(self) -> tuple[Any, Any, "Kernel"]:
+        from kentropy.datasets.objects import open_objects
+
+        return open_objects(self.description, self.arrays)
+
+
+def save_sample(sample: Sample, path: str | Path) -> None:
+    description = json.dumps({"format": FORMAT_VERSION, **sample.description})
+    with atomic_path(path) as partial:
+        np.savez(partial, allow_pickle=False, description=np.array(description), **sample.arrays)
+
+
+def read_description(path: str | Path) -> dict[str, Any]:
+    """Holds `error`, and little else, if the data set could not be read."""
+    with np.load(path) as stored:
+        description = json.loads(stored["description"].item())
+    if description.get("format") != FORMAT_VERSION:
+        raise ValueError(
+            f"{path} has format {description.get('format')!r}; this version reads {FORMAT_VERSION}"
+        )
+    return description
+
+
+def load_sample(path: str | Path) -> Sample:
+    with np.load(path) as stored:
+        return Sample(
+            read_description(path), {name: stored[name] for name in stored if name != "description"}
+        )
+
+
+def load_samples(paths: Iterable[str | Path]) -> list[Sample]:
+    """The data sets that could be read."""
+    return [sample for sample in map(load_sample, paths) if "error" not in sample.description]

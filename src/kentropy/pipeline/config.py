@@ -1,0 +1,100 @@
+"""Checks a config against the schemas, one file a section, and fills in their defaults."""
+
+import contextlib
+import math
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import jsonschema
+import yaml
+
+Schema = dict[str, Any]
+
+MAX_AXIS_VALUES = 100_000
+_RANGE: Schema = {
+    "type": "object",
+    "required": ["from", "to", "count"],
+    "properties": {
+        "from": {"type": "number"},
+        "to": {"type": "number"},
+        "count": {"type": "integer", "minimum": 1, "maximum": MAX_AXIS_VALUES},
+        "spacing": {"enum": ["linear", "log"], "default": "linear"},
+    },
+}
+
+
+def load_schema(folder: Path) -> Schema:
+    """The schema of a whole config, in which `<name>.schema.yaml` describes the section `<name>`."""
+    sections = {
+        path.name.removesuffix(".schema.yaml"): yaml.safe_load(path.read_text(encoding="utf-8"))
+        for path in sorted(folder.glob("*.schema.yaml"))
+    }
+    return {"type": "object", "properties": sections}
+
+
+def resolve_config(value: Any, schema: Schema, place: str = "config") -> Any:
+    """A validated copy with defaults filled in, ranges expanded and text such as `1e-3` read as a number."""
+    resolved = _resolve(value, schema, place)
+    error = jsonschema.exceptions.best_match(jsonschema.Draft202012Validator(schema).iter_errors(resolved))
+    if error is not None:
+        raise ValueError(f"{place}{error.json_path.removeprefix('$')}: {error.message}")
+    return resolved
+
+
+def _resolve(value: Any, schema: Schema, place: str) -> Any:
+    if "properties" in schema and isinstance(value, Mapping):
+        return _resolve_mapping(value, schema["properties"], place)
+    if "items" in schema:
+        if isinstance(value, Mapping) and _types(schema["items"]) & {"number", "integer"}:
+            value = _expand_range(value, "integer" in _types(schema["items"]), place)
+        if isinstance(value, list):
+            return [_resolve(item, schema["items"], f"{place}[{at}]") for at, item in enumerate(value)]
+    return _resolve_number(value, _types(schema), place)
+
+
+def _resolve_mapping(given: Mapping[Any, Any], known: dict[str, Schema], place: str) -> dict[str, Any]:
+    for key in given:
+        if key not in known:
+            near = get_close_matches(str(key), known, n=1)
+            hint = f"Did you mean {near[0]!r}?" if near else f"The keys are: {', '.join(known)}."
+            raise ValueError(f"{place}: unknown key {key!r}. {hint}")
+    resolved = {}
+    for key, schema in known.items():
+        if key in given:
+            resolved[key] = _resolve(given[key], schema, f"{place}.{key}")
+        elif "default" in schema or "properties" in schema:
+            resolved[key] = _resolve(schema.get("default", {}), schema, f"{place}.{key}")
+    return resolved
+
+
+def _resolve_number(value: Any, types: set[str], place: str) -> Any:
+    if isinstance(value, str) and types & {"number", "integer"} and "string" not in types:
+        with contextlib.suppress(ValueError):
+            value = float(value)
+    if isinstance(value, float):
+        if not math.isfinite(value):
+            raise ValueError(f"{place}: {value} is not a finite number")
+        if "integer" in types and value.is_integer():
+            return int(value)
+    return float(value) if "number" in types and type(value) is int else value
+
+
+def _types(schema: Schema) -> set[str]:
+    named = schema.get("type", [])
+    return {named} if isinstance(named, str) else set(named)
+
+
+def _expand_range(given: Mapping[str, Any], whole: bool, place: str) -> list[float]:
+    span = resolve_config(given, _RANGE, place)
+    first, last = span["from"], span["to"]
+    fractions = [step / max(span["count"] - 1, 1) for step in range(span["count"])]
+    if span["spacing"] == "linear":
+        values = [first + (last - first) * fraction for fraction in fractions]
+    elif min(first, last) > 0:
+        values = [first * (last / first) ** fraction for fraction in fractions]
+    else:
+        raise ValueError(f"{place}: a log range needs positive ends, not {first:g} and {last:g}")
+    # Twelve digits make 0.1 + 0.2 the same grid value as a typed 0.3.
+    return list(dict.fromkeys(round(value) if whole else float(f"{value:.12g}") for value in values))

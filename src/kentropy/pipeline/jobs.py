@@ -1,0 +1,35 @@
+"""What every job does: keep to its threads, log, and record where its outputs came from."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from kentropy.atomic import atomic_path
+from kentropy.pipeline.layout import FORMAT_VERSION
+
+_THREAD_SETTINGS = ("NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+
+
+def start_job(log: str, threads: int) -> None:
+    """Call before importing anything numerical, since thread pools are sized on import."""
+    os.environ.update(dict.fromkeys(_THREAD_SETTINGS, str(threads)))
+    sys.stdout = sys.stderr = Path(log).open("w", encoding="utf-8", buffering=1)  # noqa: SIM115
+
+
+def write_text(path: str | Path, text: str) -> None:
+    with atomic_path(path) as partial:
+        partial.write_text(text, encoding="utf-8", newline="\n")
+
+
+def write_record(path: str, task: Mapping[str, Any], inputs: Iterable[str], outputs: Iterable[str]) -> None:
+    """Paths are recorded relative to the results folder; the user's own files are named in the parameters."""
+
+    def within_results(paths: Iterable[str]) -> list[str]:
+        return [Path(p).relative_to("results").as_posix() for p in paths if Path(p).is_relative_to("results")]
+
+    record = {"format": FORMAT_VERSION, **task, "inputs": within_results(inputs)}
+    record["outputs"] = within_results(outputs)
+    write_text(path, json.dumps(record, indent=2, ensure_ascii=False) + "\n")

@@ -1,0 +1,28 @@
+"""Stored selections: JSON Lines, a header and then one grid cell a line. docs/results.md has the fields."""
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from kentropy.pipeline.jobs import write_text
+from kentropy.pipeline.layout import FORMAT_VERSION
+
+Record = dict[str, Any]
+
+
+def write_selections(path: str | Path, header: Mapping[str, Any], cells: Iterable[Record]) -> None:
+    lines = [{"format": FORMAT_VERSION, **header}, *cells]
+    write_text(path, "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
+
+
+def read_selections(path: str | Path) -> tuple[Record, list[Record]]:
+    header, *cells = map(json.loads, Path(path).read_bytes().splitlines())
+    if header.get("format") != FORMAT_VERSION:
+        raise ValueError(f"{path} has format {header.get('format')!r}; this version reads {FORMAT_VERSION}")
+    return header, cells
+
+
+def read_cells(path: str | Path) -> list[Record]:
+    """The cells that have a selection."""
+    return [cell for cell in read_selections(path)[1] if "refused" not in cell]

@@ -1,0 +1,54 @@
+"""The job that runs a study and writes its tables."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import pandas as pd
+
+from kentropy.atomic import atomic_path
+from kentropy.datasets.samples import load_samples
+from kentropy.pipeline.selections import read_cells
+from kentropy.pipeline.tidy import read_tables, write_table
+
+Tables = dict[str, pd.DataFrame]
+
+
+def run_study(task: Mapping[str, Any], inputs: Mapping[str, Sequence[str]]) -> Tables:
+    readers = {"samples": load_samples, "selections": selections_frame, "tables": read_tables}
+    given = {name: read(inputs[name]) for name, read in readers.items() if name in task["given"]}
+    tables = resolve_name(task["call"])(**task["parameters"], **given)
+    return {task["name"]: tables} if isinstance(tables, pd.DataFrame) else tables
+
+
+def selections_frame(paths: Sequence[str]) -> pd.DataFrame:
+    """One row a grid cell, with the stored fields as columns."""
+    return pd.DataFrame([cell for path in paths for cell in read_cells(path)])
+
+
+def save_part(tables: Tables, path: str) -> None:
+    with atomic_path(path) as partial:
+        pd.to_pickle(tables, partial)
+
+
+def join_parts(paths: Sequence[str]) -> Tables:
+    """The tables of one data set after another."""
+    pieces: dict[str, list[pd.DataFrame]] = {}
+    for path in paths:
+        for name, table in pd.read_pickle(path).items():
+            pieces.setdefault(name, []).append(table)
+    return {
+        name: pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
+        for name, tables in pieces.items()
+    }
+
+
+def save_tables(tables: Tables, paths: Sequence[str]) -> None:
+    declared = {Path(path).stem for path in paths}
+    if declared != set(tables):
+        raise ValueError(
+            f"the study returned the tables {sorted(tables)}, not the declared {sorted(declared)}"
+        )
+    for path in paths:
+        write_table(tables[Path(path).stem], path)

@@ -1,0 +1,1 @@
+"""Parameters in, tidy tables out; one module a study."""

@@ -1,0 +1,36 @@
+description: Every method is run on every data set at every ℓ, N and seed.
+type: object
+properties:
+  methods:
+    description: Selection methods, as for the command.
+    type: array
+    items: {type: string}
+    minItems: 1
+    default: [diverse, coreset, random]
+  scales:
+    description: The values of ℓ.
+    type: array
+    items: {type: number, exclusiveMinimum: 0}
+    minItems: 1
+    default: [0.25, 0.5, 1, 2]
+  scale_unit:
+    description: Whether ℓ is a multiple of each data set's default scale, or in the data's own units.
+    enum: [relative, absolute]
+    default: relative
+  sizes:
+    description: The values of N.
+    type: array
+    items: {type: integer, minimum: 1}
+    minItems: 1
+    default: [4, 8, 16, 32]
+  seeds:
+    description: One repeat of each cell for each seed.
+    type: array
+    items: {type: integer, minimum: 0}
+    minItems: 1
+    default: [0, 1, 2]
+  batch_seconds:
+    description: Estimated solving time of one job. It never changes a result.
+    type: number
+    exclusiveMinimum: 0
+    default: 60

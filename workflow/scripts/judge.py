@@ -1,0 +1,9 @@
+import sys
+
+from kentropy.pipeline.jobs import start_job
+
+start_job(snakemake.log[0], snakemake.threads)
+
+from kentropy.pipeline.verdict import failures  # noqa: E402
+
+sys.exit("\n".join(failures(snakemake.input.samples, snakemake.input.claims)) or None)

@@ -1,0 +1,8 @@
+from kentropy.pipeline.jobs import start_job
+
+start_job(snakemake.log[0], snakemake.threads)
+
+from kentropy.datasets.build import build_sample  # noqa: E402
+from kentropy.datasets.samples import save_sample  # noqa: E402
+
+save_sample(build_sample(snakemake.params.recipe, snakemake.params.source_hash), snakemake.output[0])

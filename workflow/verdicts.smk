@@ -1,0 +1,24 @@
+# A bad data set or a failing claim fails the run here, after everything else has been written.
+
+for target, (results, claims) in {
+    "all": ([*plan.result_files(), *plan.summaries], plan.claims_files()),
+    "sweep": (plan.topic_files("grid"), []),
+}.items():
+
+    rule:
+        name:
+            f"judge_{target}"
+        input:
+            results,
+            samples=[layout.sample_path(name) for name in DATASETS],
+            claims=claims,
+        output:
+            touch(f"scratch/{target}.passed"),
+        log:
+            f"logs/judge_{target}.log",
+        retries: 0
+        localrule: True
+        conda:
+            ENVIRONMENT
+        script:
+            "scripts/judge.py"
