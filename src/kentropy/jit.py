@@ -26,6 +26,8 @@ from kentropy.sources import source_hash
 
 # Lets a loop's sum run in vector lanes. Infinities and NaN keep their meaning.
 VECTOR_SUMS = {"reassoc", "contract", "nsz"}
+# Left unset, fastmath would be inherited from whichever caller happened to be compiled first.
+_DEFAULTS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "fastmath": False}
 
 
 def cache_folder() -> Path:
@@ -63,7 +65,7 @@ def jit(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """`numba.njit`, cached, releasing the GIL so that `kentropy.threads` can run it in parallel."""
 
     def compile_lazily(function: Callable[..., Any]) -> Any:
-        dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+        dispatcher = numba.njit(**(_DEFAULTS | options))(function)
         dispatcher._cache = _ContentCache(function)
         return dispatcher
 

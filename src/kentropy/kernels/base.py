@@ -55,15 +55,15 @@ class Space(ABC):
         return 10.0
 
     def sums(self, sources: Self, weights: Floats, kernel: "Kernel", complement: bool = False) -> Floats:
-        """`K(self, sources) @ weights.T` for weights of shape `(k, len(sources))`; `1 - K` if `complement`."""
-        totals = np.zeros((len(self), len(weights)))
-        parts = [(sources.take(span), weights[:, span].T) for span in spans(len(sources), 4096)]
+        """`K(self, sources) @ weights` in float64, on all threads; with `1 - K` if `complement`."""
+        totals = np.zeros(len(self))
+        parts = [(sources.take(span), weights[span]) for span in spans(len(sources), 4096)]
 
         def add_rows(span: slice) -> None:
             rows = self.take(span)
             for part, part_weights in parts:
                 block = kernel.similarities(rows.distances(part), complement)
-                totals[span] += np.einsum("ij,jk->ik", block, part_weights)
+                totals[span] += np.einsum("ij,j->i", block, part_weights)
 
         parallel_map(add_rows, list(self.row_spans(min(len(sources), 4096))), "Summing similarities")
         return totals
@@ -71,6 +71,31 @@ class Space(ABC):
     def self_sums(self, weights: Floats, kernel: "Kernel", complement: bool = False) -> Floats:
         """`sums` with the space itself as the sources."""
         return self.sums(self, weights, kernel, complement)
+
+    def farthest_points(self, nearest: Floats, count: int) -> tuple[Indices, Floats]:
+        """The next `count` farthest-point picks, and each one's distance from the rows chosen before it.
+
+        `nearest` is each row's distance to the rows chosen so far (infinite if none), and negative for rows
+        that may not be picked. Ties go to the first row.
+        """
+        nearest = nearest.astype(float)
+        picks, radii = np.empty(count, np.intp), np.empty(count)
+        for step in range(count):
+            row = picks[step] = nearest.argmax()
+            radii[step], nearest[row] = nearest[row], -1.0
+            np.minimum(nearest, self.take(picks[step : step + 1]).distances(self)[0], out=nearest)
+        return picks, radii
+
+    def nearest(self, atoms: Self) -> tuple[Indices, Floats]:
+        """For each row, which of `atoms` is nearest and how far it is, on all threads."""
+
+        def look(span: slice) -> tuple[Indices, Floats]:
+            block = self.take(span).distances(atoms)
+            which = block.argmin(axis=1)
+            return which, block[np.arange(len(block)), which]
+
+        which, distances = zip(*parallel_map(look, list(self.row_spans(len(atoms)))), strict=True)
+        return np.concatenate(which), np.concatenate(distances).astype(float)
 
     def row_spans(self, columns: int) -> Iterator[slice]:
         """Slices of rows whose blocks against `columns` objects are of a convenient size."""
@@ -83,8 +108,8 @@ class Kernel(ABC):
     power: int = 1
 
     def __init__(self, scale: float | None = None) -> None:
-        if scale is not None and not (isinstance(scale, Real) and 0 < scale < math.inf):
-            raise ValueError(f"scale must be a positive, finite number, not {scale!r}")
+        if scale is not None and not (isinstance(scale, Real) and 1e-300 <= scale < math.inf):
+            raise ValueError(f"scale must be a positive, finite number (at least 1e-300), not {scale!r}")
         self.scale = None if scale is None else float(scale)
 
     @abstractmethod

@@ -1,0 +1,165 @@
+"""Points in R^d, and the Laplace and Gaussian kernels on them."""
+
+import math
+from functools import cached_property
+from itertools import combinations_with_replacement, islice
+from typing import Any, Self
+
+import numpy as np
+
+from kentropy.arrays import Floats, Indices
+from kentropy.kernels import panels
+from kentropy.kernels.base import Kernel, Space
+from kentropy.kernels.copies import first_equal_rows
+from kentropy.progress import track
+from kentropy.simd import VECTOR_BYTES
+from kentropy.threads import parallel_map, spans
+from kentropy.validation import check_numbers
+
+_TILE = 1024
+# Beyond this, or within its inverse, squares of coordinates leave the range of float64.
+_PLAIN_RANGE = 1e100
+
+
+class EuclideanSpace(Space):
+    """Rows of `points`, a C-ordered array that the space owns, measured in multiples of `unit`."""
+
+    def __init__(self, points: Floats, unit: float = 1.0) -> None:
+        self.points, self.unit = points, unit
+
+    @classmethod
+    def of(cls, objects: Any, name: str = "X") -> Self:
+        """A validated float64 copy of an `(M,)` or `(M, d)` array."""
+        points = check_numbers(objects, name)
+        if points.ndim not in (1, 2) or points.size == 0:
+            raise ValueError(f"{name} must have shape (M,) or (M, d) and not be empty, but has {points.shape}")
+        points = points.reshape(len(points), -1)
+        reach = max(points.max(), -points.min())
+        if reach == 0 or 1 / _PLAIN_RANGE < reach < _PLAIN_RANGE:
+            return cls(points)
+        if reach > 1e300:
+            raise ValueError(f"{name} holds {reach:g}: distances overflow above the limit of 1e300")
+        unit = math.ldexp(1.0, math.frexp(reach)[1] - (480 if reach > 1 else 0))
+        return cls(points / unit, unit)
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def take(self, rows: Indices | slice) -> Self:
+        taken = self.points[rows] if isinstance(rows, slice) else self.points.take(rows, axis=0)
+        return type(self)(np.ascontiguousarray(taken), self.unit)
+
+    def distances(self, other: Self) -> Floats:
+        block = np.empty((len(self), len(other)), self.points.dtype)
+        rows, other = self._in_common_units(other)
+        panels.distance_block(rows.points, other._panels, rows.unit, block)
+        return block
+
+    def first_copies(self) -> Indices:
+        return first_equal_rows(self.points)
+
+    def coarse(self, length: float) -> Self:
+        low, reach = self._float32
+        return low if reach * 1e-4 < length < reach * 1e6 else self
+
+    def line(self) -> Floats | None:
+        return self.points[:, 0].astype(float) * self.unit if self.points.shape[1] == 1 else None
+
+    def pair_cost(self) -> float:
+        return (0.06 + 0.0025 * self.points.shape[1]) * self.points.itemsize
+
+    def sums(self, sources: Self, weights: Floats, kernel: Kernel, complement: bool = False) -> Floats:
+        targets, sources = self._in_common_units(sources)
+        profile = (targets.unit / kernel.length, kernel.power, complement)
+        columns, padded = sources._panels, sources._padded(weights)
+
+        def add_rows(span: slice) -> Floats:
+            return panels.weighted_sums(targets.points[span], padded[:0], columns, padded, profile)[0]
+
+        pieces = spans(len(self), max(64, _TILE**2 // len(sources) // 4 * 4))
+        return np.concatenate(parallel_map(add_rows, pieces, "Summing similarities"))
+
+    def self_sums(self, weights: Floats, kernel: Kernel, complement: bool = False) -> Floats:
+        """Computes each pair of tiles once, for both."""
+        profile = (self.unit / kernel.length, kernel.power, complement)
+        columns, padded = self._panels, self._padded(weights)
+        lanes, totals = columns.shape[2], np.zeros(len(padded))
+        tiles = spans(len(padded), _TILE)
+
+        def add_pair(pair: tuple[slice, ...]) -> tuple[Floats, Floats]:
+            rows, others = pair
+            row_weights = padded[:0] if rows == others else padded[rows]
+            part = columns[others.start // lanes : others.stop // lanes]
+            return panels.weighted_sums(self.points[rows], row_weights, part, padded[others], profile)
+
+        pairs = combinations_with_replacement(tiles, 2)
+        with track("Summing similarities", math.comb(len(tiles) + 1, 2)) as advance:
+            while batch := list(islice(pairs, 256)):
+                for (rows, others), (by_row, by_column) in zip(batch, parallel_map(add_pair, batch), strict=True):
+                    totals[rows][: len(by_row)] += by_row
+                    totals[others] += by_column
+                advance(len(batch))
+        return totals[: len(self)]
+
+    def farthest_points(self, nearest: Floats, count: int) -> tuple[Indices, Floats]:
+        squares = self._padded(np.where(nearest < 0, -1.0, np.square(nearest / self.unit)), fill=-1.0)
+        picks, radii = np.empty(count, np.intp), np.empty(count)
+        panels.spread_out(self.points, self._panels, squares, picks, radii)
+        return picks, radii * self.unit
+
+    @cached_property
+    def _panels(self) -> Floats:
+        lanes, dimensions = VECTOR_BYTES // self.points.itemsize, self.points.shape[1]
+        size = -(-len(self) // lanes) * dimensions * lanes
+        spare = np.empty(size + lanes, self.points.dtype)
+        # A vector that straddles two cache lines costs two loads.
+        start = -spare.__array_interface__["data"][0] % VECTOR_BYTES // spare.itemsize
+        packed = spare[start : start + size].reshape(-1, dimensions, lanes)
+        panels.pack(self.points, packed)
+        return packed
+
+    @cached_property
+    def _float32(self) -> tuple[Self, float]:
+        """A centred float32 copy, and its largest coordinate; none resolves any length outside its range."""
+        centre = self.points[:: max(1, len(self) // 64)].mean(axis=0)
+        low = np.empty(self.points.shape, np.float32)
+        with np.errstate(over="ignore"):
+            np.subtract(self.points, centre, out=low, casting="same_kind")
+        reach = float(max(low.max(), -low.min()))
+        return type(self)(low), reach if self.unit == 1 and 1e-12 < reach < 1e12 else math.inf
+
+    def _padded(self, values: Floats, fill: float = 0.0) -> Floats:
+        padded = np.full(len(self._panels) * self._panels.shape[2], fill, self.points.dtype)
+        padded[: len(self)] = values
+        return padded
+
+    def _in_common_units(self, other: Self) -> tuple[Self, Self]:
+        unit = max(self.unit, other.unit)
+        first, second = (
+            space if space.unit == unit else type(self)(space.points * (space.unit / unit), unit)
+            for space in (self, other)
+        )
+        return first, second
+
+
+class EuclideanKernel(Kernel):
+    """A kernel on the rows of an `(M,)` or `(M, d)` array."""
+
+    def space(self, objects: Any, name: str = "X") -> Space:
+        return EuclideanSpace.of(objects, name)
+
+    def spaces(self, first: Any, second: Any) -> tuple[Space, Space]:
+        x, y = EuclideanSpace.of(first), EuclideanSpace.of(second, "Y")
+        if x.points.shape[1] != y.points.shape[1]:
+            raise ValueError(f"X has {x.points.shape[1]} columns but Y has {y.points.shape[1]}")
+        return x, y
+
+
+class Laplace(EuclideanKernel):
+    """K(x, y) = exp(-‖x - y‖₂ / scale)."""
+
+
+class Gaussian(EuclideanKernel):
+    """K(x, y) = exp(-‖x - y‖₂² / (2 scale²))."""
+
+    power = 2

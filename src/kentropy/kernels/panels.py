@@ -1,0 +1,132 @@
+"""Euclidean distances from differences of coordinates, so that nothing cancels.
+
+Columns of a block are packed in panels of shape (dimensions, lanes). Four rows meet one panel in registers.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from kentropy import simd
+from kentropy.arrays import Floats, Indices
+from kentropy.jit import jit
+from kentropy.kernels.profile import similarity
+
+_INNER = {"forceinline": True, "no_cpython_wrapper": True}
+
+
+@jit
+def pack(points: Floats, panels: Floats) -> None:
+    """Fill `panels`; spare lanes repeat the last point."""
+    lanes = simd.lanes(panels)
+    for panel in range(len(panels)):
+        for lane in range(lanes):
+            row = min(panel * lanes + lane, len(points) - 1)
+            for axis in range(points.shape[1]):
+                panels[panel, axis, lane] = points[row, axis]
+
+
+@jit(**_INNER)
+def _squares(rows: Floats, first: int, end: int, panels: Floats, panel: int) -> Any:
+    """Squared distances to one panel from four rows, of which those from `end` on repeat the last."""
+    lanes, dimensions = simd.lanes(panels), panels.shape[1]
+    last = np.uintp(end - 1)
+    i0, i1 = np.uintp(first), min(np.uintp(first + 1), last)
+    i2, i3 = min(np.uintp(first + 2), last), min(np.uintp(first + 3), last)
+    s0 = s1 = s2 = s3 = simd.splat(panels, 0.0)
+    for axis in range(dimensions):
+        column = simd.load(panels, (panel * dimensions + axis) * lanes)
+        d0, d1 = column - rows[i0, axis], column - rows[i1, axis]
+        d2, d3 = column - rows[i2, axis], column - rows[i3, axis]
+        s0, s1 = simd.fma(d0, d0, s0), simd.fma(d1, d1, s1)
+        s2, s3 = simd.fma(d2, d2, s2), simd.fma(d3, d3, s3)
+    return s0, s1, s2, s3
+
+
+@jit(**_INNER)
+def _cached_panels(panels: Floats) -> int:
+    """How many panels to hold in cache while the rows pass by."""
+    return max(1, min(32, 2048 // panels.shape[1]))
+
+
+@jit
+def distance_block(rows: Floats, panels: Floats, unit: float, block: Floats) -> None:
+    """Fill `block` with `unit` times the distances."""
+    lanes, columns, step = simd.lanes(panels), block.shape[1], _cached_panels(panels)
+    tail = np.empty(lanes, block.dtype)
+    for start in range(0, len(panels), step):
+        for first in range(0, len(rows), 4):
+            for panel in range(start, min(start + step, len(panels))):
+                squares = _squares(rows, first, len(rows), panels, panel)
+                for offset in range(4):
+                    row, distance = min(first + offset, len(rows) - 1), simd.sqrt(squares[offset]) * unit
+                    if (panel + 1) * lanes <= columns:
+                        simd.store(block, row * columns + panel * lanes, distance)
+                    else:
+                        simd.store(tail, 0, distance)
+                        for lane in range(columns - panel * lanes):
+                            block[row, panel * lanes + lane] = tail[lane]
+
+
+@jit
+def weighted_sums(
+    rows: Floats, row_weights: Floats, panels: Floats, weights: Floats, profile: tuple[float, int, bool]
+) -> tuple[Floats, Floats]:
+    """`K @ weights` and, unless `row_weights` is empty, `row_weights @ K`. `weights` is padded with zeros."""
+    lanes, step = simd.lanes(panels), _cached_panels(panels)
+    rate, power, complement = profile
+    by_row = np.zeros(len(rows) + 3)
+    by_column = np.zeros(len(weights), weights.dtype)
+    both_ways = len(row_weights) > 0
+    for start in range(0, len(panels), step):
+        for first in range(0, len(rows), 4):
+            t0 = t1 = t2 = t3 = simd.splat(panels, 0.0)
+            for panel in range(start, min(start + step, len(panels))):
+                s0, s1, s2, s3 = _squares(rows, first, len(rows), panels, panel)
+                k0 = similarity(simd.sqrt(s0), rate, power, complement)
+                k1 = similarity(simd.sqrt(s1), rate, power, complement)
+                k2 = similarity(simd.sqrt(s2), rate, power, complement)
+                k3 = similarity(simd.sqrt(s3), rate, power, complement)
+                weight = simd.load(weights, panel * lanes)
+                t0, t1 = simd.fma(k0, weight, t0), simd.fma(k1, weight, t1)
+                t2, t3 = simd.fma(k2, weight, t2), simd.fma(k3, weight, t3)
+                if both_ways:
+                    back = simd.fma(k0, row_weights[first], k1 * row_weights[first + 1])
+                    back = simd.fma(k2, row_weights[first + 2], simd.fma(k3, row_weights[first + 3], back))
+                    simd.store(by_column, panel * lanes, simd.load(by_column, panel * lanes) + back)
+            by_row[first] += simd.total(t0)
+            by_row[first + 1] += simd.total(t1)
+            by_row[first + 2] += simd.total(t2)
+            by_row[first + 3] += simd.total(t3)
+    return by_row[: len(rows)], by_column
+
+
+@jit
+def spread_out(points: Floats, panels: Floats, nearest: Floats, picks: Indices, radii: Floats) -> None:
+    """Farthest-point sampling, from `nearest`: each row's squared distance to the rows already chosen.
+
+    A panel catches up with the picks only when its stale maximum is the largest, four picks at a time.
+    Rows that may not be picked have a negative `nearest`.
+    """
+    lanes = simd.lanes(panels)
+    centres = np.empty((len(picks), points.shape[1]), points.dtype)
+    seen = np.zeros(len(panels), np.intp)
+    ceilings = np.full(len(panels), np.inf)
+    for count in range(len(picks)):
+        best, best_panel = -1.0, 0
+        for panel in range(len(panels)):
+            if ceilings[panel] > best:
+                closest = simd.load(nearest, panel * lanes)
+                for first in range(seen[panel], count, 4):
+                    s0, s1, s2, s3 = _squares(centres, first, count, panels, panel)
+                    closest = simd.minimum(closest, simd.minimum(simd.minimum(s0, s1), simd.minimum(s2, s3)))
+                simd.store(nearest, panel * lanes, closest)
+                seen[panel], ceilings[panel] = count, simd.largest(closest)
+                if ceilings[panel] > best:
+                    best, best_panel = ceilings[panel], panel
+        row = best_panel * lanes
+        while nearest[row] < best:
+            row += 1
+        picks[count], radii[count], nearest[row] = row, np.sqrt(best), -1.0
+        for axis in range(points.shape[1]):
+            centres[count, axis] = points[row, axis]

@@ -1,0 +1,50 @@
+"""From distances to similarities, a vector at a time."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from kentropy import simd
+from kentropy.arrays import Floats
+from kentropy.jit import jit
+
+_TAYLOR = tuple(1 / math.factorial(order) for order in range(14))
+# ln 2 in two parts, the first short enough that whole multiples of it are exact in float32.
+_LN2_HIGH, _LN2_LOW = 0.693359375, -2.1219444005469058277e-4
+
+
+@jit(forceinline=True, no_cpython_wrapper=True)
+def similarity(distance: Any, rate: float, power: int, complement: bool) -> Any:
+    """K, or 1 - K, for a vector of distances, each to a few units in the last place."""
+    single = simd.lanes(distance) == simd.VECTOR_BYTES // 4
+    exponent = distance * -rate
+    if power == 2:
+        exponent = exponent * exponent * -0.5
+    # At this floor the power of two below is exactly zero.
+    exponent = simd.maximum(exponent, -88.0 if single else -709.0)
+    halvings = simd.rint(exponent * (1 / math.log(2)))
+    rest = simd.fma(halvings, -_LN2_LOW, simd.fma(halvings, -_LN2_HIGH, exponent))
+    degree = 6 if single else 12
+    series = simd.splat(rest, _TAYLOR[degree])
+    for order in range(degree - 1, 0, -1):
+        series = simd.fma(series, rest, _TAYLOR[order])
+    factor = simd.power_of_two(halvings)
+    if complement:
+        return simd.fma(series * rest, factor * -1.0, simd.splat(rest, 1.0) - factor)
+    return simd.fma(series * rest, factor, factor)
+
+
+@jit
+def apply(values: Floats, rate: float, power: int, complement: bool) -> None:
+    """Replace distances by similarities."""
+    lanes = simd.lanes(values)
+    whole = len(values) - len(values) % lanes
+    for start in range(0, whole, lanes):
+        simd.store(values, start, similarity(simd.load(values, start), rate, power, complement))
+    tail = np.zeros(lanes, values.dtype)
+    for position in range(whole, len(values)):
+        tail[position - whole] = values[position]
+    simd.store(tail, 0, similarity(simd.load(tail, 0), rate, power, complement))
+    for position in range(whole, len(values)):
+        values[position] = tail[position - whole]

@@ -1,0 +1,93 @@
+"""The default scale for coresets and for comparing scores. It depends on the data alone, not on N or a seed."""
+
+import numpy as np
+
+from kentropy.arrays import Floats, Indices
+from kentropy.kernels.base import Kernel, Space
+from kentropy.kernels.euclidean import Laplace
+from kentropy.threads import parallel_map, spans
+
+# One point can outscore a cluster only if the cluster's entropy exceeds 3 nats, and so has this many rows.
+_SMALLEST_STAR = 20
+_PROBES = 512
+
+
+def with_comparison_scale(kernel: Kernel, space: Space) -> Kernel:
+    """The kernel itself if it has a scale, else with the comparison scale of `space`."""
+    return kernel if kernel.scale is not None else kernel.with_scale(comparison_scale(space))
+
+
+def comparison_scale(space: Space, masses: Floats | None = None) -> float:
+    """Half the median distance between distinct rows, raised until no cluster is outscored by its centre.
+
+    Rows without mass are left out.
+    """
+    if masses is not None and not masses.all():
+        space = space.take(np.flatnonzero(masses))
+    rows = np.flatnonzero(space.first_copies() == np.arange(len(space)))
+    if len(rows) < len(space):
+        space = space.take(rows)
+    scale = median_distance(space) / 2
+    while (spacing := _widest_star(space.coarse(scale), scale)) > 2 * scale:
+        scale = spacing / 2
+    return scale
+
+
+def median_distance(space: Space) -> float:
+    """Over all pairs up to 1,024 rows, else over a fixed sample. Only positive, finite distances count."""
+    if len(space) <= 1024:
+        block = space.distances(space)
+    else:
+        order = np.random.default_rng(0).choice(len(space), min(len(space), 4096), replace=False)
+        parts = [space.take(order[span]) for span in spans(len(order), 64)]
+        block = np.concatenate([part.distances(part).ravel() for part in parts])
+    usable = block[(block > 0) & (block < np.inf)]
+    return float(np.median(usable)) if len(usable) else 2.0
+
+
+def _at_most(rows: Indices, count: int) -> Indices:
+    return rows if len(rows) <= count else np.random.default_rng(0).choice(rows, count, replace=False)
+
+
+def _widest_star(space: Space, scale: float) -> float:
+    """The spacing of the widest cluster that a single row outscores at or a little above `scale`, or 0.
+
+    The rows of such a cluster are over two scales from all others, and share their nearest neighbours.
+    """
+    landmarks = _at_most(np.arange(len(space)), 64)
+    isolated = np.flatnonzero(space.nearest(space.take(landmarks))[1] > 2 * scale)
+    if len(isolated) < _SMALLEST_STAR // 2:
+        return 0.0
+    probes = _at_most(isolated, _PROBES)
+
+    def nearest_other(span: slice) -> tuple[Indices, Floats]:
+        block = space.take(probes[span]).distances(space)
+        block[np.arange(len(block)), probes[span]] = np.inf
+        return block.argmin(axis=1), block.min(axis=1)
+
+    found = parallel_map(nearest_other, spans(len(probes), 4))
+    hubs, arms = (np.concatenate(part) for part in zip(*found, strict=True))
+    votes = np.bincount(hubs[(arms > 2 * scale) & (arms < np.inf)], minlength=1)
+    widest = 0.0
+    for hub in np.argsort(-votes, kind="stable")[: min(16, np.count_nonzero(votes))]:
+        reach = space.take(np.array([hub])).distances(space)[0]
+        for radius in np.quantile(arms[(hubs == hub) & (arms < np.inf)], [0.5, 1.0]) * [1.05, 1.2]:
+            widest = max(widest, _star_spacing(space, reach, radius, scale))
+    return widest
+
+
+def _star_spacing(space: Space, reach: Floats, radius: float, scale: float) -> float:
+    """The spacing of the rows within `radius` of a hub, if D_K from them to the hub is negative; else 0."""
+    members = np.flatnonzero((reach <= radius) & (reach > 0))
+    if len(members) < _SMALLEST_STAR:
+        return 0.0
+    sample = _at_most(members, 256)
+    star = space.take(sample)
+    between, arms = star.distances(star).astype(float), reach[sample].astype(float)
+    np.fill_diagonal(between, np.inf)
+    for trial in scale * np.array([1.0, 1.5, 2.25]):
+        others = Laplace(trial).similarities(between.copy()).sum(axis=1) / (len(sample) - 1)
+        entropy = -np.log(others + (1 - others) / len(members)).mean()
+        if 1 + arms.mean() / trial - np.exp(-arms / trial).mean() < entropy:
+            return min(median_distance(star), 2 * radius)
+    return 0.0
