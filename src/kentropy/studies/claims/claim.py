@@ -1,0 +1,66 @@
+"""A claim, and the cells of a table that decide it."""
+
+import pkgutil
+from dataclasses import dataclass, replace
+from importlib import import_module
+from typing import Self
+from urllib.parse import urlencode
+
+from kentropy.studies.claims import topics
+
+
+@dataclass(frozen=True)
+class Cells:
+    """One column of a table, in the rows that match `where`. With a `test`, each counts as 1 or 0."""
+
+    table: str
+    column: str
+    where: tuple[tuple[str, str | float], ...] = ()
+    test: tuple[str, float] | None = None
+
+    def tested(self, relation: str, bound: float) -> Self:
+        return replace(self, test=(relation, bound))
+
+    def __str__(self) -> str:
+        """A relative URL without spaces: `limits.csv?scale=0.3#divergence`, or `...#divergence>=0`."""
+        query = f"?{urlencode(self.where)}" if self.where else ""
+        test = f"{self.test[0]}{self.test[1]}" if self.test else ""
+        return f"{self.table}.csv{query}#{self.column}{test}"
+
+
+def cells(table: str, column: str, /, **where: str | float) -> Cells:
+    """The cells of `column` in the rows where each named column has that value."""
+    return Cells(table, column, tuple(where.items()))
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Holds if there are such cells and all are within `tolerance`, an absolute amount, of `expected`.
+
+    `differs` gives the reason why a published value is known to be off, by at most `differs_by`.
+    """
+
+    statement: str
+    cells: Cells
+    expected: float
+    tolerance: float = 0.0
+    differs: str | None = None
+    differs_by: float = 0.0
+
+
+def bounded(statement: str, cells: Cells, relation: str, bound: float) -> Claim:
+    """The claim that each cell is <, <=, > or >= `bound`. It expects 1, meaning true."""
+    return Claim(statement, cells.tested(relation, bound), 1)
+
+
+def topic_modules() -> list[str]:
+    return [f"{topics.__name__}.{module.name}" for module in pkgutil.iter_modules(topics.__path__)]
+
+
+def all_claims() -> list[Claim]:
+    return [claim for module in topic_modules() for claim in import_module(module).claims()]
+
+
+def claimed_tables() -> list[str]:
+    """The tables that some claim reads."""
+    return sorted({claim.cells.table for claim in all_claims()})
