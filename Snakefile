@@ -21,6 +21,10 @@ include: "workflow/studies.smk"
 include: "workflow/verdicts.smk"
 
 
+onstart:
+    claim_folder()
+
+
 rule all:
     """Every table and figure."""
     default_target: True

@@ -1,15 +1,14 @@
 # Validates the config before any job starts, and names what the rule files share.
 
-import json
-
 from snakemake.exceptions import WorkflowError
 
-from kentropy.methods import method_hash
 from kentropy.pipeline import layout
-from kentropy.pipeline.batches import plan_batches, sample_memory_mb, sample_minutes
+from kentropy.pipeline.batches import sample_memory_mb, sample_minutes
 from kentropy.pipeline.config import load_schema, resolve_config
-from kentropy.pipeline.datasets import index_datasets, recipe, user_files
-from kentropy.pipeline.plan import Plan, code_hash
+from kentropy.pipeline.datasets import index_datasets, installed_extras, user_files
+from kentropy.pipeline.plan import Plan
+from kentropy.pipeline.sweep import Sweep
+from kentropy.pipeline.upkeep import claim_folder, stored_task_hash
 
 WORKFLOW = Path(workflow.basedir, "workflow")
 ENVIRONMENT = str(Path(workflow.basedir, "environment.yml"))
@@ -17,8 +16,7 @@ ENVIRONMENT = str(Path(workflow.basedir, "environment.yml"))
 try:
     config.update(resolve_config(config, load_schema(WORKFLOW / "schemas")))
     DATASETS = index_datasets(config["datasets"])
-    METHOD_HASHES = {name: method_hash(name) for name in config["grid"]["methods"]}
-    BATCHES = {name: plan_batches(entry, config["grid"]) for name, entry in DATASETS.items()}
+    SWEEPS = {name: Sweep(entry, config["grid"]) for name, entry in DATASETS.items()}
 except ValueError as error:
     raise WorkflowError(str(error)) from None
 
@@ -28,7 +26,7 @@ study, figure = plan.study, plan.figure
 
 wildcard_constraints:
     dataset="|".join(DATASETS),
-    batch=r"\d+",
+    batch="[0-9a-f]+",
 
 
 def growing(amount):
@@ -36,11 +34,31 @@ def growing(amount):
     return lambda wildcards, attempt: (amount(wildcards) if callable(amount) else amount) * 2 ** (attempt - 1)
 
 
+def if_stale(result, task):
+    """An input that reruns a result made by other code or parameters, even when .snakemake/ has been lost.
+
+    Snakemake then makes that folder anew, so it is younger than the result.
+    """
+    return ancient(".snakemake") if stored_task_hash(result) == task["task_hash"] else ".snakemake"
+
+
+def sweep(wildcards):
+    return SWEEPS[wildcards.dataset]
+
+
 def batch(wildcards):
-    return BATCHES[wildcards.dataset][int(wildcards.batch)]
+    return sweep(wildcards).batches[wildcards.batch]
 
 
-def batch_files(wildcards):
-    return expand(
-        rules.solve_batch.output, dataset=wildcards.dataset, batch=range(len(BATCHES[wildcards.dataset]))
-    )
+def sample_inputs(wildcards):
+    stale = if_stale(layout.sample_path(wildcards.dataset), sweep(wildcards).sample_task)
+    return [*user_files(DATASETS[wildcards.dataset]), stale]
+
+
+def gather_inputs(wildcards):
+    return {
+        "batches": expand(
+            rules.solve_batch.output, dataset=wildcards.dataset, batch=sweep(wildcards).batches
+        ),
+        "stale": if_stale(layout.selections_path(wildcards.dataset), sweep(wildcards).gather_task),
+    }

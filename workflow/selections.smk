@@ -3,7 +3,7 @@
 
 rule make_sample:
     input:
-        lambda wildcards: user_files(DATASETS[wildcards.dataset]),
+        sample_inputs,
     output:
         layout.sample_path("{dataset}"),
     log:
@@ -14,8 +14,8 @@ rule make_sample:
         mem_mb=growing(lambda wildcards: sample_memory_mb(DATASETS[wildcards.dataset])),
         runtime=growing(lambda wildcards: sample_minutes(DATASETS[wildcards.dataset])),
     params:
-        recipe=lambda wildcards: recipe(DATASETS[wildcards.dataset]),
-        source_hash=code_hash("kentropy.datasets.build"),
+        task=lambda wildcards: sweep(wildcards).sample_task,
+        extras=lambda wildcards: installed_extras(DATASETS[wildcards.dataset]),
     script:
         "scripts/make_sample.py"
 
@@ -27,6 +27,8 @@ rule solve_batch:
         "scratch/batches/{dataset}/{batch}.jsonl",
     log:
         "logs/solve_batch/{dataset}/{batch}.log",
+    benchmark:
+        "logs/solve_batch/{dataset}/{batch}.tsv"
     conda:
         ENVIRONMENT
     threads: lambda wildcards: batch(wildcards).threads
@@ -34,16 +36,14 @@ rule solve_batch:
         mem_mb=growing(lambda wildcards: batch(wildcards).memory_mb),
         runtime=growing(lambda wildcards: batch(wildcards).minutes),
     params:
-        cells=lambda wildcards: json.dumps(batch(wildcards).cells),
-        method_hashes=METHOD_HASHES,
-        source_hash=code_hash("kentropy.pipeline.solve"),
+        task=lambda wildcards: sweep(wildcards).batch_tasks[wildcards.batch],
     script:
         "scripts/solve_batch.py"
 
 
 rule gather_selections:
     input:
-        batch_files,
+        unpack(gather_inputs),
     output:
         layout.selections_path("{dataset}"),
     log:
@@ -52,6 +52,6 @@ rule gather_selections:
     conda:
         ENVIRONMENT
     params:
-        source_hash=code_hash("kentropy.pipeline.solve"),
+        task_hash=lambda wildcards: sweep(wildcards).gather_task["task_hash"],
     script:
         "scripts/gather_selections.py"

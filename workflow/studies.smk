@@ -1,9 +1,11 @@
 # One rule for each study and each figure that the files in rules/ declare.
 
 for step in plan.studies:
+    task, parts = step.task(list(DATASETS)), []
     if step.each_dataset:
-        part = f"scratch/{step.name}/{{dataset}}.pickle"
-        inputs = {"parts": expand(part, dataset=DATASETS)}
+        part_task = step.task([])
+        part = f"scratch/{step.rule}/{{dataset}}.{part_task['task_hash'][:16]}.pickle"
+        parts = expand(part, dataset=DATASETS)
 
         rule:
             name:
@@ -21,24 +23,24 @@ for step in plan.studies:
                 mem_mb=growing(step.memory_mb),
                 runtime=growing(step.minutes),
             params:
-                task=step.task(),
+                task=part_task,
             script:
                 "scripts/run_study_part.py"
-
-    else:
-        inputs = {"parts": []}
 
     rule:
         name:
             step.rule
         input:
             **step.inputs(DATASETS),
-            **inputs,
+            parts=parts,
+            stale=if_stale(layout.record_path(step.rule), task),
         output:
             tables=step.outputs(),
             record=layout.record_path(step.rule),
         log:
             f"logs/{step.rule}.log",
+        benchmark:
+            f"logs/{step.rule}.tsv"
         conda:
             ENVIRONMENT
         threads: 1 if step.each_dataset else step.threads
@@ -46,18 +48,20 @@ for step in plan.studies:
             mem_mb=growing(step.memory_mb),
             runtime=growing(step.minutes),
         params:
-            task=step.task(),
+            task=task,
         script:
             "scripts/run_study.py"
 
 
 for step in plan.drawings:
+    task = step.task()
 
     rule:
         name:
             step.rule
         input:
-            [layout.table_path(table) for table in step.tables],
+            tables=[layout.table_path(table) for table in step.tables],
+            stale=if_stale(layout.record_path(step.rule), task),
         output:
             pdf=layout.figure_path(step.name, "pdf"),
             svg=layout.figure_path(step.name, "svg"),
@@ -71,6 +75,6 @@ for step in plan.drawings:
             mem_mb=growing(1000),
             runtime=growing(10),
         params:
-            task=step.task(),
+            task=task,
         script:
             "scripts/draw_figure.py"

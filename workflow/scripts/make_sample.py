@@ -5,4 +5,4 @@ start_job(snakemake.log[0], snakemake.threads)
 from kentropy.datasets.build import build_sample  # noqa: E402
 from kentropy.datasets.samples import save_sample  # noqa: E402
 
-save_sample(build_sample(snakemake.params.recipe, snakemake.params.source_hash), snakemake.output[0])
+save_sample(build_sample(**snakemake.params.task), snakemake.output[0])

@@ -14,9 +14,9 @@ from kentropy.pipeline.datasets import DEFAULT_DIMENSION, DEFAULT_SIZE, Entry
 from kentropy.scales import comparison_scale
 
 
-def build_sample(recipe: Entry, source_hash: str = "") -> Sample:
+def build_sample(recipe: Entry, **provenance: str) -> Sample:
     """Bad data gives a sample that holds only its `error`, so that the other data sets go on."""
-    description = {"name": recipe["name"], "recipe": dict(recipe), "source_hash": source_hash}
+    description = {"name": recipe["name"], "recipe": dict(recipe), **provenance}
     try:
         arrays = source_arrays(recipe)
         description |= {"kernel": recipe.get("kernel", "laplace"), "size": len(arrays["rows"])}

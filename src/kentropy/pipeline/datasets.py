@@ -1,6 +1,7 @@
 """The config's data sets as far as they can be known without opening them."""
 
 from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -61,6 +62,12 @@ def user_files(entry: Entry) -> list[str]:
     """The entry's files that exist. A missing one fails this data set alone, not the whole workflow."""
     kernel_file = entry.get("kernel", "").rpartition(":")[0]
     return [path for path in (entry.get("file"), kernel_file) if path and Path(path).exists()]
+
+
+def installed_extras(entry: Entry) -> list[str]:
+    """Those that the entry might need, so that installing one gives a refused data set another try."""
+    might_need = "file" in entry or entry.get("bundled") == "nci"
+    return [name for name in ("networkx", "rdkit", "sentence_transformers") if might_need and find_spec(name)]
 
 
 def rough_shape(entry: Entry) -> tuple[int, int]:

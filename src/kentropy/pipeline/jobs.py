@@ -1,5 +1,6 @@
 """What every job does: keep to its threads, log, and record where its outputs came from."""
 
+import hashlib
 import json
 import os
 import sys
@@ -17,6 +18,12 @@ def start_job(log: str, threads: int) -> None:
     """Call before importing anything numerical, since thread pools are sized on import."""
     os.environ.update(dict.fromkeys(_THREAD_SETTINGS, str(threads)))
     sys.stdout = sys.stderr = Path(log).open("w", encoding="utf-8", buffering=1)  # noqa: SIM115
+
+
+def signed(task: Mapping[str, Any], *context: Any) -> dict[str, Any]:
+    """The task with a `task_hash` over it and the context, which shows if a stored result is current."""
+    digest = hashlib.sha256(json.dumps([task, context], sort_keys=True).encode())
+    return {**task, "task_hash": digest.hexdigest()}
 
 
 def write_text(path: str | Path, text: str) -> None:

@@ -1,8 +1,16 @@
 """Where each result is kept, relative to the working folder."""
 
+from pathlib import Path
+
 FORMAT_VERSION = 1
 FIGURE_FORMATS = ("pdf", "svg", "png")
 PAPER_FORMATS = ("md", "tex")
+
+
+def workflow_home() -> Path:
+    """The folder with the Snakefile: inside the package if that came from a wheel, or else the checkout."""
+    package = Path(__file__).parents[1]
+    return package / "shipped" if (package / "shipped").is_dir() else package.parents[1]
 
 
 def sample_path(dataset: str) -> str:

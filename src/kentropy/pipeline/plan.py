@@ -8,6 +8,7 @@ from typing import Any
 
 import kentropy
 from kentropy.pipeline import layout
+from kentropy.pipeline.jobs import signed
 from kentropy.sources import source_hash
 
 
@@ -46,10 +47,10 @@ class Study:
             "files": list(self.files),
         }
 
-    def task(self) -> dict[str, Any]:
-        """All that decides the tables besides the input files."""
+    def task(self, datasets: Sequence[str]) -> dict[str, Any]:
+        """All that decides the tables besides what the input files hold."""
         wanted = {"samples": self.samples, "selections": self.selections, "tables": bool(self.reads)}
-        return {
+        task = {
             "kind": "study",
             "name": self.name,
             "topic": self.topic,
@@ -58,6 +59,7 @@ class Study:
             "parameters": dict(self.parameters),
             "given": [name for name, is_wanted in wanted.items() if is_wanted],
         }
+        return signed(task, self.inputs(datasets), self.outputs())
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ class Drawing:
         return [layout.figure_path(self.name, suffix) for suffix in layout.FIGURE_FORMATS]
 
     def task(self) -> dict[str, Any]:
-        return {
+        task = {
             "kind": "figure",
             "name": self.name,
             "call": self.call,
@@ -86,6 +88,7 @@ class Drawing:
             "topic": self.topic,
             "caption": " ".join(self.caption.read_text(encoding="utf-8").split()),
         }
+        return signed(task, self.tables)
 
 
 @dataclass

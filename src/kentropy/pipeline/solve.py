@@ -1,34 +1,28 @@
 """The jobs that solve a batch of cells, and that gather a data set's batches."""
 
 import hashlib
+import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from kentropy.datasets.samples import load_sample
 from kentropy.pipeline.batches import Cell
+from kentropy.pipeline.layout import selections_path
 from kentropy.pipeline.selections import Record, read_selections, write_selections
 
 
-def solve_batch(
-    sample_file: str,
-    cells: Sequence[Cell],
-    source_hash: str,
-    method_hashes: Mapping[str, str],
-    earlier: str,
-    output: str,
-) -> None:
-    """Cells in the `earlier` selections are reused if they came from the same sample and source."""
+def solve_batch(sample_file: str, task: Mapping[str, Any], output: str) -> None:
+    """Cells that the data set's stored selections already hold, from the same sample and code, are reused."""
     sample = load_sample(sample_file)
     with Path(sample_file).open("rb") as stream:
         sample_hash = hashlib.file_digest(stream, "sha256").hexdigest()
-    header = {"dataset": sample.name, "sample_sha256": sample_hash, "source_hash": source_hash}
-    if "error" in sample.description:
-        write_selections(output, header, [])
-        return
+    header = {"dataset": sample.name, "sample_sha256": sample_hash, "source_hash": task["source_hash"]}
+    cells = [] if "error" in sample.description else [Cell(*fields) for fields in json.loads(task["cells"])]
     known = {
         _cell(record): record
-        for record in _earlier_records(earlier, header)
-        if record["method_hash"] == method_hashes.get(record["method"])
+        for record in _earlier_records(Path(sample_file), header)
+        if record["method_hash"] == task["method_hashes"].get(record["method"])
     }
     missing = [cell for cell in cells if cell not in known]
     print(f"{sample.name}: solving {len(missing)} cells, reusing {len(cells) - len(missing)}")
@@ -36,22 +30,27 @@ def solve_batch(
         from kentropy.studies.cells import solve_cells
 
         for cell, record in zip(missing, solve_cells(sample, missing), strict=True):
-            known[cell] = {**record, "method_hash": method_hashes[cell.method]}
+            known[cell] = {**record, "method_hash": task["method_hashes"][cell.method]}
     write_selections(output, header, [known[cell] for cell in cells])
 
 
-def gather_batches(batch_files: Sequence[str], output: str) -> None:
-    """Sorted by cell, so that the file does not depend on the batching or the order of the config's lists."""
+def gather_batches(batch_files: Sequence[str], task_hash: str, output: str) -> None:
+    """Sorted by cell, so that neither the batching nor the order of the config's lists shows in the file."""
     batches = [read_selections(path) for path in batch_files]
-    write_selections(
-        output, batches[0][0], sorted((cell for _, cells in batches for cell in cells), key=_cell)
-    )
+    records = sorted((record for _, batch in batches for record in batch), key=_cell)
+    write_selections(output, {**batches[0][0], "task_hash": task_hash}, records)
+    for outdated in set(Path(batch_files[0]).parent.glob("*.jsonl")) - set(map(Path, batch_files)):
+        outdated.unlink()
 
 
-def _earlier_records(path: str, header: Record) -> list[Record]:
+def _earlier_records(sample_file: Path, header: Record) -> list[Record]:
+    """There are none if the sample was made again since, as `--forceall` does."""
+    path = Path(selections_path(header["dataset"]))
+    if not path.exists() or path.stat().st_mtime_ns < sample_file.stat().st_mtime_ns:
+        return []
     try:
         stored_header, records = read_selections(path)
-    except (FileNotFoundError, ValueError):
+    except ValueError:
         return []
     return records if header.items() <= stored_header.items() else []
 

@@ -1,0 +1,83 @@
+# Needs only Python 3.11 or later and make.
+#   make                  every table and figure, and results/report.html
+#   make draw_NAME        one figure; `make list` names them
+#   make sweep | tables   the grid alone | every table
+#   make paper            the same as `make`, on the larger grids of configs/paper.yaml
+# ARGS goes to Snakemake, as in: make sweep ARGS="--configfile mine.yaml"
+
+PYTHON ?= python3
+CORES ?= all
+VENV ?= .venv
+PEERS := .venv-peers
+BIN := $(VENV)/bin
+SNAKEMAKE = $(BIN)/snakemake --cores $(CORES) $(ARGS)
+README_FIGURES := $(sort $(shell grep -rhoE 'results/published/figures/[A-Za-z0-9_]+\.[a-z]+' README.md docs))
+
+# uv is quick, but does not read pip's settings; where only pip can reach an index, pip does the work.
+define install
+@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Set PYTHON to Python 3.11 or later.")'
+$(PYTHON) -m venv $(@D)
+sed -n '/^uv==/,/[^\\]$$/p' requirements.lock > $(@D)/uv.txt
+$(@D)/bin/pip install --quiet --require-hashes -r $(@D)/uv.txt
+$(@D)/bin/uv pip install --quiet --python $(@D) --system-certs --require-hashes --compile-bytecode -r $(1) \
+	|| $(@D)/bin/pip install --quiet --require-hashes -r $(1)
+$(@D)/bin/uv pip install --quiet --python $(@D) --offline --no-deps --no-build-isolation --editable .
+touch $@
+endef
+
+.PHONY: all sweep tables paper list setup test lint test-pipeline test-install test-cluster bench publish lock
+.DELETE_ON_ERROR:
+
+all sweep tables: setup
+	$(SNAKEMAKE) -- $@
+
+draw_%: setup
+	$(SNAKEMAKE) -- $@
+
+paper: setup
+	$(SNAKEMAKE) --configfile configs/paper.yaml
+
+list: setup
+	@$(BIN)/snakemake --list-target-rules $(ARGS) | grep '^draw_'
+
+setup: $(VENV)/installed
+
+$(VENV)/installed: requirements.lock pyproject.toml
+	$(call install,requirements.lock)
+
+$(PEERS)/installed: benchmarks/peers.lock pyproject.toml
+	$(call install,benchmarks/peers.lock)
+
+# The pipeline goes first, so that the tests find its code compiled.
+test: lint test-pipeline
+	$(BIN)/pytest -n 2
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint
+
+test-pipeline: setup
+	$(SNAKEMAKE) --directory build/tiny --configfile configs/tiny.yaml
+
+test-install: setup
+	$(BIN)/pytest -m install tests/install
+
+# Needs Linux, Slurm and MUNGE: see docs/clusters.md.
+test-cluster: setup
+	PATH="$(abspath $(BIN)):$$PATH" tests/cluster/run.sh
+
+bench: $(PEERS)/installed
+	$(PEERS)/bin/python -m benchmarks $(ARGS)
+
+publish: all
+	rm -rf results/published
+	mkdir -p results/published/tables results/published/figures
+	cp results/tables/* results/published/tables
+	$(if $(README_FIGURES),cp $(subst /published,,$(README_FIGURES)) results/published/figures)
+
+lock: setup
+	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --generate-hashes \
+		--no-header --no-annotate --output-file requirements.lock

@@ -1,0 +1,61 @@
+"""`kentropy run`: the pipeline, in any folder."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from kentropy.atomic import atomic_path
+from kentropy.pipeline.layout import workflow_home
+
+FORWARDS = True
+_STARTERS = {"default": "config.yaml", "tiny": "configs/tiny.yaml", "paper": "configs/paper.yaml"}
+_EXAMPLES = """\
+Reads config.yaml in this folder, if there is one, and writes results/.
+Every other argument goes to Snakemake, which uses all cores unless told otherwise.
+
+examples:
+  kentropy run                             every table and figure, and results/report.html
+  kentropy run --init                      write a config.yaml to edit
+  kentropy run draw_worked_example         one figure; --list-target-rules names them
+  kentropy run sweep --configfile my.yaml  the grid alone, with another config
+  kentropy run --dry-run                   what would run, and why
+  kentropy run sweep --profile slurm       on a cluster"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "kentropy run [--init [STARTER]] [TARGET ...] [Snakemake's options]"
+    parser.epilog = _EXAMPLES
+    parser.add_argument(
+        "--init", nargs="?", const="default", choices=_STARTERS, help="write a starter config.yaml, and stop"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.init is None:
+        # Snakemake takes over this process, so that signals reach it directly.
+        os.execv(sys.executable, snakemake_command(args.forwarded))
+    if args.forwarded:
+        raise ValueError(f"--init takes no other arguments, but got {' '.join(args.forwarded)}")
+    if Path("config.yaml").exists():
+        raise ValueError("config.yaml already exists; move it away first")
+    with atomic_path("config.yaml") as path:
+        path.write_bytes((workflow_home() / _STARTERS[args.init]).read_bytes())
+    print("Wrote config.yaml. Edit it, then: kentropy run", file=sys.stderr)
+    return 0
+
+
+def snakemake_command(arguments: list[str]) -> list[str]:
+    """`--profile slurm` means the shipped profile, unless this folder has one of that name."""
+    home = workflow_home()
+    arguments = [part for argument in arguments for part in _split_profile(argument)]
+    for position, name in enumerate(arguments[1:], start=1):
+        shipped = home / "workflow" / "profiles" / name
+        if arguments[position - 1] == "--profile" and shipped.is_dir() and not Path(name).exists():
+            arguments[position] = str(shipped)
+    # -P keeps the folder's own Python files from shadowing installed modules.
+    return [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(home / "Snakefile"), *arguments]
+
+
+def _split_profile(argument: str) -> list[str]:
+    return argument.split("=", 1) if argument.startswith("--profile=") else [argument]
