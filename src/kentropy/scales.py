@@ -12,9 +12,9 @@ _SMALLEST_STAR = 20
 _PROBES = 512
 
 
-def with_comparison_scale(kernel: Kernel, space: Space) -> Kernel:
+def with_comparison_scale(kernel: Kernel, space: Space, masses: Floats | None = None) -> Kernel:
     """The kernel itself if it has a scale, else with the comparison scale of `space`."""
-    return kernel if kernel.scale is not None else kernel.with_scale(comparison_scale(space))
+    return kernel if kernel.scale is not None else kernel.with_scale(comparison_scale(space, masses))
 
 
 def comparison_scale(space: Space, masses: Floats | None = None) -> float:

@@ -1,0 +1,130 @@
+"""Turns the arguments that `diverse` and `coreset` share into a problem on distinct rows, and back."""
+
+import math
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from kentropy.arrays import Floats, Indices
+from kentropy.kernels.base import Space
+from kentropy.quotas import apportion, read_groups
+from kentropy.validation import check_count, check_rows
+
+METHODS = ("auto", "exact", "search", "fast")
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How hard a search works. It counts its work, and looks at the clock only if the user set a limit."""
+
+    fast: bool
+    seed: int
+    deadline: float = math.inf
+
+    def out_of_time(self) -> bool:
+        return time.monotonic() > self.deadline
+
+
+def read_effort(method: Any, seed: Any, time_limit: Any) -> Effort:
+    if method not in METHODS:
+        raise ValueError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
+    if not isinstance(seed, Integral) or int(seed) < 0:
+        raise ValueError(f"seed must be a whole number from 0 up, not {seed!r}")
+    if time_limit is not None and not (isinstance(time_limit, Real) and float(time_limit) > 0):
+        raise ValueError(f"time_limit must be a positive number of seconds, not {time_limit!r}")
+    return Effort(method == "fast", int(seed), time.monotonic() + (time_limit or math.inf))
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The rows that a solver may choose from: one of each set of copies, unless more are needed.
+
+    Attributes:
+        rows: their positions in X, in order.
+        stand_ins: for each row of X, the candidate that is a copy of it.
+        n, keep, groups, quotas: as in `Problem`.
+    """
+
+    rows: Indices
+    stand_ins: Indices
+    n: int
+    keep: Indices
+    groups: Indices
+    quotas: Indices
+
+    def of(self, space: Space) -> Space:
+        return space if len(self.rows) == len(space) else space.take(self.rows)
+
+
+def find_candidates(
+    space: Space,
+    n: Any,
+    keep: Any,
+    groups: Any,
+    quotas: str | Mapping[Any, int] | None,
+    *,
+    masses: Floats | None = None,
+    preference: Floats | None = None,
+    exactly: bool,
+) -> Candidates:
+    """Validate a request. Among copies, the kept ones stand for the rest, else the first most preferred.
+
+    If the distinct rows are too few, copies are added where `exactly` n rows are due; otherwise n shrinks.
+    """
+    total = len(space)
+    n, kept = check_count(n, total), _read_keep(keep, total)
+    if len(kept) > n:
+        raise ValueError(f"keep has {len(kept)} rows, more than n = {n}: kept rows count toward n")
+    labels, names = read_groups(groups, quotas, total)
+    counts = apportion(n, labels, names, quotas, kept, masses)
+
+    copies = space.first_copies()
+    if len(names) > 1:
+        _, firsts, classes = np.unique(copies * len(names) + labels, return_index=True, return_inverse=True)
+        copies = firsts[classes]
+    leaders = np.arange(total)
+    chosen = copies == leaders
+    if not chosen.all():
+        if preference is not None:
+            order = np.argsort(-preference, kind="stable")
+            classes, best = np.unique(copies[order], return_index=True)
+            leaders[classes] = order[best]
+        leaders[copies[kept]] = kept
+        leaders = leaders[copies]
+        chosen = leaders == np.arange(total)
+        chosen[kept] = True
+
+    distinct = np.bincount(labels[chosen], minlength=len(counts))
+    if exactly and (distinct < counts).any():
+        short = distinct < counts
+        chosen |= _spare_copies(copies, chosen, labels, counts - distinct)
+        kept = np.union1d(kept, np.flatnonzero(chosen & short[labels]))
+    elif not exactly:
+        counts = np.minimum(counts, distinct)
+    rows = np.flatnonzero(chosen)
+    position = np.cumsum(chosen) - 1
+    return Candidates(rows, position[leaders], int(counts.sum()), position[kept], labels[rows], counts)
+
+
+def _read_keep(keep: Any, total: int) -> Indices:
+    rows, repeats = np.unique(check_rows([] if keep is None else keep, total, "keep"), return_counts=True)
+    if (repeats > 1).any():
+        raise ValueError(f"keep lists row {rows[repeats.argmax()]} more than once")
+    return rows
+
+
+def _spare_copies(copies: Indices, chosen: Any, labels: Indices, shortfalls: Indices) -> Any:
+    """Enough further rows for each group, taking every row's second copy before any row's third."""
+    order = np.lexsort((~chosen, copies))
+    turn = np.empty(len(copies), np.intp)
+    turn[order] = np.arange(len(order)) - np.searchsorted(copies[order], copies[order])
+    queue = np.argsort(turn, kind="stable")
+    queue = queue[~chosen[queue]]
+    spare = np.zeros(len(copies), bool)
+    for group in np.flatnonzero(shortfalls > 0):
+        spare[queue[labels[queue] == group][: shortfalls[group]]] = True
+    return spare
