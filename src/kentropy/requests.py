@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices
+from kentropy.arrays import Floats, Indices, Mask
 from kentropy.kernels.base import Space
 from kentropy.quotas import apportion, read_groups
 from kentropy.validation import check_count, check_rows
@@ -45,7 +45,7 @@ class Candidates:
 
     Attributes:
         rows: their positions in X, in order.
-        stand_ins: for each row of X, the candidate that is a copy of it.
+        stand_ins: for each row of X, the candidate that is a copy of it, if it has mass.
         n, keep, groups, quotas: as in `Problem`.
     """
 
@@ -68,12 +68,12 @@ def find_candidates(
     quotas: str | Mapping[Any, int] | None,
     *,
     masses: Floats | None = None,
-    preference: Floats | None = None,
-    exactly: bool,
+    quality: Floats | None = None,
 ) -> Candidates:
-    """Validate a request. Among copies, the kept ones stand for the rest, else the first most preferred.
+    """Validate a request. Among copies, the kept ones stand for the rest, else the first of highest quality.
 
-    If the distinct rows are too few, copies are added where `exactly` n rows are due; otherwise n shrinks.
+    With `masses` the request is for a coreset: rows without mass are left out, and n shrinks if the distinct
+    rows are too few. Otherwise exactly n rows are due, and copies make up the number.
     """
     total = len(space)
     n, kept = check_count(n, total), _read_keep(keep, total)
@@ -88,6 +88,7 @@ def find_candidates(
         copies = firsts[classes]
     leaders = np.arange(total)
     chosen = copies == leaders
+    preference = quality if masses is None or masses.all() else np.sign(masses)
     if not chosen.all():
         if preference is not None:
             order = np.argsort(-preference, kind="stable")
@@ -96,17 +97,20 @@ def find_candidates(
         leaders[copies[kept]] = kept
         leaders = leaders[copies]
         chosen = leaders == np.arange(total)
-        chosen[kept] = True
+    if masses is not None:
+        chosen &= masses > 0
+    chosen[kept] = True
 
     distinct = np.bincount(labels[chosen], minlength=len(counts))
-    if exactly and (distinct < counts).any():
-        short = distinct < counts
+    if masses is not None:
+        counts = np.minimum(counts, distinct)
+        if not counts.any():
+            raise ValueError("the groups that have a quota have no sample weight")
+    elif (short := distinct < counts).any():
         chosen |= _spare_copies(copies, chosen, labels, counts - distinct)
         kept = np.union1d(kept, np.flatnonzero(chosen & short[labels]))
-    elif not exactly:
-        counts = np.minimum(counts, distinct)
     rows = np.flatnonzero(chosen)
-    position = np.cumsum(chosen) - 1
+    position = np.maximum(np.cumsum(chosen) - 1, 0)
     return Candidates(rows, position[leaders], int(counts.sum()), position[kept], labels[rows], counts)
 
 
@@ -117,7 +121,7 @@ def _read_keep(keep: Any, total: int) -> Indices:
     return rows
 
 
-def _spare_copies(copies: Indices, chosen: Any, labels: Indices, shortfalls: Indices) -> Any:
+def _spare_copies(copies: Indices, chosen: Mask, labels: Indices, shortfalls: Indices) -> Mask:
     """Enough further rows for each group, taking every row's second copy before any row's third."""
     order = np.lexsort((~chosen, copies))
     turn = np.empty(len(copies), np.intp)

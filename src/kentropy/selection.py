@@ -41,7 +41,7 @@ class Selection:
         self.weights = np.full(len(indices), 1 / len(indices)) if weights is None else weights
         self.kernel, self.exhaustive, self.gap = kernel, exhaustive, gap
         self._space, self._masses = space.snapshot(), masses
-        self._atoms, self._weights = self._space.take(indices), self.weights.copy()
+        self.atoms, self._weights = self._space.take(indices), self.weights.copy()
         self._scale_is_for_diversity = scale_is_for_diversity
 
     @classmethod
@@ -58,64 +58,63 @@ class Selection:
         kernel = with_comparison_scale(kernel, space, masses)
         return cls(space, kernel, rows, check_weights(weights, len(rows)), masses=masses)
 
+    def reweighted(self, weights: Any) -> Self:
+        """The same rows with other weights."""
+        checked = check_weights(weights, len(self.indices))
+        return type(self)(self._space, self.kernel, self.indices, checked, masses=self._masses)
+
     @cached_property
     def entropy(self) -> float:
         """H_K of the weighted selection."""
-        return self._chosen.entropy(self.kernel)
+        return self.chosen.entropy(self.kernel)
 
     @cached_property
     def redundancy(self) -> float:
         """The Shannon entropy of the weights less H_K: the mean log soft neighbour count, if they are equal."""
-        chosen = self._chosen
-
-        def neighbours(span: slice) -> Floats:
-            block = self.kernel.similarities(_distances_to_others(chosen.space, span))
-            return (block * chosen.weights).sum(axis=1)
-
-        others = np.concatenate(parallel_map(neighbours, list(chosen.space.row_spans(len(chosen.space)))))
-        return chosen.mean(np.log1p(others / chosen.weights))
+        chosen = self.chosen
+        return chosen.mean(np.log1p(self.kernel.to_others(chosen.space, chosen.weights) / chosen.weights))
 
     @cached_property
     def effective_count(self) -> float:
         """exp H_K. Diversity's default scale makes that N by design, so the comparison scale replaces it."""
         if not self._scale_is_for_diversity:
             return float(np.exp(self.entropy))
-        return float(np.exp(self._chosen.entropy(self.kernel.with_scale(comparison_scale(self._space)))))
+        return float(np.exp(self.chosen.entropy(self.kernel.with_scale(comparison_scale(self._space)))))
 
     @cached_property
     def cross_entropy(self) -> float:
         """C_K from the data to the selection."""
-        return self._data.cross_entropy(self._chosen, self.kernel)
+        return self.data.cross_entropy(self.chosen, self.kernel)
 
     @cached_property
     def divergence(self) -> float:
         """D_K from the data to the selection. Its constant, H_K of the data, takes time quadratic in M."""
-        return 0.0 if self._is_the_data() else self.cross_entropy - self._data.entropy(self.kernel)
+        return 0.0 if self._is_the_data() else self.cross_entropy - self.data.entropy(self.kernel)
 
     def divergence_estimate(self) -> tuple[float, float]:
         """D_K and its standard error, which is 0 where the exact value takes no more than seconds."""
-        if self._data.entropy_is_affordable(self.kernel):
+        if self.data.entropy_is_affordable(self.kernel):
             return self.divergence, 0.0
-        return self._data.estimate_divergence(self._chosen, self.kernel)
+        return self.data.estimate_divergence(self.chosen, self.kernel)
 
     @cached_property
     def closest_pair(self) -> float:
         """The least distance between two chosen rows; infinite for one row."""
-        pieces = list(self._atoms.row_spans(len(self._atoms)))
-        return float(min(parallel_map(lambda span: _distances_to_others(self._atoms, span).min(), pieces)))
+        pieces = self.atoms.row_spans(len(self.atoms))
+        return float(min(parallel_map(lambda span: self.atoms.distances_to_others(span).min(), pieces)))
 
     @cached_property
     def coverage_radius(self) -> float:
         """The greatest distance from a row of the data to its nearest chosen row."""
-        return float(self._data.space.nearest(self._atoms)[1].max())
+        return float(self.data.space.nearest(self.atoms)[1].max())
 
     @cached_property
-    def _data(self) -> Distribution:
+    def data(self) -> Distribution:
         return Distribution.on(self._space, self._masses)
 
     @cached_property
-    def _chosen(self) -> Distribution:
-        return Distribution.on(self._atoms, self._weights)
+    def chosen(self) -> Distribution:
+        return Distribution.on(self.atoms, self._weights)
 
     def _is_the_data(self) -> bool:
         """Whether q = p, where rounding would otherwise give D_K a meaningless sign."""
@@ -128,9 +127,3 @@ class Selection:
             f"Selection({len(self.indices)} of {len(self._space)} rows, kernel={self.kernel!r}, "
             f"exhaustive={self.exhaustive}, gap={self.gap})"
         )
-
-
-def _distances_to_others(space: Space, span: slice) -> Floats:
-    block = space.take(span).distances(space)
-    np.fill_diagonal(block[:, span], np.inf)
-    return block

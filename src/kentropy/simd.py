@@ -95,6 +95,14 @@ fma = intrinsic(lambda typing, a, b, c: _lanewise(_llvm("fmuladd"), a, b, c))
 
 
 @intrinsic
+def if_less(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    def emit(builder: Any, kind: Vector, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", a, b), then, otherwise)
+
+    return _lanewise(emit, a, b, then, otherwise)
+
+
+@intrinsic
 def splat(typing: Any, like: Any, value: Any) -> Any:
     """`value` in every lane, at the precision of the array or vector `like`."""
     kind = Vector(like.dtype)

@@ -2,7 +2,6 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 from copy import copy
 from numbers import Real
 from typing import Any, Self
@@ -65,7 +64,7 @@ class Space(ABC):
                 block = kernel.similarities(rows.distances(part), complement)
                 totals[span] += np.einsum("ij,j->i", block, part_weights)
 
-        parallel_map(add_rows, list(self.row_spans(min(len(sources), 4096))), "Summing similarities")
+        parallel_map(add_rows, self.row_spans(min(len(sources), 4096)), "Summing similarities")
         return totals
 
     def self_sums(self, weights: Floats, kernel: "Kernel", complement: bool = False) -> Floats:
@@ -94,12 +93,18 @@ class Space(ABC):
             which = block.argmin(axis=1)
             return which, block[np.arange(len(block)), which]
 
-        which, distances = zip(*parallel_map(look, list(self.row_spans(len(atoms)))), strict=True)
+        which, distances = zip(*parallel_map(look, self.row_spans(len(atoms))), strict=True)
         return np.concatenate(which), np.concatenate(distances).astype(float)
 
-    def row_spans(self, columns: int) -> Iterator[slice]:
+    def distances_to_others(self, rows: slice) -> Floats:
+        """The distances from some rows to all, with infinity from each to itself."""
+        block = self.take(rows).distances(self)
+        np.fill_diagonal(block[:, rows], np.inf)
+        return block
+
+    def row_spans(self, columns: int) -> list[slice]:
         """Slices of rows whose blocks against `columns` objects are of a convenient size."""
-        yield from spans(len(self), BLOCK_ENTRIES // max(columns, 1))
+        return spans(len(self), max(4, BLOCK_ENTRIES // max(columns, 1)))
 
 
 class Kernel(ABC):
@@ -145,9 +150,17 @@ class Kernel(ABC):
 
     def block(self, rows: Space, columns: Space) -> Floats:
         """K between two spaces, on all threads."""
-        pieces = list(rows.row_spans(len(columns)))
+        pieces = rows.row_spans(len(columns))
         parts = parallel_map(lambda span: self.similarities(rows.take(span).distances(columns)), pieces)
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    def to_others(self, space: Space, weights: Floats) -> Floats:
+        """Σ_{j ≠ i} weights_j K(x_i, x_j), which keeps its digits however far below 1 it is."""
+
+        def add_rows(span: slice) -> Floats:
+            return np.einsum("ij,j->i", self.similarities(space.distances_to_others(span)), weights)
+
+        return np.concatenate(parallel_map(add_rows, space.row_spans(len(space))))
 
     def __call__(self, first: Any, second: Any = None) -> Floats:
         """The matrix K(X, Y), or K(X, X)."""

@@ -39,4 +39,4 @@ def _log_sums(targets: Space, sources: Space, weights: Floats, kernel: Kernel) -
     def add_rows(span: slice) -> Floats:
         return logsumexp(np.log(weights) - kernel.exponents(targets.take(span).distances(sources)), axis=1)
 
-    return np.concatenate(parallel_map(add_rows, list(targets.row_spans(len(sources)))))
+    return np.concatenate(parallel_map(add_rows, targets.row_spans(len(sources))))

@@ -1,0 +1,70 @@
+"""Farthest-point sampling, which starts every diversity search and sets its default scale."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from kentropy.arrays import Indices
+from kentropy.kernels.base import Space
+from kentropy.scales import median_distance
+
+# At the default scale the closest pair has K = exp(-16), so the closest pairs dominate the redundancy.
+_SEPARATION = 16
+# Beyond this the redundancy would underflow.
+_MOST_SEPARATION = 400
+# With a quality score, near neighbours must cost a fair part of a nat or quality alone would decide.
+_SEPARATION_WITH_QUALITY = 2
+
+
+class Spread(NamedTuple):
+    """The kept rows and then the picks, and the least positive distance from a pick to a row before it."""
+
+    rows: Indices
+    radius: float
+
+
+def farthest_sample(space: Space, keep: Indices, groups: Indices, quotas: Indices) -> Spread:
+    """Add the row farthest from those so far until each group has its quota. It uses no seed."""
+    guess = median_distance(space.take(slice(0, len(space), max(1, len(space) // 16))))
+    quick = space.coarse(guess)
+    spread = _sample(quick, space, keep, groups, quotas)
+    if space.coarse(spread.radius / _SEPARATION) is quick:
+        return spread
+    return _sample(space, space, keep, groups, quotas)
+
+
+def _sample(quick: Space, space: Space, keep: Indices, groups: Indices, quotas: Indices) -> Spread:
+    needed = quotas - np.bincount(groups[keep], minlength=len(quotas))
+    nearest = np.full(len(space), np.inf)
+    rows, latest, radii = keep, keep, np.full(len(keep), np.inf)
+    while needed.any():
+        if len(latest):
+            np.minimum(nearest, quick.nearest(quick.take(latest))[1], out=nearest)
+            nearest[latest] = -1.0
+        if not needed.all():
+            nearest[needed[groups] == 0] = -1.0
+        count = int(needed.sum()) if np.count_nonzero(needed) == 1 else min(int(needed.sum()), 32)
+        latest, reached = quick.farthest_points(nearest, count)
+        for taken, group in enumerate(groups[latest].tolist(), 1):
+            needed[group] -= 1
+            if needed[group] == 0:
+                latest, reached = latest[:taken], reached[:taken]
+                break
+        rows, radii = np.concatenate([rows, latest]), np.concatenate([radii, reached])
+
+    last = int(np.where(radii > 0, radii, np.inf).argmin())
+    gaps = space.take(rows[last : last + 1]).distances(space.take(rows))
+    gaps = gaps[(gaps > 0) & (gaps < np.inf)]
+    return Spread(rows, float(gaps.min()) if len(gaps) else median_distance(space.take(slice(0, 1024))))
+
+
+def diversity_scale(space: Space, spread: Spread, power: int, with_quality: bool) -> float:
+    """A sixteenth of the sample's closest pair or, where distances concentrate, of its lead over the median."""
+    radius = spread.radius
+    lead = median_distance(space.take(spread.rows[:: -(-len(spread.rows) // 96)])) - radius
+    if with_quality:
+        length = min(radius, max(lead, radius / 16)) / _SEPARATION_WITH_QUALITY
+    else:
+        length = max(min(radius, lead) / _SEPARATION, radius / _MOST_SEPARATION) if lead > 0 else radius / _SEPARATION
+    # A Gaussian gets the width at which it falls as steeply at the closest pair.
+    return length if power == 1 else float(np.sqrt(length) * np.sqrt(radius))
