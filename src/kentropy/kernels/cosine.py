@@ -1,0 +1,58 @@
+"""Embeddings, compared by direction alone."""
+
+from typing import Any
+
+import numpy as np
+
+from kentropy.arrays import Floats
+from kentropy.kernels.base import Kernel, Space
+from kentropy.kernels.euclidean import Laplace
+from kentropy.kernels.sparse import is_sparse, sparse_space, sparse_spaces
+from kentropy.threads import parallel_map, spans
+
+
+class Cosine(Kernel):
+    """Laplace on √(2 − 2 cos), the distance between rows scaled to length 1. Rows may be sparse.
+
+    The cosine itself can be negative, and makes D_K improper. A row of zeros is at right angles to every
+    other row: left at the origin, it would be everyone's nearest neighbour.
+    """
+
+    def space(self, objects: Any, name: str = "X") -> Space:
+        if is_sparse(objects):
+            return sparse_space(objects, name, directions=True)
+        return Laplace().space(_directions(objects, name), name)
+
+    def spaces(self, first: Any, second: Any) -> tuple[Space, Space]:
+        if is_sparse(first) or is_sparse(second):
+            return sparse_spaces(first, second, directions=True)
+        first, second = _directions(first, "X"), _directions(second, "Y")
+        if first.shape[1] != second.shape[1]:
+            raise ValueError(f"X has {first.shape[1] - 1} columns but Y has {second.shape[1] - 1}")
+        return Laplace().spaces(first, second)
+
+
+def _directions(objects: Any, name: str) -> Floats:
+    """Rows of length 1, with a further column that is 1 for the rows of zeros."""
+    vectors = np.asarray(objects)
+    if vectors.dtype.kind not in "biuf" or vectors.ndim != 2 or vectors.size == 0:
+        raise ValueError(
+            f"{name} must be a matrix of numbers with one embedding a row, "
+            f"not an array of {vectors.dtype} with shape {vectors.shape}"
+        )
+    directions = np.empty((len(vectors), vectors.shape[1] + 1))
+
+    def normalise(span: slice) -> None:
+        rows = directions[span]
+        rows[:, :-1], rows[:, -1] = vectors[span], 0.0
+        largest = np.maximum(rows.max(axis=1), -rows.min(axis=1))
+        if not np.isfinite(largest).all():
+            row, column = np.argwhere(~np.isfinite(rows))[0]
+            raise ValueError(f"{name} holds {rows[row, column]} in row {span.start + row}, column {column}")
+        rows[:, -1] = largest == 0
+        # Dividing by the largest entry first keeps the squares within range.
+        rows /= (largest + rows[:, -1])[:, None]
+        rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]
+
+    parallel_map(normalise, spans(len(vectors), (1 << 16) // vectors.shape[1]))
+    return directions

@@ -1,0 +1,196 @@
+"""The user's own similarity or distance function."""
+
+import math
+import pickle
+import threading
+from collections.abc import Callable, Hashable
+from copy import copy
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from kentropy.arrays import Floats, Indices
+from kentropy.kernels.base import Kernel, Space
+from kentropy.kernels.sequences import as_list, first_equal
+
+Function = Callable[[Any, Any], float]
+
+# Up to this many objects (128 MB at most), no pair is evaluated twice.
+_REMEMBERED_OBJECTS = 4096
+_SYMMETRY_CHECKS = 32
+_ROUNDING = 1e-6
+_PIVOT_ROUNDS = 12
+# The function may not be safe on two threads.
+_calling = threading.RLock()
+
+
+class Custom(Kernel):
+    """K from a symmetric function of two objects: either `similarity` or `distance`.
+
+    A similarity lies in [0, 1], is 1 for equal objects, and is K itself (K^(1/scale) if a scale is given).
+    A distance d gives exp(−d/scale), with the default scale unless one is given.
+    """
+
+    def __init__(
+        self,
+        similarity: Function | None = None,
+        *,
+        distance: Function | None = None,
+        scale: float | None = None,
+    ) -> None:
+        function = distance if similarity is None else similarity
+        if (similarity is None) == (distance is None) or not callable(function):
+            raise ValueError("Custom takes one function of two objects, as similarity= or as distance=")
+        self.function, self.is_similarity = function, distance is None
+        super().__init__(1.0 if scale is None and self.is_similarity else scale)
+
+    @classmethod
+    def of(cls, function: Function, objects: Any, scale: float | None = None) -> Self:
+        """Take the function for a similarity if it gives 1 for an object and itself, else for a distance."""
+        first = _as_objects(objects, "X")[0]
+        if abs(_number(function, first, first) - 1) <= _ROUNDING:
+            return cls(function, scale=scale)
+        return cls(distance=function, scale=scale)
+
+    def space(self, objects: Any, name: str = "X") -> Space:
+        return self._space(_as_objects(objects, name))
+
+    def spaces(self, first: Any, second: Any) -> tuple[Space, Space]:
+        first, second = _as_objects(first, "X"), _as_objects(second, "Y")
+        both = self._space(first + second)
+        return both.take(slice(0, len(first))), both.take(slice(len(first), len(both)))
+
+    def _space(self, objects: list[Any]) -> "FunctionSpace":
+        copies = first_equal(map(_identity, objects))
+        firsts, members = np.unique(copies, return_inverse=True)
+        distinct = [_unshared(objects[first]) for first in firsts]
+        self._check(distinct)
+        size = len(distinct)
+        memory = np.full((size, size), np.nan) if size <= _REMEMBERED_OBJECTS else None
+        return FunctionSpace(self, distinct, members, memory)
+
+    def _check(self, objects: list[Any]) -> None:
+        """K(x, x) = 1 for every object, and symmetry on a few pairs."""
+        expected = float(self.is_similarity)
+        for item in objects:
+            if not abs((value := _number(self.function, item, item)) - expected) <= _ROUNDING:
+                raise ValueError(
+                    f"{self._name} gives {value:g} for {item!r:.60} and itself; "
+                    "a similarity must give 1 and a distance 0"
+                )
+        for rows in np.random.default_rng(0).integers(len(objects), size=(_SYMMETRY_CHECKS, 2)):
+            one, other = objects[rows[0]], objects[rows[1]]
+            forward, back = self.distance(one, other), self.distance(other, one)
+            if not math.isclose(forward, back, rel_tol=_ROUNDING, abs_tol=_ROUNDING * self.is_similarity):
+                raise ValueError(
+                    f"{self._name} is not symmetric: swapping {one!r:.60} and {other!r:.60} changes it from "
+                    f"{self.function(one, other):g} to {self.function(other, one):g}"
+                )
+
+    def distance(self, one: Any, other: Any) -> float:
+        """The function's value as a distance: −log of a similarity."""
+        value = _number(self.function, one, other)
+        if not (value >= -_ROUNDING and (value <= 1 + _ROUNDING or not self.is_similarity)):
+            rule = "a similarity lies in [0, 1]" if self.is_similarity else "a distance is 0 or more"
+            raise ValueError(f"{self._name} gives {value:g} for {one!r:.60} and {other!r:.60}, but {rule}")
+        if self.is_similarity:
+            value = -math.log(value) if value > 0 else math.inf
+        return max(0.0, value)
+
+    @property
+    def _name(self) -> str:
+        return getattr(self.function, "__name__", type(self.function).__name__)
+
+    def __repr__(self) -> str:
+        return (
+            f"Custom({'similarity' if self.is_similarity else 'distance'}={self._name}, scale={self.scale!r})"
+        )
+
+
+@dataclass(eq=False)
+class FunctionSpace(Space):
+    """`members` of a list of distinct objects, whose distances are evaluated when first needed."""
+
+    kernel: Custom
+    objects: list[Any]
+    members: Indices
+    memory: Floats | None
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+    def take(self, rows: Indices | slice) -> Self:
+        return type(self)(self.kernel, self.objects, self.members[rows], self.memory)
+
+    def distances(self, other: Self) -> Floats:
+        if other.objects is self.objects:
+            return self._between(self.members[:, None], other.members[None, :])
+        with _calling:
+            columns = [other.objects[member] for member in other.members]
+            block = [
+                [self.kernel.distance(self.objects[row], item) for item in columns] for row in self.members
+            ]
+        return np.array(block).reshape(len(self), len(other))
+
+    def first_copies(self) -> Indices:
+        """Also finds unequal objects at distance 0: they agree on their distance to every pivot."""
+        copies = first_equal(self.members.tolist())
+        pending = np.unique(copies)
+        cells = np.zeros(len(pending), dtype=np.intp)
+        for _ in range(_PIVOT_ROUNDS):
+            pivots = pending[cells]
+            apart = self._between(self.members[pending], self.members[pivots])
+            copies[pending[apart == 0]] = pivots[apart == 0]
+            pending = pending[apart > 0]
+            cells = first_equal(zip(pivots[apart > 0].tolist(), apart[apart > 0].tolist(), strict=True))
+        return copies[copies]
+
+    def pair_cost(self) -> float:
+        return 2000.0 if self.memory is None else 200.0
+
+    def _between(self, rows: Indices, columns: Indices) -> Floats:
+        """Distances of pairs, with the earlier object passed first so that they are exactly symmetric."""
+        low, high = np.minimum(rows, columns), np.maximum(rows, columns)
+        with _calling:
+            found = np.full(low.shape, np.nan) if self.memory is None else self.memory[low, high]
+            found[low == high] = 0.0
+            missing = np.isnan(found)
+            pairs, places = np.unique(low[missing] * len(self.objects) + high[missing], return_inverse=True)
+            low, high = np.divmod(pairs, len(self.objects))
+            firsts, seconds = (map(self.objects.__getitem__, side.tolist()) for side in (low, high))
+            values = np.fromiter(map(self.kernel.distance, firsts, seconds), np.float64, len(pairs))
+            if self.memory is not None:
+                self.memory[low, high] = values
+        found[missing] = values[places]
+        return found
+
+
+def _number(function: Function, one: Any, other: Any) -> float:
+    value = function(one, other)
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        raise ValueError(f"the kernel's function must return one number, not {value!r:.60}") from None
+
+
+def _as_objects(objects: Any, name: str) -> list[Any]:
+    """Rows of a frame with several columns become dictionaries."""
+    if hasattr(objects, "columns") and len(objects.columns) > 1:
+        objects = objects.to_dicts() if hasattr(objects, "to_dicts") else objects.to_dict("records")
+    return as_list(objects, name, "objects")
+
+
+def _unshared(item: Any) -> Any:
+    """Distances are evaluated late, by when the user may have changed a container."""
+    return copy(item) if isinstance(item, list | dict | set | np.ndarray) else item
+
+
+def _identity(item: Any) -> Hashable:
+    """Equal only for objects that are interchangeable."""
+    if isinstance(item, str):
+        return item
+    try:
+        return pickle.dumps(item)
+    except (pickle.PicklingError, TypeError, AttributeError):
+        return id(item)

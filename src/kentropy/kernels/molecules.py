@@ -1,0 +1,131 @@
+"""Molecules, compared by the Tanimoto similarity of their fingerprints."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from kentropy.arrays import Mask
+from kentropy.extras import require
+from kentropy.kernels.base import Kernel, Space
+from kentropy.kernels.fingerprints import FingerprintSpace, Words
+from kentropy.kernels.sequences import abridged, as_list
+from kentropy.kernels.sparse import is_sparse
+from kentropy.progress import track
+from kentropy.threads import spans, thread_count
+
+_BATCH = 256
+
+
+class Tanimoto(Kernel):
+    """Laplace on √(1 − T), T being the Tanimoto similarity. T itself would make D_K improper.
+
+    The objects are SMILES or RDKit molecules, which get Morgan fingerprints of this `radius` and number of
+    `bits`; RDKit bit vectors; or a matrix of zeros and ones, which needs no RDKit. With `packed=True`, a
+    matrix holds unsigned integers whose bits are the fingerprints, as `fingerprints` returns them.
+    """
+
+    def __init__(
+        self, scale: float | None = None, *, radius: int = 2, bits: int = 2048, packed: bool = False
+    ) -> None:
+        super().__init__(scale)
+        for name, value, least in ("radius", radius, 0), ("bits", bits, 1):
+            if not isinstance(value, Integral) or value < least:
+                raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}")
+        self.radius, self.bits, self.packed = int(radius), int(bits), packed
+
+    def fingerprints(self, molecules: Any, name: str = "X") -> tuple[Words, Mask]:
+        """The packed fingerprints of the molecules that RDKit can parse, and which those are."""
+        items = as_list(molecules, name, "molecules")
+        chemistry, structures = require("rdkit.Chem"), require("rdkit.DataStructs")
+        morgan = require("rdkit.Chem.rdFingerprintGenerator").GetMorganGenerator(
+            self.radius, fpSize=self.bits
+        )
+        parsed = np.zeros(len(items), dtype=bool)
+        rows: list[bytes] = []
+        with require("rdkit.rdBase").BlockLogs(), track("Fingerprinting", len(items)) as advance:
+            for span in spans(len(items), _BATCH):
+                batch = items[span]
+                if not all(isinstance(item, structures.ExplicitBitVect) for item in batch):
+                    batch = [_molecule(item, chemistry) for item in batch]
+                    parsed[span] = [molecule is not None for molecule in batch]
+                    batch = [molecule for molecule in batch if molecule is not None]
+                    batch = morgan.GetFingerprints(batch, numThreads=thread_count())
+                else:
+                    parsed[span] = True
+                rows.extend(map(structures.BitVectToBinaryText, batch))
+                advance(span.stop - span.start)
+        lengths = sorted(set(map(len, rows))) or [-(-self.bits // 8)]
+        if len(lengths) > 1:
+            raise ValueError(f"{name} mixes fingerprints of {8 * lengths[0]} and {8 * lengths[-1]} bits")
+        return _as_words(np.frombuffer(b"".join(rows), np.uint8).reshape(-1, lengths[0])), parsed
+
+    def space(self, objects: Any, name: str = "X") -> FingerprintSpace:
+        if is_sparse(objects):
+            rows = objects.tocsr()
+            parts = spans(rows.shape[0], (1 << 22) // max(rows.shape[1], 1)) or [slice(0, 0)]
+            return FingerprintSpace.of(
+                np.vstack([_pack(rows[part].toarray(), name, part.start) for part in parts])
+            )
+        if _is_matrix(objects):
+            matrix = np.asarray(objects)
+            if not self.packed:
+                return FingerprintSpace.of(_pack(matrix, name))
+            if matrix.dtype.kind != "u" or matrix.size == 0:
+                raise ValueError(
+                    f"packed fingerprints are rows of unsigned integers, but {name} holds {matrix.dtype}"
+                )
+            return FingerprintSpace.of(_as_words(np.ascontiguousarray(matrix).view(np.uint8)))
+        items = as_list(objects, name, "molecules")
+        words, parsed = self.fingerprints(items, name)
+        if not parsed.all():
+            failures = [f"{name}[{row}] = {items[row]!r:.60}" for row in np.flatnonzero(~parsed)]
+            raise ValueError(
+                f"RDKit cannot parse {abridged(failures)}. Tanimoto().fingerprints tells which to keep"
+            )
+        return FingerprintSpace.of(words)
+
+    def spaces(self, first: Any, second: Any) -> tuple[Space, Space]:
+        spaces = self.space(first), self.space(second, "Y")
+        widths = [64 * space.words.shape[1] for space in spaces]
+        if widths[0] != widths[1]:
+            raise ValueError(
+                f"the fingerprints of X have up to {widths[0]} bits, and those of Y up to {widths[1]}"
+            )
+        return spaces
+
+
+def _molecule(item: Any, chemistry: Any) -> Any:
+    """None for anything that is not a molecule. RDKit would read a blank as one without atoms."""
+    if isinstance(item, str):
+        return chemistry.MolFromSmiles(item) if item.strip() and item.isascii() else None
+    return item if isinstance(item, chemistry.Mol) else None
+
+
+def _is_matrix(objects: Any) -> bool:
+    if isinstance(objects, list | tuple):
+        return bool(objects) and isinstance(objects[0], list | tuple | np.ndarray)
+    shape = getattr(objects, "shape", ())
+    return len(shape) == 2 and (shape[1] > 1 or np.asarray(objects).dtype.kind in "biuf")
+
+
+def _pack(matrix: Any, name: str, first_row: int = 0) -> Words:
+    if matrix.dtype.kind not in "biuf" or matrix.ndim != 2 or matrix.size == 0:
+        raise ValueError(
+            f"{name} must be a matrix of zeros and ones, not {matrix.dtype} with shape {matrix.shape}"
+        )
+    bits = matrix.astype(bool, copy=False)
+    if bits is not matrix and (wrong := bits != matrix).any():
+        row, column = np.unravel_index(wrong.argmax(), wrong.shape)
+        raise ValueError(
+            f"{name} holds {matrix[row, column]} in row {first_row + row}, column {column}, but "
+            "bits are 0 or 1; if they are packed, use Tanimoto(packed=True) or tanimoto:packed"
+        )
+    return _as_words(np.packbits(bits, axis=1, bitorder="little"))
+
+
+def _as_words(octets: Any) -> Words:
+    """A copy of rows of bytes, padded to whole words."""
+    words = np.zeros((len(octets), -(-octets.shape[1] // 8)), np.uint64)
+    words.view(np.uint8)[:, : octets.shape[1]] = octets
+    return words

@@ -1,0 +1,144 @@
+"""Euclidean distance between sparse rows, in memory that follows the number of entries alone."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from kentropy.arrays import Floats, Indices
+from kentropy.kernels.base import Space
+from kentropy.kernels.sequences import first_equal
+from kentropy.kernels.sparse_loops import Keys, Postings, Rows, fill_distances
+
+_EMPTY_KEY = np.iinfo(np.int64).min
+# Squares of entries must stay within float64.
+_MAGNITUDE_LIMIT = 1e140
+
+
+@dataclass(eq=False)
+class SparseSpace(Space):
+    """Rows that are ranges of shared arrays, so that `take` copies no entries. Keys are any int64."""
+
+    keys: Keys
+    values: Floats
+    starts: Indices
+    ends: Indices
+    squared_lengths: Floats
+
+    @classmethod
+    def of(cls, owners: Indices, keys: Keys, values: Floats, count: int) -> Self:
+        """`count` rows from non-zero entries, sorted by their row, `owners`, and then by key."""
+        bounds = np.searchsorted(owners, np.arange(count + 1))
+        lengths = np.bincount(owners, values * values, minlength=count).astype(np.float64)
+        return cls(keys, values, bounds[:-1], bounds[1:], lengths)
+
+    @classmethod
+    def of_directions(cls, owners: Indices, keys: Keys, values: Floats, count: int) -> Self:
+        """Like `of`, with rows of length 1. Empty rows share a direction at right angles to all others."""
+        largest = np.zeros(count)
+        np.maximum.at(largest, owners, np.abs(values))
+        # Dividing by the largest entry first makes proportional rows of counts equal to the last bit.
+        values = values / largest[owners]
+        values /= np.sqrt(np.bincount(owners, values * values))[owners]
+        empty = np.flatnonzero(largest == 0)
+        places = np.searchsorted(owners, empty)
+        return cls.of(
+            np.insert(owners, places, empty),
+            np.insert(keys, places, _EMPTY_KEY),
+            np.insert(values, places, 1.0),
+            count,
+        )
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def take(self, rows: Indices | slice) -> Self:
+        starts, ends, lengths = (
+            np.ascontiguousarray(part[rows]) for part in (self.starts, self.ends, self.squared_lengths)
+        )
+        return type(self)(self.keys, self.values, starts, ends, lengths)
+
+    def distances(self, other: Self) -> Floats:
+        block = np.zeros((len(self), len(other)))
+        fill_distances(self._rows, other._rows, other._postings, block)
+        return block
+
+    def first_copies(self) -> Indices:
+        spans = map(slice, self.starts.tolist(), self.ends.tolist())
+        return first_equal(self.keys[span].tobytes() + self.values[span].tobytes() for span in spans)
+
+    def pair_cost(self) -> float:
+        # Two rows cost a product for each key they share.
+        shares = np.diff(self.take(slice(0, None, len(self) // 256 + 1))._postings[1]) / min(len(self), 256)
+        return 4.0 + float(shares @ shares)
+
+    @property
+    def _rows(self) -> Rows:
+        return self.keys, self.values, self.starts, self.ends, self.squared_lengths
+
+    @cached_property
+    def _postings(self) -> Postings:
+        """The inverted index: for each key, the rows that hold it."""
+        sizes = self.ends - self.starts
+        owners = np.repeat(np.arange(len(self)), sizes)
+        entries = np.arange(len(owners)) + (self.ends - np.cumsum(sizes))[owners]
+        order = np.argsort(self.keys[entries])
+        entries = entries[order]
+        keys = self.keys[entries]
+        offsets = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]][: len(keys)])
+        return keys[offsets], np.append(offsets, len(keys)), owners[order], self.values[entries]
+
+
+def is_sparse(objects: Any) -> bool:
+    """Whether this is a SciPy sparse matrix or array, without importing SciPy."""
+    return hasattr(objects, "tocsr")
+
+
+def sparse_space(matrix: Any, name: str = "X", directions: bool = False) -> SparseSpace:
+    """The rows of a SciPy sparse matrix, or their directions."""
+    from scipy.sparse import csr_array
+
+    if np.ndim(matrix) != 2 or 0 in np.shape(matrix):
+        raise ValueError(f"{name} must have rows and columns, but has shape {np.shape(matrix)}")
+    rows = csr_array(matrix)
+    if rows.dtype.kind not in "biuf":
+        raise ValueError(f"{name} must hold real numbers, not {rows.dtype}")
+    rows = rows.astype(np.float64, copy=True)
+    rows.sum_duplicates()
+    rows.eliminate_zeros()
+    owners = np.repeat(np.arange(rows.shape[0]), np.diff(rows.indptr))
+    for entry in np.flatnonzero(~np.isfinite(rows.data))[:1]:
+        raise ValueError(
+            f"{name} holds {rows.data[entry]} in row {owners[entry]}, column {rows.indices[entry]}"
+        )
+    largest = np.abs(rows.data).max() if rows.nnz else 1.0
+    if not directions and not 1 / _MAGNITUDE_LIMIT <= largest <= _MAGNITUDE_LIMIT:
+        raise ValueError(f"the largest entry of {name}, {largest:g}, cannot be squared; rescale the matrix")
+    build = SparseSpace.of_directions if directions else SparseSpace.of
+    return build(owners, rows.indices.astype(np.int64), rows.data, rows.shape[0])
+
+
+def sparse_spaces(first: Any, second: Any, directions: bool = False) -> tuple[SparseSpace, SparseSpace]:
+    """The rows of two matrices with the same columns, either of which may be dense."""
+    first, second = (matrix if is_sparse(matrix) else np.asarray(matrix) for matrix in (first, second))
+    spaces = sparse_space(first, "X", directions), sparse_space(second, "Y", directions)
+    if first.shape[1] != second.shape[1]:
+        raise ValueError(f"X has {first.shape[1]} columns but Y has {second.shape[1]}")
+    return spaces
+
+
+def hashed(words: Iterable[str]) -> Keys:
+    """A key for each word that is the same in every process, so that no vocabulary need be shared."""
+    digests = (hashlib.blake2b(word.encode(errors="surrogatepass"), digest_size=8).digest() for word in words)
+    return np.frombuffer(b"".join(digests), dtype="<i8").astype(np.int64)
+
+
+def tally(owners: Indices, keys: Keys) -> tuple[Indices, Keys, Floats]:
+    """Each distinct pair of an owner and a key, in sorted order, with how often it occurs."""
+    known, codes = np.unique(keys, return_inverse=True)
+    pairs, counts = np.unique(owners * len(known) + codes, return_counts=True)
+    owners, codes = np.divmod(pairs, max(len(known), 1))
+    return owners, known[codes], counts.astype(np.float64)

@@ -1,0 +1,63 @@
+"""The one way that the command and the pipeline open a user's file."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from kentropy.kernels.registry import kind_of
+from kentropy.tables.embeddings import embedding_features
+from kentropy.tables.encode import features
+from kentropy.tables.objects.dataset import Dataset
+from kentropy.tables.objects.functions import load_for_function
+from kentropy.tables.objects.graphs import GRAPH_SUFFIXES, load_graphs
+from kentropy.tables.objects.matrices import load_matrix
+from kentropy.tables.objects.molecules import MOLECULE_SUFFIXES, load_molecules
+from kentropy.tables.objects.request import Columns, Request, suffix_of
+from kentropy.tables.objects.sparse import SPARSE_SUFFIXES, load_sparse
+from kentropy.tables.objects.texts import load_texts
+from kentropy.tables.table import Options
+
+_DEFAULT_KERNELS = dict.fromkeys(MOLECULE_SUFFIXES, "tanimoto") | dict.fromkeys(GRAPH_SUFFIXES, "wl")
+
+
+def load(
+    path: str | Path,
+    kernel_name: str | None = None,
+    columns: Columns = None,
+    scale: float | None = None,
+    options: Options | None = None,
+) -> Dataset:
+    """Read the objects that the named kernel compares. Without a name, the file's suffix decides."""
+    path = Path(path)
+    kernel_name = kernel_name or _DEFAULT_KERNELS.get(suffix_of(path), "laplace")
+    request = Request(path, kernel_name, columns or None, scale, options or Options())
+    kind = kind_of(kernel_name)
+    if request.suffix in SPARSE_SUFFIXES:
+        return load_sparse(request, kind)
+    if request.suffix in _DEFAULT_KERNELS and kind not in (
+        "function",
+        kind_of(_DEFAULT_KERNELS[request.suffix]),
+    ):
+        fitting = _DEFAULT_KERNELS[request.suffix]
+        raise ValueError(f"a {request.suffix} file needs the kernel {fitting} or your own, not {kernel_name}")
+    return _LOADERS[kind](request)
+
+
+def _load_table(request: Request) -> Dataset:
+    table = request.table()
+    embedded = kind_of(request.kernel_name) == "embeddings"
+    matrix, encoding = (embedding_features if embedded else features)(table, request.columns)
+    description = encoding.describe()
+    for name in {use.name for use in encoding.uses if not use.width and "smiles" in use.name.lower()}:
+        description.append(f"to compare the molecules in {name}, use the kernel tanimoto")
+    return Dataset.of(matrix, request.kernel(), table, description, encoding=None if embedded else encoding)
+
+
+_LOADERS: dict[str, Callable[[Request], Dataset]] = {
+    "table": _load_table,
+    "embeddings": _load_table,
+    "texts": load_texts,
+    "molecules": load_molecules,
+    "graphs": load_graphs,
+    "matrix": load_matrix,
+    "function": load_for_function,
+}

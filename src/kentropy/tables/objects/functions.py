@@ -1,0 +1,39 @@
+"""What the user's own function is given from a file."""
+
+from typing import Any
+
+from kentropy.kernels.sequences import abridged
+from kentropy.tables.objects.dataset import Dataset
+from kentropy.tables.objects.graphs import GRAPH_SUFFIXES, read_graphs
+from kentropy.tables.objects.molecules import MOLECULE_SUFFIXES, read_molecules
+from kentropy.tables.objects.request import Request
+from kentropy.tables.parse import Column
+from kentropy.tables.table import Table, as_cells
+
+
+def load_for_function(request: Request) -> Dataset:
+    """A graph, a row of a .npy array, the cell of a single column, or a dictionary of several."""
+    if request.suffix in GRAPH_SUFFIXES:
+        (table, objects), given = read_graphs(request), "NetworkX graphs"
+    else:
+        if request.is_plain_lines:
+            table, _ = request.lines("text")
+        else:
+            table, _ = read_molecules(request)
+        is_molecular = request.suffix in MOLECULE_SUFFIXES and request.columns is None
+        names = ["smiles"] if is_molecular else request.names(table)
+        if table.matrix is not None and len(names) == len(table.names) > 1:
+            objects, given = table.matrix, "rows of the array"
+        else:
+            columns = [table.texts(name) if request.is_plain_lines else _cells(table, name) for name in names]
+            records = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+            objects = as_cells(columns[0] if len(names) == 1 else records)
+            given = f"{'cells' if len(names) == 1 else 'dictionaries'} of {abridged(names)}"
+    kernel = request.kernel(objects)
+    return Dataset.of(objects, kernel, table, [f"{request.kernel_name} is called on {given}"])
+
+
+def _cells(table: Table, name: str) -> list[Any]:
+    """Floats for a column of numbers, with NaN for a blank; other cells as they were read."""
+    values = Column(table, name).numbers()
+    return (table.column(name) if values is None else values).tolist()

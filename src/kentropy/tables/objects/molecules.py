@@ -1,0 +1,111 @@
+"""Molecules from SMILES files, SD files, a table's column or a matrix of fingerprints."""
+
+import dataclasses
+
+import numpy as np
+
+from kentropy.extras import require
+from kentropy.kernels.molecules import Tanimoto
+from kentropy.kernels.sequences import abridged
+from kentropy.tables.embeddings import embedding_features
+from kentropy.tables.objects.dataset import Dataset
+from kentropy.tables.objects.request import Request, text_sample
+from kentropy.tables.parse import Column
+from kentropy.tables.table import Table
+
+SMILES_SUFFIXES = (".smi", ".smiles", ".ism", ".can")
+MOLECULE_SUFFIXES = (*SMILES_SUFFIXES, ".sdf")
+
+
+def load_molecules(request: Request) -> Dataset:
+    table, lines = read_molecules(request)
+    if table.matrix is not None:
+        return Dataset.of(table.matrix, request.kernel(), table, ["fingerprints, as given"])
+    names, kernel = request.names(table), Tanimoto(request.scale, packed=True)
+    name = _smiles_column(table, names, kernel)
+    if name is None:
+        matrix, encoding = embedding_features(table, request.columns)
+        return Dataset.of(
+            matrix, Tanimoto(request.scale), table, ["fingerprints, as given", *encoding.describe()]
+        )
+    header = table.header[table.names.index(name)]
+    if request.options.header is None and request.columns is None and kernel.fingerprints([header])[1].all():
+        return load_molecules(
+            dataclasses.replace(request, options=dataclasses.replace(request.options, header=False))
+        )
+
+    smiles = [text.strip() for text in table.texts(name)]
+    fingerprints, parsed = kernel.fingerprints(smiles)
+    failures = [
+        f"{f'line {lines[row]}' if lines else f'row {row}'} ({_shortened(smiles[row])})"
+        for row in np.flatnonzero(~parsed)
+    ]
+    if 2 * len(failures) > len(table):
+        raise ValueError(f"most of {name!r} is not SMILES that RDKit can parse: {abridged(failures, 5)}")
+    description = [f"molecules, by Morgan fingerprints (radius {kernel.radius}, {kernel.bits} bits): {name}"]
+    if failures:
+        description.append(f"left out {len(failures):,} that RDKit cannot parse: {abridged(failures, 100)}")
+    return Dataset(fingerprints, kernel, table, description, np.flatnonzero(parsed))
+
+
+def read_molecules(request: Request) -> tuple[Table, list[int] | None]:
+    """The table, and its rows' line numbers where it has one molecule a line."""
+    if request.suffix == ".sdf":
+        return _read_sdf(request), None
+    if request.suffix in SMILES_SUFFIXES or request.is_plain_lines:
+        return _read_smiles(request)
+    return request.table(), None
+
+
+def _read_smiles(request: Request) -> tuple[Table, list[int]]:
+    """A SMILES and then, after a space or tab, an optional name on each line; and the line numbers."""
+    table, numbers = request.lines("line")
+    lines = zip(numbers, table.columns[0], strict=True)
+    rows = {
+        number: line.strip().split(None, 1) for number, line in lines if not line.lstrip().startswith("#")
+    }
+    if rows and request.options.header is None and "smiles" in " ".join(rows[min(rows)]).lower():
+        del rows[min(rows)]
+    columns = {
+        "smiles": [row[0] for row in rows.values()],
+        "name": ["".join(row[1:]) for row in rows.values()],
+    }
+    if not any(columns["name"]):
+        del columns["name"]
+    return request.table_of(columns), list(rows)
+
+
+def _read_sdf(request: Request) -> Table:
+    """Each record's SMILES, title and properties. A record that RDKit cannot parse has a blank SMILES."""
+    chemistry = require("rdkit.Chem")
+    records = []
+    with require("rdkit.rdBase").BlockLogs():
+        supplier = chemistry.SDMolSupplier()
+        supplier.SetData(request.text().rstrip() + "\n\n")
+        for molecule in supplier:
+            record = {}
+            if molecule is not None:
+                record = {name: molecule.GetProp(name) for name in molecule.GetPropNames()}
+                record = {
+                    "smiles": chemistry.MolToSmiles(molecule),
+                    "name": molecule.GetProp("_Name"),
+                } | record
+            records.append(record)
+    names = dict.fromkeys(["smiles", *(name for record in records for name in record)])
+    return request.table_of({name: [record.get(name, "") for record in records] for name in names})
+
+
+def _smiles_column(table: Table, names: list[str], kernel: Tanimoto) -> str | None:
+    """The column called so, or else the one that parses best. None if the columns hold bits."""
+    called = [name for name in names if "smiles" in name.lower()]
+    if called:
+        return called[0]
+    texts = [name for name in names if Column(table, name).numbers() is None and text_sample(table, name)]
+    parsed = {name: kernel.fingerprints(text_sample(table, name))[1].mean() for name in texts}
+    if len(names) - len(texts) >= 8 and max(parsed.values(), default=0) < 0.5:
+        return None
+    return max(texts, key=parsed.__getitem__, default=None)
+
+
+def _shortened(smiles: str) -> str:
+    return f"{smiles[:17]}..." if len(smiles) > 20 else smiles or "blank"

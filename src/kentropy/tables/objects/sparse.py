@@ -1,0 +1,38 @@
+"""Sparse rows, as SciPy saves them."""
+
+import zipfile
+from typing import Any
+
+import numpy as np
+
+from kentropy.tables.objects.dataset import Dataset
+from kentropy.tables.objects.request import Request
+from kentropy.tables.table import Table
+
+SPARSE_SUFFIXES = (".npz", ".mtx")
+
+
+def load_sparse(request: Request, kind: str) -> Dataset:
+    if kind not in ("table", "embeddings", "molecules") or request.columns is not None:
+        raise ValueError(
+            f"{request.path} holds sparse rows; only laplace, gaussian, cosine and tanimoto take them, whole"
+        )
+    table, matrix = _read_sparse(request)
+    description = f"sparse rows, as given: {matrix.shape[1]:,} columns, {matrix.nnz:,} entries"
+    return Dataset.of(matrix, request.kernel(), table, [description])
+
+
+def _read_sparse(request: Request) -> tuple[Table, Any]:
+    """A matrix from `scipy.sparse.save_npz` or in Matrix Market form, and a table of its rows' sizes."""
+    from scipy.io import mmread
+    from scipy.sparse import csr_array, load_npz
+
+    path = request.path
+    try:
+        matrix = csr_array(load_npz(path) if request.suffix == ".npz" else mmread(path))
+        matrix.check_format(full_check=True)
+    except (ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+        raise ValueError(
+            f"cannot read {path} as a sparse matrix: {error}. Save a dense one with numpy.save, as .npy"
+        ) from None
+    return request.table_of({"entries": np.diff(matrix.indptr).tolist()}), matrix

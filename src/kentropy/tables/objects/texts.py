@@ -1,0 +1,36 @@
+"""Texts, one a line or in a table's column."""
+
+from kentropy.kernels.texts import SentenceEmbedding, Tfidf, words
+from kentropy.tables.objects.dataset import Dataset
+from kentropy.tables.objects.request import Request, text_sample
+from kentropy.tables.table import Table
+
+
+def load_texts(request: Request) -> Dataset:
+    kernel = request.kernel()
+    if request.is_plain_lines:
+        table, _ = request.lines("text")
+        names, source = table.names, "one a line"
+    else:
+        table = request.table()
+        names = request.names(table)
+        if request.columns is None:
+            names = [max(names, key=lambda name: _vocabulary_size(table, name))]
+        source = ", ".join(names)
+    texts = ["\n".join(parts).strip() for parts in zip(*map(table.texts, names), strict=True)]
+    objects: Any
+    if isinstance(kernel, SentenceEmbedding):
+        objects, method = kernel.embed(texts), kernel.model
+    else:
+        assert isinstance(kernel, Tfidf)
+        (objects, kernel), method = kernel.learn(texts), "TF-IDF"
+    description = [f"texts, by {method}: {source}"]
+    if blanks := texts.count(""):
+        description.append(f"{blanks:,} blank text(s) count as copies of one text")
+    return Dataset.of(objects, kernel, table, description)
+
+
+def _vocabulary_size(table: Table, name: str) -> tuple[bool, int]:
+    """Ranks columns as texts: those of several words first, then by how many different words they use."""
+    texts = [[word for word in words(text) if word.isalpha()] for text in text_sample(table, name)]
+    return sum(map(len, texts)) > 1.5 * sum(map(bool, texts)), len({word for text in texts for word in text})
