@@ -1,5 +1,7 @@
 """Texts, one a line or in a table's column."""
 
+from typing import Any
+
 from kentropy.kernels.texts import SentenceEmbedding, Tfidf, words
 from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.objects.request import Request, text_sample
