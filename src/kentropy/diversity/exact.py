@@ -39,7 +39,9 @@ def prove(
     rows = np.ascontiguousarray(seed.rows, np.intp)
     problem = _without_overflow(problem, rows)
     if positions is not None and not _kept_rows_dominate(problem, rows):
-        return _improve(problem, rows, positions, allowance)
+        solution = _improve(problem, rows, positions, allowance)
+        if not solution.exhaustive or not _kept_rows_dominate(problem, solution.rows):
+            return solution
     if general:
         return _improve(problem, rows, None, allowance)
     allowance.decline(problem)
@@ -80,7 +82,7 @@ def _kept_rows_dominate(problem: DiversityProblem, rows: Indices) -> bool:
         return False
     exponents = problem.kernel.exponents(problem.space.take(rows).distances(problem.space.take(rows)))
     np.fill_diagonal(exponents, np.inf)
-    return exponents[~np.isin(rows, problem.keep)].min() > exponents.min() + math.log(1e8)
+    return exponents[~np.isin(rows, problem.keep)].min() > exponents.min() + math.log(1e3)
 
 
 def _improve(

@@ -12,7 +12,7 @@ import numpy as np
 from kentropy.arrays import Floats, Indices
 from kentropy.jit import jit
 
-# The part of a candidate's own bound that it passes to its partners. Any value is valid; this one prunes best.
+# The part of its own bound that a candidate passes to its partners. Any is valid; this one prunes well.
 _PASSED_ON = 1 / 3
 
 

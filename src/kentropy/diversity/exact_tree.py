@@ -66,7 +66,7 @@ def _narrow(
     taken: Indices,
     dearest: Floats,
 ) -> tuple[int, float]:
-    """Sort by bound and drop those that cannot score `high` or less. Returns their count and the least sum."""
+    """Sort by bound and drop those that cannot score `high` or less. Returns count and least sum."""
     for place in range(1, len(candidates)):
         candidate, bound = candidates[place], bounds[place]
         while place and bounds[place - 1] > bound:

@@ -27,7 +27,7 @@ class Ruler(NamedTuple):
 
 @jit
 def measure(ruler: Ruler, starts: Floats, ends: Floats, table: Floats) -> tuple[float, bool]:
-    """The value when gap i runs from `starts[i]` to `ends[i + 1]`, and whether it is more than a lower bound."""
+    """The value when gap i runs from `starts[i]` to `ends[i + 1]`, and False if only a lower bound."""
     n, exact = len(starts), True
     table[LEFT, 0] = table[RIGHT, n - 1] = 0.0
     for i in range(n - 1):
@@ -56,7 +56,7 @@ def measure(ruler: Ruler, starts: Floats, ends: Floats, table: Floats) -> tuple[
 
 @jit
 def _tangent_drop(scale: float, points: Floats, lows: Floats, highs: Floats, table: Floats) -> float:
-    """Fill the gradient at the points last measured, and return how far their tangent plane falls in the box."""
+    """Fill the gradient at the points last measured, and return their tangent plane's fall in the box."""
     n = len(points)
     for i in range(n):
         table[INVERSES, i] = 1 / (1 + table[LEFT, i] + table[RIGHT, i])

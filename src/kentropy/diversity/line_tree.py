@@ -1,4 +1,4 @@
-"""Branch and bound for the Laplace kernel on a line: each of the n ordered slots has a range of sorted rows."""
+"""Branch and bound for the Laplace kernel on a line: each of n ordered slots has a range of sorted rows."""
 
 import math
 from typing import NamedTuple
@@ -135,7 +135,7 @@ def _tighten(line: Line, spacing: float, first: Indices, last: Indices) -> tuple
 
 @jit
 def _earliest_rows(line: Line, first: Indices, last: Indices, rows: Indices) -> tuple[int, int]:
-    """Fill `rows` with each slot's lowest row, sorted. Returns the open slot with the lowest, and its place."""
+    """Fill `rows` with each slot's lowest row, sorted. Returns the lowest open one's slot and place."""
     slot, slot_place = -1, -1
     for i in range(len(first)):
         best = first[i]
@@ -190,7 +190,7 @@ def _explore(
 ) -> tuple[int, float, float]:
     """Depth first over the stack in `ranges`, `points` and `bounds`.
 
-    Returns the height of the stack that is left, the value of a find (put in `rows`) or NaN, and the work spent.
+    Returns the stack's height, the value of a find (put in `rows`) or NaN, and the work spent.
     """
     positions, n = line.positions, len(rows)
     lows, highs, hessian = table[TABLE_ROWS], table[TABLE_ROWS + 1], table[TABLE_ROWS + 2 :]

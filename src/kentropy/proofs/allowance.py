@@ -1,4 +1,4 @@
-"""How much a proof may cost. Work is counted, in rough nanoseconds of one core; only a time limit reads a clock."""
+"""How much a proof may cost. Work is counted, in rough nanoseconds of one core, rather than timed."""
 
 import math
 import time

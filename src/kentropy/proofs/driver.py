@@ -30,7 +30,7 @@ _BEST_FIRST_BRANCHES = 4096
 
 
 class Visit(NamedTuple):
-    """The branches left open, with lower bounds and log sizes, and the subset that ended the visit, if any."""
+    """The branches left open, with lower bounds and log sizes, and any subset that ended the visit."""
 
     states: State
     bounds: Floats
