@@ -9,7 +9,9 @@ from kentropy.scores import Distribution, distributions
 from kentropy.threads import parallel_map
 
 
-def mmd(X: Any, Y: Any, *, kernel: Kernel | None = None, x_weights: Any = None, y_weights: Any = None) -> float:
+def mmd(
+    X: Any, Y: Any, *, kernel: Kernel | None = None, x_weights: Any = None, y_weights: Any = None
+) -> float:
     """The maximum mean discrepancy √(E K(X, X′) - 2 E K(X, Y) + E K(Y, Y′)); 0 if the square is not positive."""
     p, q, kernel = distributions(X, Y, kernel, x_weights, y_weights)
     within_p, between, within_q = (

@@ -18,7 +18,9 @@ def read_groups(groups: Any, quotas: Any, rows: int) -> tuple[Indices, list[Any]
         return np.zeros(rows, np.intp), [None]
     given = np.asarray(groups, dtype=object)
     if given.shape != (rows,):
-        raise ValueError(f"groups must hold one label for each of the {rows} rows, but has shape {given.shape}")
+        raise ValueError(
+            f"groups must hold one label for each of the {rows} rows, but has shape {given.shape}"
+        )
     numbers: dict[Any, int] = {}
     names = (None if isinstance(name, float | np.floating) and np.isnan(name) else name for name in given)
     return np.fromiter((numbers.setdefault(name, len(numbers)) for name in names), np.intp), list(numbers)
@@ -34,7 +36,9 @@ def apportion(
     if isinstance(quotas, Mapping):
         return _stated(n, names, quotas, least, sizes)
     if not (quotas is None or (isinstance(quotas, str) and quotas in ("proportional", "equal"))):
-        raise ValueError(f'quotas must be "proportional", "equal" or a mapping from group to count, not {quotas!r}')
+        raise ValueError(
+            f'quotas must be "proportional", "equal" or a mapping from group to count, not {quotas!r}'
+        )
     shares = np.ones(len(names)) if quotas == "equal" else np.bincount(labels, masses)
     owed = n * shares / shares.sum()
     # Each place goes to the group that is owed most: the largest-remainder rule, where no bound binds.

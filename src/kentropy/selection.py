@@ -46,7 +46,12 @@ class Selection:
 
     @classmethod
     def of(
-        cls, X: Any, indices: Any, weights: Any = None, kernel: Kernel | None = None, sample_weight: Any = None
+        cls,
+        X: Any,
+        indices: Any,
+        weights: Any = None,
+        kernel: Kernel | None = None,
+        sample_weight: Any = None,
     ) -> Self:
         """Any rows of X, to be scored. Weights are equal unless given."""
         X, kernel = resolve(X, kernel)

@@ -11,7 +11,7 @@ from typing import Any
 from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 VECTOR_BYTES = 128 if binding.get_host_cpu_features().get("avx512f") else 64
 _I32 = ir.IntType(32)
@@ -26,7 +26,9 @@ class Vector(types.Type):
 @register_model(Vector)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Vector) -> None:
-        super().__init__(manager, kind, ir.VectorType(manager.lookup(kind.dtype).get_value_type(), kind.lanes))
+        super().__init__(
+            manager, kind, ir.VectorType(manager.lookup(kind.dtype).get_value_type(), kind.lanes)
+        )
 
 
 def _repeat(builder: Any, scalar: Any, lanes: int) -> Any:
@@ -70,8 +72,14 @@ def _binary(emit: Callable[..., Any]) -> Any:
 
 
 def _define_operator(symbol: Any, instruction: str) -> None:
-    operation = _binary(lambda builder, kind, a, b: getattr(builder, instruction)(a, b))
-    overload(symbol, inline="always")(lambda a, b: (lambda a, b: operation(a, b)) if isinstance(a, Vector) else None)
+    @type_callable(symbol)
+    def result_type(context: Any) -> Any:
+        return lambda a, b: a if isinstance(a, Vector) and (a == b or isinstance(b, types.Number)) else None
+
+    @lower_builtin(symbol, Vector, types.Any)
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind, right = signature.args
+        return getattr(builder, instruction)(values[0], _as_vector(context, builder, values[1], right, kind))
 
 
 for _symbol, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():

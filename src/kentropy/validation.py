@@ -28,7 +28,9 @@ def check_numbers(values: Any, name: str, infinite: bool = False) -> Floats:
         raise ValueError(f"{name} must be an array of real numbers: {error}") from None
     numbers += 0.0
     wrong = np.isnan(numbers) if infinite else ~np.isfinite(numbers)
-    refuse_where(wrong, numbers, name, "NaN is not allowed" if infinite else "NaN and infinity are not allowed")
+    refuse_where(
+        wrong, numbers, name, "NaN is not allowed" if infinite else "NaN and infinity are not allowed"
+    )
     return numbers
 
 
@@ -36,7 +38,9 @@ def check_per_row(values: Any, rows: int, name: str) -> Floats:
     """One finite number for each row."""
     numbers = check_numbers(values, name)
     if numbers.shape != (rows,):
-        raise ValueError(f"{name} must hold one number for each of the {rows} rows, but has shape {numbers.shape}")
+        raise ValueError(
+            f"{name} must hold one number for each of the {rows} rows, but has shape {numbers.shape}"
+        )
     return numbers
 
 
@@ -65,7 +69,9 @@ def check_rows(rows: Any, count: int, name: str) -> Indices:
     if given.ndim == 2 and given.shape[1] == 1:
         given = given[:, 0]
     if given.ndim != 1 or given.dtype.kind not in "iuf":
-        raise ValueError(f"{name} must be a list of row numbers, but has shape {given.shape} and type {given.dtype}")
+        raise ValueError(
+            f"{name} must be a list of row numbers, but has shape {given.shape} and type {given.dtype}"
+        )
     wrong = ~((given >= 0) & (given < count) & (given == np.floor(given)))
     refuse_where(wrong, given, name, f"row numbers are whole and run from 0 to {count - 1}")
     return given.astype(np.intp)

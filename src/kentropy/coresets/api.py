@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.coresets import exact
 from kentropy.coresets.search import search
 from kentropy.coresets.weights import fit_atoms
 from kentropy.inputs import resolve
@@ -47,7 +46,9 @@ def coreset(
     found = find_candidates(everything, n, keep, groups, quotas, masses=masses)
     kernel = with_comparison_scale(kernel, everything, masses)
     merged = np.bincount(found.stand_ins, masses, len(found.rows))
-    problem = CoresetProblem(found.of(everything), kernel, found.n, found.keep, found.groups, found.quotas, merged)
+    problem = CoresetProblem(
+        found.of(everything), kernel, found.n, found.keep, found.groups, found.quotas, merged
+    )
     if found.n == len(found.rows):
         solution = Solution(np.arange(found.n), merged, exhaustive=True, gap=0.0)
     elif found.n == len(found.keep):
@@ -56,17 +57,29 @@ def coreset(
     elif method in ("search", "fast"):
         solution = search(problem, effort)
     else:
-        solution = exact.prove(problem, lambda: search(problem, effort), automatic=method == "auto", time_limit=time_limit)
+        from kentropy.coresets.exact import prove
+
+        solution = prove(
+            problem, lambda: search(problem, effort), automatic=method == "auto", time_limit=time_limit
+        )
 
     assert solution.weights is not None
     shown = (solution.weights > 0) | np.isin(solution.rows, found.keep) | (groups is not None)
     rows, weights = found.rows[solution.rows[shown]], solution.weights[shown]
     return Selection(
-        everything, kernel, rows, weights / weights.sum(), masses=masses, exhaustive=solution.exhaustive, gap=solution.gap
+        everything,
+        kernel,
+        rows,
+        weights / weights.sum(),
+        masses=masses,
+        exhaustive=solution.exhaustive,
+        gap=solution.gap,
     )
 
 
-def fit_weights(X: Any, indices: Any, *, kernel: Kernel | None = None, sample_weight: Any = None) -> Selection:
+def fit_weights(
+    X: Any, indices: Any, *, kernel: Kernel | None = None, sample_weight: Any = None
+) -> Selection:
     """The given rows of X, with weights that satisfy the KKT conditions for D_K. Some may be zero."""
     given = Selection.of(X, indices, kernel=kernel, sample_weight=sample_weight)
     return given.reweighted(fit_atoms(given.data, given.atoms, given.kernel).weights)

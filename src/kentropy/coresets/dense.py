@@ -28,11 +28,15 @@ def dense_problem(exponents: Floats, masses: Floats) -> DenseProblem:
     between = np.expm1(-exponents) if offset else np.exp(-exponents)
     to_rows, row_exponents = (np.ascontiguousarray(matrix[:, masses > 0]) for matrix in (between, exponents))
     own = (between * masses).sum(axis=1)
-    return DenseProblem(between, to_rows, row_exponents, masses[masses > 0], own, offset, bool(exponents.max() > 200))
+    return DenseProblem(
+        between, to_rows, row_exponents, masses[masses > 0], own, offset, bool(exponents.max() > 200)
+    )
 
 
 @jit
-def fit_support(problem: DenseProblem, support: Indices, weights: Floats, tolerance: float = KKT_TOLERANCE) -> float:
+def fit_support(
+    problem: DenseProblem, support: Indices, weights: Floats, tolerance: float = KKT_TOLERANCE
+) -> float:
     """Move `weights`, a point of the simplex, to a KKT point on `support`, and return C_K there.
 
     The error in C_K is of the order of the tolerance squared. C_K is infinite if some row is unrelated to every atom.

@@ -19,7 +19,9 @@ _LEAST_TYPICALITY = 1e-100
 
 
 @jit(fastmath=VECTOR_SUMS)
-def row_terms(block: Floats, masses: Floats, offset: float, weights: Floats, typical: Floats, gradient: Floats) -> float:
+def row_terms(
+    block: Floats, masses: Floats, offset: float, weights: Floats, typical: Floats, gradient: Floats
+) -> float:
     """The row terms. Writes their gradient, and τ_q into `typical`. Masses are positive."""
     atoms, rows = block.shape
     for row in range(rows):
@@ -42,7 +44,9 @@ def row_terms(block: Floats, masses: Floats, offset: float, weights: Floats, typ
 
 
 @jit(fastmath=VECTOR_SUMS)
-def atom_terms(inner: Floats, own: Floats, offset: float, weights: Floats, typical: Floats, gradient: Floats) -> float:
+def atom_terms(
+    inner: Floats, own: Floats, offset: float, weights: Floats, typical: Floats, gradient: Floats
+) -> float:
     """The atom terms, from K between atoms and τ_p at them (`own`), both less the offset.
 
     Adds their gradient, and writes τ_q at the atoms into `typical`.

@@ -120,4 +120,7 @@ def _remove(factor: Floats, gone: int, column: Floats) -> None:
         size = np.hypot(factor[j, j], column[j])
         cosine, sine = factor[j, j] / size, column[j] / size
         for i in range(j, len(factor)):
-            factor[i, j], column[i] = cosine * factor[i, j] + sine * column[i], cosine * column[i] - sine * factor[i, j]
+            factor[i, j], column[i] = (
+                cosine * factor[i, j] + sine * column[i],
+                cosine * column[i] - sine * factor[i, j],
+            )

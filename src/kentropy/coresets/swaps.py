@@ -28,7 +28,13 @@ class State(NamedTuple):
 
 @jit
 def sweep(
-    gram: Floats, groups: Floats, place_groups: Indices, places: Indices, state: State, noise: Floats, heats: Floats
+    gram: Floats,
+    groups: Floats,
+    place_groups: Indices,
+    places: Indices,
+    state: State,
+    noise: Floats,
+    heats: Floats,
 ) -> int:
     """Give each of `places` in turn the candidate of its group with the best gain plus `heats` times `noise`."""
     chosen, inverse, weights, regression, novelty, residual, barred = state
@@ -90,17 +96,25 @@ def _replace(gram: Floats, place: int, new: int, release: float, state: State, f
         simd.store(fresh, start, simd.load(gram, new * size + start))
     for k in range(variables):
         for start in range(0, size, lanes):
-            simd.store(fresh, start, simd.fma(simd.load(regression, k * size + start), -similar[k], simd.load(fresh, start)))
+            simd.store(
+                fresh,
+                start,
+                simd.fma(simd.load(regression, k * size + start), -similar[k], simd.load(fresh, start)),
+            )
     for k in range(variables):
         if k != place:
             gone, come = -leaving[k], -entering[k] / room
             for start in range(0, size, lanes):
-                row = simd.fma(simd.load(regression, place * size + start), gone, simd.load(regression, k * size + start))
+                row = simd.fma(
+                    simd.load(regression, place * size + start), gone, simd.load(regression, k * size + start)
+                )
                 simd.store(regression, k * size + start, simd.fma(simd.load(fresh, start), come, row))
     for start in range(0, size, lanes):
         before, after = simd.load(regression, place * size + start), simd.load(fresh, start)
         simd.store(residual, start, simd.load(residual, start) + before * freed - after * weight)
-        simd.store(novelty, start, simd.load(novelty, start) + before * before * release - after * after * (1 / room))
+        simd.store(
+            novelty, start, simd.load(novelty, start) + before * before * release - after * after * (1 / room)
+        )
         simd.store(regression, place * size + start, after * (1 / room))
     if chosen[place] >= 0:
         barred[chosen[place]] = 0.0

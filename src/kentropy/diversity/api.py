@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.diversity import exact
 from kentropy.diversity.farthest import diversity_scale, farthest_sample
 from kentropy.diversity.search import search
 from kentropy.inputs import resolve
@@ -62,7 +61,9 @@ def diverse(
     elif method in ("search", "fast"):
         solution = search(problem, start, effort)
     else:
-        solution = exact.prove(
+        from kentropy.diversity.exact import prove
+
+        solution = prove(
             problem, lambda: search(problem, start, effort), automatic=method == "auto", time_limit=time_limit
         )
     return Selection(

@@ -65,6 +65,10 @@ def diversity_scale(space: Space, spread: Spread, power: int, with_quality: bool
     if with_quality:
         length = min(radius, max(lead, radius / 16)) / _SEPARATION_WITH_QUALITY
     else:
-        length = max(min(radius, lead) / _SEPARATION, radius / _MOST_SEPARATION) if lead > 0 else radius / _SEPARATION
+        length = (
+            max(min(radius, lead) / _SEPARATION, radius / _MOST_SEPARATION)
+            if lead > 0
+            else radius / _SEPARATION
+        )
     # A Gaussian gets the width at which it falls as steeply at the closest pair.
     return length if power == 1 else float(np.sqrt(length) * np.sqrt(radius))

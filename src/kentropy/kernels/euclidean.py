@@ -32,7 +32,9 @@ class EuclideanSpace(Space):
         """A validated float64 copy of an `(M,)` or `(M, d)` array."""
         points = check_numbers(objects, name)
         if points.ndim not in (1, 2) or points.size == 0:
-            raise ValueError(f"{name} must have shape (M,) or (M, d) and not be empty, but has {points.shape}")
+            raise ValueError(
+                f"{name} must have shape (M,) or (M, d) and not be empty, but has {points.shape}"
+            )
         points = points.reshape(len(points), -1)
         reach = max(points.max(), -points.min())
         if reach == 0 or 1 / _PLAIN_RANGE < reach < _PLAIN_RANGE:
@@ -95,7 +97,9 @@ class EuclideanSpace(Space):
         pairs = combinations_with_replacement(tiles, 2)
         with track("Summing similarities", math.comb(len(tiles) + 1, 2)) as advance:
             while batch := list(islice(pairs, 256)):
-                for (rows, others), (by_row, by_column) in zip(batch, parallel_map(add_pair, batch), strict=True):
+                for (rows, others), (by_row, by_column) in zip(
+                    batch, parallel_map(add_pair, batch), strict=True
+                ):
                     totals[rows][: len(by_row)] += by_row
                     totals[others] += by_column
                 advance(len(batch))

@@ -14,7 +14,10 @@ def log_typicality_on_line(targets: Floats, sources: Floats, weights: Floats, sc
     source_order = np.argsort(sources)
     order = source_order if targets is sources else np.argsort(targets)
     targets, sources, weights = targets[order], sources[source_order], weights[source_order]
-    sweeps = [(targets, sources, weights, True), (-targets[::-1], -sources[::-1], weights[::-1].copy(), False)]
+    sweeps = [
+        (targets, sources, weights, True),
+        (-targets[::-1], -sources[::-1], weights[::-1].copy(), False),
+    ]
     left, right = parallel_map(lambda sweep: _sweep(*sweep, scale), sweeps)
     complement = left[1] + right[1][::-1]
     ordered = np.logaddexp(left[0], right[0][::-1])
@@ -34,7 +37,9 @@ def _sweep(
     passed, position = 0, min(targets[0], sources[0])
     for index in range(len(targets)):
         target = targets[index]
-        while passed < len(sources) and (sources[passed] < target or (inclusive and sources[passed] == target)):
+        while passed < len(sources) and (
+            sources[passed] < target or (inclusive and sources[passed] == target)
+        ):
             step = (sources[passed] - position) / scale
             # Subtracting what fades keeps millions of small steps from compounding one rounding error.
             faded = -near * math.expm1(-step)

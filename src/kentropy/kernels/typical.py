@@ -24,7 +24,9 @@ def log_typicality(targets: Space, sources: Space, weights: Floats, kernel: Kern
     if positions is not None and others is not None:
         return log_typicality_on_line(positions, others, weights, kernel.length)
 
-    typical = sources.self_sums(weights, kernel) if targets is sources else targets.sums(sources, weights, kernel)
+    typical = (
+        sources.self_sums(weights, kernel) if targets is sources else targets.sums(sources, weights, kernel)
+    )
     logs = np.log(np.maximum(typical, _NEAR_UNDERFLOW))
     if len(high := np.flatnonzero(typical > _NEAR_ONE)):
         logs[high] = np.log1p(-targets.take(high).sums(sources, weights, kernel, complement=True))
