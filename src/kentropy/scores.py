@@ -82,7 +82,7 @@ def distributions(
 
 def typicality(X: Any, Y: Any, *, kernel: Kernel | None = None, y_weights: Any = None) -> Floats:
     """τ_q(x) = Σ_j q_j K(x, y_j) for each x in X. A kernel without a scale takes that of Y."""
-    X, Y, kernel = resolve_pair(X, Y, kernel)
+    Y, X, kernel = resolve_pair(Y, X, kernel)
     x, y = kernel.spaces(X, Y)
     q = Distribution.on(y, y_weights, "y_weights")
     return np.exp(q.log_typicality(x, with_comparison_scale(kernel, q.space)))
