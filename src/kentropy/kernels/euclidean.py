@@ -11,6 +11,7 @@ from kentropy.arrays import Floats, Indices
 from kentropy.kernels import panels
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.copies import first_equal_rows
+from kentropy.kernels.sparse import is_sparse, sparse_space, sparse_spaces
 from kentropy.progress import track
 from kentropy.simd import VECTOR_BYTES
 from kentropy.threads import parallel_map, spans
@@ -150,9 +151,11 @@ class EuclideanKernel(Kernel):
     """A kernel on the rows of an `(M,)` or `(M, d)` array."""
 
     def space(self, objects: Any, name: str = "X") -> Space:
-        return EuclideanSpace.of(objects, name)
+        return sparse_space(objects, name) if is_sparse(objects) else EuclideanSpace.of(objects, name)
 
     def spaces(self, first: Any, second: Any) -> tuple[Space, Space]:
+        if is_sparse(first) or is_sparse(second):
+            return sparse_spaces(first, second)
         x, y = EuclideanSpace.of(first), EuclideanSpace.of(second, "Y")
         if x.points.shape[1] != y.points.shape[1]:
             raise ValueError(f"X has {x.points.shape[1]} columns but Y has {y.points.shape[1]}")
