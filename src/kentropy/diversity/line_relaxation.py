@@ -14,6 +14,8 @@ GAPS, LINKS, LEFT, RIGHT, INVERSES, GRADIENT, CURVATURE, STEP, TRIAL, FREE, BEFO
 TABLE_ROWS = 12
 # A lower exponent could overflow. No subset worth finding comes near it.
 _LEAST_GAP = -1.0
+# Far from the minimum the tangent bound is a small difference of large numbers, which are rounded.
+_ROUNDING = 4e-15
 
 
 class Ruler(NamedTuple):
@@ -70,8 +72,8 @@ def _tangent_drop(scale: float, points: Floats, lows: Floats, highs: Floats, tab
             left_push = table[LINKS, i - 1] * crossing
             after *= table[LINKS, i - 1]
         slope = table[GRADIENT, i] = right_push - left_push
-        if slope:
-            drop += slope * ((points[i] - (lows[i] if slope > 0 else highs[i])) / scale)
+        doubt = _ROUNDING * (right_push + left_push)
+        drop += max((slope + doubt) * (points[i] - lows[i]), (slope - doubt) * (points[i] - highs[i])) / scale
         right_push = left_push
     return drop
 
@@ -146,11 +148,12 @@ def relax(
         return -math.inf, 0
     steps = 0
     while True:
-        bound = value - _tangent_drop(ruler.scale, points, lows, highs, table)
+        drop = _tangent_drop(ruler.scale, points, lows, highs, table)
+        bound = value - drop - 10 * _ROUNDING * (abs(value) + drop)
         if bound > high or steps > 30 + 2 * n:
             return bound, steps
         _fill_hessian(table, hessian)
-        if value - bound <= max(0.5 * (high - value), 1e-13 * abs(value)):
+        if value - bound <= max(0.5 * (high - value), 3e-13 * abs(value)):
             return bound, steps
         for i in range(n):
             table[FREE, i] = points[i] > lows[i] if table[GRADIENT, i] > 0 else points[i] < highs[i]
