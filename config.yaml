@@ -1,5 +1,5 @@
 # Every key is optional, and a list given here replaces the default one.
-# Each study has a section of its own: docs/configuration.md lists every key.
+# Each study has a section of its own: `kentropy run --defaults` prints every key.
 
 datasets:
   - {name: essay, generator: worked_example}

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kentropy.datasets.generators import GENERATORS
-from kentropy.pipeline.config import load_schema, resolve_config
+from kentropy.pipeline.config import describe_defaults, load_schema, resolve_config
 from kentropy.pipeline.datasets import index_datasets
 from kentropy.pipeline.layout import workflow_home
 
@@ -27,6 +27,10 @@ def test_the_other_configs_are_valid_and_replace_the_data_sets(name):
     text = (HOME / f"configs/{name}.yaml").read_text()
     names = [entry["name"] for entry in resolved(text)["datasets"]]
     assert names == [entry["name"] for entry in yaml.safe_load(text)["datasets"]]
+
+
+def test_the_printed_defaults_are_the_defaults():
+    assert resolved("\n".join(describe_defaults(SCHEMA))) == resolved("{}") == resolved("grid:")
 
 
 def test_resolving_twice_changes_nothing():

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from kentropy.pipeline.layout import workflow_home
 
 FORWARDS = True
 _STARTERS = {"default": "config.yaml", "tiny": "configs/tiny.yaml", "paper": "configs/paper.yaml"}
+# On a cluster, --cores would cap the whole sweep at this machine's count.
+_SETS_CORES = re.compile(r"-[a-z]*[cj](\d*|all)|--(cores|jobs|profile|executor)(=.*)?|-e")
 _EXAMPLES = """\
 Reads config.yaml in this folder, if there is one, and writes results/.
 Every other argument goes to Snakemake, which uses all cores unless told otherwise.
@@ -17,6 +20,7 @@ Every other argument goes to Snakemake, which uses all cores unless told otherwi
 examples:
   kentropy run                             every table and figure, and results/report.html
   kentropy run --init                      write a config.yaml to edit
+  kentropy run --defaults                  every config key, with its meaning and default
   kentropy run draw_worked_example         one figure; --list-target-rules names them
   kentropy run sweep --configfile my.yaml  the grid alone, with another config
   kentropy run --dry-run                   what would run, and why
@@ -24,14 +28,20 @@ examples:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "kentropy run [--init [STARTER]] [TARGET ...] [Snakemake's options]"
+    parser.usage = "kentropy run [--init [STARTER] | --defaults] [TARGET ...] [Snakemake's options]"
     parser.epilog = _EXAMPLES
     parser.add_argument(
         "--init", nargs="?", const="default", choices=_STARTERS, help="write a starter config.yaml, and stop"
     )
+    parser.add_argument("--defaults", action="store_true", help="print every config key, and stop")
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.defaults:
+        from kentropy.pipeline.config import describe_defaults, load_schema
+
+        print("\n".join(describe_defaults(load_schema(workflow_home() / "workflow" / "schemas"))).lstrip())
+        return 0
     if args.init is None:
         # Snakemake takes over this process, so that signals reach it directly.
         os.execv(sys.executable, snakemake_command(args.forwarded))
@@ -53,8 +63,10 @@ def snakemake_command(arguments: list[str]) -> list[str]:
         shipped = home / "workflow" / "profiles" / name
         if arguments[position - 1] == "--profile" and shipped.is_dir() and not Path(name).exists():
             arguments[position] = str(shipped)
+    told = "SNAKEMAKE_PROFILE" in os.environ or any(map(_SETS_CORES.fullmatch, arguments))
+    options = [*([] if told else ["--cores", "all"]), "--snakefile", str(home / "Snakefile")]
     # -P keeps the folder's own Python files from shadowing installed modules.
-    return [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(home / "Snakefile"), *arguments]
+    return [sys.executable, "-P", "-m", "snakemake", *options, *arguments]
 
 
 def _split_profile(argument: str) -> list[str]:

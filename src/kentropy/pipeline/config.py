@@ -2,7 +2,8 @@
 
 import contextlib
 import math
-from collections.abc import Mapping
+import textwrap
+from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -43,7 +44,30 @@ def resolve_config(value: Any, schema: Schema, place: str = "config") -> Any:
     return resolved
 
 
+def describe_defaults(schema: Schema, indent: str = "") -> Iterator[str]:
+    """Lines of YAML that set every key to its default, under its description."""
+    for key, entry in schema["properties"].items():
+        if not indent:
+            yield ""
+        yield from (f"{indent}# {line}" for line in textwrap.wrap(entry.get("description", ""), 100))
+        default = entry.get("default")
+        if "properties" in entry and not default:
+            yield f"{indent}{key}:"
+            yield from describe_defaults(entry, indent + "  ")
+        elif isinstance(default, list) and default and isinstance(default[0], dict):
+            yield f"{indent}{key}:"
+            yield from (f"{indent}  - {_one_line(item)}" for item in default)
+        else:
+            yield f"{indent}{key}: {_one_line(default)}" if "default" in entry else f"{indent}# {key}:"
+
+
+def _one_line(value: Any) -> str:
+    return yaml.safe_dump([value], default_flow_style=True, sort_keys=False, width=math.inf).strip()[1:-1]
+
+
 def _resolve(value: Any, schema: Schema, place: str) -> Any:
+    if value is None and schema.get("type") == "object":
+        value = {}  # A section whose keys are all commented out.
     if "properties" in schema and isinstance(value, Mapping):
         return _resolve_mapping(value, schema["properties"], place)
     if "items" in schema:

@@ -37,14 +37,14 @@ def write_table(table: pd.DataFrame, path: str | Path) -> None:
 
 
 def read_tables(paths: Iterable[str | Path]) -> dict[str, pd.DataFrame]:
-    """Tables by name, with every float as it was written. Only an empty cell is missing."""
+    """Tables by name. Only an empty cell is missing."""
     return {Path(path).stem: _read(path) for path in paths}
 
 
 def _read(path: str | Path) -> pd.DataFrame:
     try:
         return pd.read_csv(
-            path, float_precision="round_trip", keep_default_na=False, na_values=[""], dtype={"dataset": str}
+            path, keep_default_na=False, na_values=[""], dtype={"dataset": str}
         )
     except pd.errors.EmptyDataError:
         return pd.DataFrame()

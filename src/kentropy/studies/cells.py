@@ -10,8 +10,8 @@ from kentropy.pipeline.batches import Cell
 from kentropy.pipeline.selections import Record
 from kentropy.scores import entropy
 
-# A divergence smaller than this share of the cross-entropy would lose digits as a difference.
-_CANCELLATION = 1e-3
+# Below this share of the cross-entropy a divergence may be exactly zero, which the selection knows.
+_NEAR_ZERO = 1e-9
 
 
 def solver_seed(dataset: str, cell: Cell) -> int:
@@ -41,7 +41,7 @@ def solve_cells(sample: Sample, cells: Iterable[Cell]) -> Iterator[Record]:
             yield {**record, "refused": str(error)}
             continue
         divergence = selection.cross_entropy - sample_entropy(scale)
-        if abs(divergence) < _CANCELLATION * selection.cross_entropy:
+        if abs(divergence) < _NEAR_ZERO * selection.cross_entropy:
             divergence = selection.divergence
         yield {
             **record,
