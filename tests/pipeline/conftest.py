@@ -24,7 +24,9 @@ class Folder:
 
     def run(self, *arguments, status=0, **options):
         """What the run printed."""
-        done = subprocess.run(self.command(*arguments), cwd=self.path, capture_output=True, text=True, **options)
+        done = subprocess.run(
+            self.command(*arguments), cwd=self.path, capture_output=True, text=True, **options
+        )
         assert done.returncode == status, done.stdout + done.stderr
         return done.stdout + done.stderr
 

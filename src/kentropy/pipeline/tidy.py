@@ -43,9 +43,7 @@ def read_tables(paths: Iterable[str | Path]) -> dict[str, pd.DataFrame]:
 
 def _read(path: str | Path) -> pd.DataFrame:
     try:
-        return pd.read_csv(
-            path, keep_default_na=False, na_values=[""], dtype={"dataset": str}
-        )
+        return pd.read_csv(path, keep_default_na=False, na_values=[""], dtype={"dataset": str})
     except pd.errors.EmptyDataError:
         return pd.DataFrame()
 
