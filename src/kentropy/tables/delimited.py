@@ -19,13 +19,17 @@ _DECIMAL_COMMA = re.compile(r"(?<![^;\t|\n])([^\w,;\t|\n]*\d[\d. \xa0]*),(?=\d[^
 
 def read_delimited(stream: Iterator[str], options: Options) -> Table:
     head = list(islice(stream, _SNIFFED_LINES))
-    if any("\0" in line for line in head[:1]):
-        raise ValueError("it is not plain text. If it was saved as Unicode text, add --encoding utf-16")
+    refuse_binary("".join(head[:1]))
     separator = options.separator or _sniff([line.rstrip("\r\n") for line in head if line.strip()])
     # In "a, b, c" the spaces belong to the separator.
     spaced = all(line.count(separator) == line.count(f"{separator} ") for line in head[:3])
     rows = _rows(chain(head, stream), separator, spaced and any(separator in line for line in head[:3]))
     return table_from_rows(rows, options, separator)
+
+
+def refuse_binary(start: str) -> None:
+    if start.count("\0") > 1:
+        raise ValueError("it is not plain text. If it was saved as Unicode text, add --encoding utf-16")
 
 
 def _sniff(lines: list[str]) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 def connect() -> Iterator[Any]:
     import duckdb
 
-    offline = {
+    offline: dict[str, Any] = {
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,
         "temp_directory": "",

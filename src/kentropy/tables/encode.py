@@ -73,7 +73,7 @@ def features(
 ) -> tuple[Floats, Encoding]:
     """The `(rows, d)` matrix of a table or frame, and its encoding.
 
-    Several columns are standardised unless that is turned off. A single one, or a .npy array, never is.
+    By default several columns are standardised; a single one, or a .npy array, is not.
     """
     table = as_table(source)
     if not len(table):
@@ -83,6 +83,7 @@ def features(
     names = [name for name in table.names if name not in left_out] if named is None else named
     if not names:
         raise ValueError("no column is left to measure")
+    standardise = table.options.standardise if standardise is None else standardise
     whole = names == table.names and not table.options.missing and not standardise
     if table.matrix is not None and whole and np.isfinite(table.matrix.sum(dtype=float)):
         return table.matrix, Encoding([Quantity(name, uses.NUMBER) for name in names], False)
@@ -90,10 +91,10 @@ def features(
     decided = _decide(table, names, named is not None or table.matrix is not None)
     values = {name: cells for name, (_, cells) in decided.items() if cells is not None}
     if standardise is None:
-        standardise = table.options.standardise and table.matrix is None
+        standardise = len(values) > 1 and table.matrix is None
     every_use = [decided[name][0] if name in decided else Use(name, uses.LEFT_OUT) for name in table.names]
     del decided
-    encoding = Encoding(every_use, standardise and len(values) > 1)
+    encoding = Encoding(every_use, standardise)
     _fit(encoding, values, len(table))
     matrix = encoding._assemble(values, len(table))
     if encoding.measured:

@@ -125,11 +125,11 @@ class Column:
         marked = (text for text in self.sample if ("," in text or "." in text) and possible_marks(text))
         if mark or (doubtful := next(marked, None)) is None:
             return mark or "."
-        if table.separator != ";" and "," not in doubtful:
+        if table.separator == "," and "," not in doubtful:
             return "."
-        others = (as_text(cells[:_SAMPLE]).tolist() for cells in table.columns)
-        mark = evident_mark(self._distinct[0]) or next(filter(None, map(evident_mark, others)), None)
-        if mark is None and table.separator in (";", "\t"):
+        others = (cell for cells in table.columns[:50] for cell in cells[:_SAMPLE] if isinstance(cell, str))
+        mark = evident_mark(self._distinct[0][:10_000]) or evident_mark(others)
+        if mark is None and (table.separator == ";" or (table.separator == "\t" and "," in doubtful)):
             raise ValueError(
                 f"{self._place(self._text == doubtful)} could be a decimal or a number of thousands. "
                 "Name the decimal mark: --decimal . or --decimal ,"
@@ -171,7 +171,7 @@ class Column:
         return self._finite(values)
 
     def _finite(self, values: Floats) -> Floats:
-        infinite = np.isinf(values).reshape(len(values), -1).any(axis=1)
+        infinite = np.asarray(np.isinf(values).reshape(len(values), -1).any(axis=1))
         if infinite.any():
             raise ValueError(f"{self._place(infinite)} is infinite. Correct it, or add --missing inf")
         return values

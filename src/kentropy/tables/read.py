@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import sys
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -14,7 +15,7 @@ from typing import Any, TextIO
 import numpy as np
 
 from kentropy.tables import duck
-from kentropy.tables.delimited import read_delimited
+from kentropy.tables.delimited import read_delimited, refuse_binary
 from kentropy.tables.layout import table_from_rows
 from kentropy.tables.table import TEXT, Cells, Options, Table, cell_text
 
@@ -24,21 +25,39 @@ STANDARD_INPUT = "-"
 def read_table(path: str | Path, options: Options | None = None) -> Table:
     """The suffix names the format; anything unknown is delimited text, and "-" is standard input."""
     path = Path(path)
-    label = "standard input" if str(path) == STANDARD_INPUT else str(path)
-    if str(path) != STANDARD_INPUT and (path.is_dir() or not path.exists()):
-        raise ValueError(f"cannot read {label}: {'it is a folder' if path.is_dir() else 'no such file'}")
-    try:
-        table = _READERS.get(path.suffix.lower(), _read_text)(path, options or Options())
+    with _reading(path):
+        table = _READERS.get(path.suffix.lower(), _read_records)(path, options or Options())
         if not len(table):
             raise ValueError("it has no data rows")
+    return table
+
+
+def read_text(path: str | Path, options: Options | None = None) -> str:
+    """A whole text file, with its line ends as they are."""
+    with _reading(Path(path)), _open_text(Path(path), (options or Options()).encoding) as stream:
+        text = stream.read()
+        refuse_binary(text[:100])
+    return text
+
+
+def source_name(path: str | Path) -> str:
+    return "standard input" if str(path) == STANDARD_INPUT else str(path)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    """Puts the file's name in every failure."""
+    try:
+        if str(path) != STANDARD_INPUT and (path.is_dir() or not path.exists()):
+            raise ValueError("it is a folder" if path.is_dir() else "no such file")
+        yield
     except UnicodeError as error:
         raise ValueError(
-            f"cannot read {label}: {error}. Save it as UTF-8, or name its encoding: --encoding cp1252 for "
-            "a CSV file from Windows, --encoding utf-16 for Unicode text"
+            f"cannot read {source_name(path)}: {error}. Save it as UTF-8, or name its encoding: "
+            "--encoding cp1252 for a CSV file from Windows, --encoding utf-16 for Unicode text"
         ) from None
-    except (ValueError, EOFError, gzip.BadGzipFile) as error:
-        raise ValueError(f"cannot read {label}: {error}") from None
-    return table
+    except (ValueError, EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise ValueError(f"cannot read {source_name(path)}: {error}") from None
 
 
 @contextmanager
@@ -56,7 +75,7 @@ def _open_text(path: Path, encoding: str) -> Iterator[TextIO]:
         yield stream
 
 
-def _read_text(path: Path, options: Options) -> Table:
+def _read_records(path: Path, options: Options) -> Table:
     with _open_text(path, options.encoding) as stream:
         first = stream.readline()
         lines = chain([first], stream)
@@ -97,7 +116,8 @@ def _read_workbook(path: Path, options: Options) -> Table:
         if options.sheet is not None and options.sheet not in book.sheet_names:
             raise ValueError(f"there is no sheet {options.sheet!r}; the sheets are {book.sheet_names}")
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        sheets = [book.get_sheet_by_name(name) for name in ([options.sheet] if options.sheet else visible)]
+        names, merges = [options.sheet] if options.sheet else visible, path.suffix.lower() != ".ods"
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=merges) for name in names]
     except CalamineError as error:
         raise ValueError(f"it is not a workbook that can be opened ({error})") from None
     # A cover sheet or a page of notes is much smaller than the data.
@@ -105,11 +125,21 @@ def _read_workbook(path: Path, options: Options) -> Table:
     if not most:
         raise ValueError("it is empty")
     sheet = next(sheet for sheet in sheets if 4 * sheet.height * sheet.width >= most)
-    rows = ([_whole(cell) for cell in row] for row in sheet.to_python())
+    rows = ([_whole(cell) for cell in row] for row in _unmerged(sheet))
     table = table_from_rows((row for row in rows if any(cell_text(cell).strip() for cell in row)), options)
     if len(sheets) > 1:
         table.notes.insert(0, f"read the sheet {sheet.name!r}, one of {len(sheets)} (--sheet picks another)")
     return table
+
+
+def _unmerged(sheet: Any) -> list[list[Any]]:
+    """A cell that is merged down over several rows belongs to each of them."""
+    rows, (top, left) = sheet.to_python(), sheet.start
+    for (first, column), (last, last_column) in sheet.merged_cell_ranges or ():
+        if column == last_column and first >= top and 0 <= column - left < sheet.width:
+            for row in rows[first - top + 1 : last - top + 1]:
+                row[column - left] = rows[first - top][column - left]
+    return rows
 
 
 def _whole(cell: Any) -> Any:
@@ -124,7 +154,11 @@ def _read_parquet(path: Path, options: Options) -> Table:
         types = {row[0]: row[1] for row in connection.execute(f"describe from {source}", pattern).fetchall()}
         wanted = ", ".join(duck.quoted(name) + _parquet_cast(kind) for name, kind in types.items())
         arrays = connection.execute(f"select {wanted} from {source}", pattern).fetchnumpy()
-    return Table(list(types), [_unmasked(array) for array in arrays.values()], options)
+    columns = [
+        array.astype("M8[D]") if types[name] == "DATE" else array
+        for name, array in zip(types, arrays.values(), strict=True)
+    ]
+    return Table(list(types), [_unmasked(array) for array in columns], options)
 
 
 def _parquet_cast(kind: str) -> str:
@@ -137,7 +171,7 @@ def _unmasked(array: Cells) -> Cells:
     if not np.ma.is_masked(array):
         return np.asarray(array)
     if array.dtype.kind in "fM":
-        return np.ma.filled(array, np.array("NaN" if array.dtype.kind == "f" else "NaT", dtype=array.dtype))
+        return np.ma.filled(array, np.nan if array.dtype.kind == "f" else np.datetime64("NaT", "D"))
     return np.where(np.ma.getmaskarray(array), np.array(None), np.ma.getdata(array).astype(object))
 
 

@@ -28,7 +28,7 @@ class Options:
     dates: str | None = None
     missing: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
-    standardise: bool = True
+    standardise: bool | None = None
 
 
 @dataclass

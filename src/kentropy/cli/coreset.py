@@ -1,0 +1,26 @@
+"""`kentropy coreset`."""
+
+import argparse
+
+from kentropy.cli import options
+
+_EXAMPLES = """\
+examples:
+  kentropy coreset records.csv -n 100 -o coreset.csv --plot coreset.png
+  kentropy coreset survey.xlsx -n 50 --sample-weight households --groups region
+  kentropy coreset vectors.npy -n 1000 --method fast --json
+  cat records.csv | kentropy coreset - -n 20 --method k_medoids
+
+Prints CSV: row (0-based among the data rows), weight (they sum to 1), then the row's own cells."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = _EXAMPLES
+    options.add_selection(parser, "the most rows to pick")
+    options.add_sample_weight(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from kentropy.cli.selecting import select
+
+    return select("coreset", args)

@@ -1,0 +1,57 @@
+"""Checks, before any work is done, that results can be written and will overwrite no input."""
+
+import argparse
+import os
+import stat
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from kentropy.tables.read import STANDARD_INPUT
+from kentropy.tables.write import check_format
+
+_PLOT_FORMATS = (".png", ".pdf", ".svg")
+
+
+def check_destinations(args: argparse.Namespace) -> None:
+    """Also turns `-o -` into standard output."""
+    if str(args.output) in ("-", "/dev/stdout"):
+        args.output = None
+    sources = [
+        name for name in (args.file, getattr(args, "keep", None), getattr(args, "subset", None)) if name
+    ]
+    if sources.count(STANDARD_INPUT) > 1:
+        raise ValueError("only one file can come from standard input")
+    for source in sources:
+        for destination in (args.output, args.plot):
+            if destination and _same_file(source, destination.resolve()):
+                raise ValueError(
+                    f"writing {destination} would overwrite the input {source}; choose another name"
+                )
+        if args.output is None and _same_file(source, None):
+            raise ValueError(f"standard output is the input {source}; send it to another file")
+    if args.output:
+        check_format(args.output)
+    if args.plot and args.plot.suffix.lower() not in _PLOT_FORMATS:
+        raise ValueError(f"cannot draw {args.plot}: end its name with one of {', '.join(_PLOT_FORMATS)}")
+    for destination in filter(None, (args.output, args.plot)):
+        _check_writable(destination)
+
+
+def _same_file(source: str, destination: Path | None) -> bool:
+    """By device and inode, which sees through links and redirections. None is standard output."""
+    with suppress(OSError):
+        read = os.fstat(sys.stdin.fileno()) if source == STANDARD_INPUT else Path(source).stat()
+        written = destination.stat() if destination else os.fstat(sys.stdout.fileno())
+        return stat.S_ISREG(read.st_mode) and os.path.samestat(read, written)
+    return False
+
+
+def _check_writable(destination: Path) -> None:
+    if destination.is_dir():
+        raise ValueError(f"cannot write {destination}: it is a folder")
+    nearest = next(
+        path for path in (destination.absolute(), *destination.absolute().parents) if path.exists()
+    )
+    if not os.access(nearest, os.W_OK) or not (destination.exists() or nearest.is_dir()):
+        raise ValueError(f"cannot write {destination}: {nearest} is read-only or not a folder")

@@ -1,0 +1,143 @@
+"""What `diverse`, `coreset`, `score` and `curve` all do: open the data, talk to the user, deliver results."""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from kentropy.arrays import Floats, Indices
+from kentropy.cli.compiling import announce_compilation
+from kentropy.cli.destinations import check_destinations
+from kentropy.kernels.base import Kernel
+from kentropy.progress import show_progress
+from kentropy.tables.encode import numbers
+from kentropy.tables.objects import load
+from kentropy.tables.objects.dataset import Dataset
+from kentropy.tables.read import source_name
+from kentropy.tables.subsets import Subset, read_subset
+from kentropy.tables.table import Options
+from kentropy.tables.write import Output, json_line, write_output, write_stdout
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+JSON_VERSION = 1
+NEGATIVE_DIVERGENCE = (
+    "D_K is negative: at this kernel and scale H_K is not concave on this data, so a few central rows can "
+    "score better than the data itself. That is no sign of a good fit. Try the Laplace kernel, "
+    "or a larger --scale"
+)
+
+
+@dataclass
+class Job:
+    args: argparse.Namespace
+    data: Dataset
+
+    def say(self, *lines: str) -> None:
+        """To standard error, where no cell of the user's may act as a terminal's control code."""
+        if not self.args.quiet:
+            for line in lines:
+                print("".join(char if char.isprintable() else " " for char in line), file=sys.stderr)
+
+    def numbers(self, name: str | None) -> Floats | None:
+        """A number for each object, from the named column."""
+        return None if name is None else numbers(self.data.table, name)[self.data.rows]
+
+    def sample_weight(self) -> Floats | None:
+        name = getattr(self.args, "sample_weight", None)
+        weights = self.numbers(name)
+        if weights is not None and weights.min() < 0:
+            row = self.data.rows[weights.argmin()]
+            raise ValueError(f"column {name!r} has the negative weight {weights.min():g} in row {row}")
+        return weights
+
+    def subset(self, path: str) -> Subset:
+        """The objects that a file lists."""
+        listed = read_subset(path, self.data.table)
+        absent = ~np.isin(listed.rows, self.data.rows)
+        if absent.any():
+            raise ValueError(f"{path} lists row {listed.rows[absent][0]}, which could not be measured")
+        indices: Indices = np.searchsorted(self.data.rows, listed.rows)
+        return Subset(indices, listed.weights)
+
+    def deliver(self, output: Output, facts: dict[str, Any], draw: Callable[[], "Figure"]) -> None:
+        """The table goes to `-o`, or to standard output unless `--json` takes its place there."""
+        args = self.args
+        if args.plot:
+            from kentropy.figures.style import house_style, save_figure
+
+            with house_style():
+                save_figure(draw(), [args.plot])
+        if args.output or not args.json:
+            write_output(output, args.output)
+        if args.json:
+            about = {"version": JSON_VERSION, "file": args.file, "data_rows": len(self.data.table)}
+            write_stdout(json_line(about | {"columns": self._column_uses(), "notes": self.notes()} | facts))
+
+    def notes(self) -> list[str]:
+        return [*self.data.table.notes, *self.data.description]
+
+    def _column_uses(self) -> list[dict[str, Any]] | None:
+        if self.data.encoding is None:
+            return None
+        return [
+            {"name": use.name, "use": use.kind, "measured": bool(use.width), "filled_blanks": use.blanks}
+            for use in self.data.encoding.uses
+        ]
+
+
+@contextmanager
+def start(args: argparse.Namespace) -> Iterator[Job]:
+    check_destinations(args)
+    # A column with a role is not also a coordinate, unless --columns names it.
+    roles = filter(None, (getattr(args, role, None) for role in ("sample_weight", "quality")))
+    options = Options(
+        separator=args.separator,
+        encoding=args.encoding,
+        sheet=args.sheet,
+        header=args.header,
+        decimal=args.decimal,
+        dates=args.dates,
+        missing=tuple(args.missing),
+        ignore=(*args.ignore, *roles),
+        standardise=args.standardise,
+    )
+    with show_progress(False) if args.quiet else announce_compilation():
+        with users_code():
+            job = Job(args, load(args.file, args.kernel, args.columns, args.scale, options))
+        job.say(
+            f"{source_name(args.file)}: {len(job.data.table):,} rows", *(f"  {line}" for line in job.notes())
+        )
+        yield job
+
+
+def users_code() -> redirect_stdout:
+    """What a user's own kernel or method prints must not end up among the results."""
+    return redirect_stdout(sys.stderr)
+
+
+def kernel_facts(kernel: Kernel) -> dict[str, Any]:
+    return {"kernel": type(kernel).__name__, "scale": kernel.scale}
+
+
+def kernel_text(kernel: Kernel) -> str:
+    return f"{type(kernel).__name__} kernel, scale {kernel.length:.6g}"
+
+
+def divergence_lines(value: float, error: float) -> list[str]:
+    """D_K as it is, never clipped, with what a reader needs to know about it."""
+    if error:
+        lines = [f"  divergence D_K: about {value:.4g} (an estimate, standard error {error:.2g})"]
+    else:
+        lines = [f"  divergence D_K: {value:.6g}"]
+    if value < 0:
+        within_error = (
+            "  The estimate is below 0 by less than twice its standard error, which chance can explain"
+        )
+        lines.append(within_error if value > -2 * error else f"  {NEGATIVE_DIVERGENCE}")
+    return lines

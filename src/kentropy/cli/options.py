@@ -1,0 +1,110 @@
+"""The arguments that several subcommands share. Imports nothing heavy, so that --help is quick."""
+
+import argparse
+import math
+from pathlib import Path
+
+from kentropy.kernels.registry import KERNEL_HELP
+
+SOLVERS = ("auto", "exact", "search", "fast")
+
+
+def whole_number(text: str) -> int:
+    if not text.strip().isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 0 or more")
+    return int(text)
+
+
+def positive_number(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 0 < value < math.inf:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a positive number")
+    return value
+
+
+def _separator(text: str) -> str:
+    separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(text, text)
+    if len(separator) != 1 or separator in '"\r\n':
+        raise argparse.ArgumentTypeError(f"{text!r} is not one character, 'tab' or 'space'")
+    return separator
+
+
+def add_data(parser: argparse.ArgumentParser) -> None:
+    """The file, how to read it, and what in it to measure."""
+    parser.add_argument(
+        "file", metavar="FILE", help="CSV, TSV, Excel, Parquet, JSON Lines, .npy, ...; - for stdin"
+    )
+    add = parser.add_argument_group("what is measured").add_argument
+    add(
+        "--columns",
+        action="append",
+        metavar="A,B",
+        help="measure just these (default: all but IDs and free text)",
+    )
+    add("--ignore", action="append", default=[], metavar="A,B", help="carry these along unmeasured")
+    add("--kernel", metavar="NAME", help=KERNEL_HELP)
+    add(
+        "--scale",
+        type=positive_number,
+        metavar="L",
+        help="the kernel's length scale (default: from the data)",
+    )
+    add(
+        "--standardise",
+        action=argparse.BooleanOptionalAction,
+        help="put numeric columns in standard deviations (default: for a table with several columns)",
+    )
+    add = parser.add_argument_group("how the file is read (by default, worked out from it)").add_argument
+    add("--header", action=argparse.BooleanOptionalAction, help="whether the first row names the columns")
+    add("--separator", type=_separator, metavar="CHAR", help="one character, 'tab' or 'space'")
+    add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark, . or ,")
+    add("--dates", choices=("day-first", "month-first"), help="how to read 01/02/2024")
+    add("--missing", action="append", default=[], metavar="TEXT", help="a cell such as -999 that means blank")
+    add("--encoding", default="utf-8", metavar="NAME", help="such as cp1252 or utf-16 (default: utf-8)")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+
+
+def add_sample_weight(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--sample-weight", metavar="COLUMN", help="how much each row of the data counts")
+
+
+def add_seed(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--seed", type=whole_number, default=0, help="the same seed gives the same answer (default: 0)"
+    )
+
+
+def add_results(parser: argparse.ArgumentParser, plot: str) -> None:
+    add = parser.add_argument_group("results").add_argument
+    add("-o", "--output", type=Path, metavar="OUT", help=".csv, .tsv, .xlsx, .parquet, .jsonl or .json")
+    add("--plot", type=Path, metavar="PNG", help=f"draw {plot} (.png, .pdf or .svg)")
+    add("--json", action="store_true", help="print one JSON object for scripts")
+    add("-q", "--quiet", action="store_true", help="no summary and no progress")
+
+
+def add_selection(parser: argparse.ArgumentParser, count: str) -> None:
+    """What `diverse` and `coreset` have in common."""
+    add = parser.add_argument
+    add("-n", type=whole_number, required=True, metavar="N", help=count)
+    add(
+        "--method",
+        default="auto",
+        metavar="M",
+        help="auto (exact where that is quick, else search), exact, search or fast; a baseline: random, "
+        "farthest_point, k_medoids, herding, dpp, dpp_greedy or kde; or your own FILE.py:FUNCTION",
+    )
+    add(
+        "--time-limit",
+        type=positive_number,
+        metavar="SECONDS",
+        help="stop searching then, with the best so far",
+    )
+    add_seed(parser)
+    add("--keep", metavar="OUT", help="an earlier output to extend; its rows count toward N")
+    add("--groups", metavar="COLUMN", help="share the N rows among this column's values")
+    add("--quotas", metavar="Q", help="proportional (the default), equal, or counts such as north=4,south=6")
+    add_data(parser)
+    add_results(parser, "the selection over the data")

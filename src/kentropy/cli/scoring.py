@@ -1,0 +1,107 @@
+"""Runs `kentropy score`."""
+
+import argparse
+from typing import Any
+
+import numpy as np
+
+from kentropy.arrays import Floats, Indices
+from kentropy.cli.job import Job, divergence_lines, kernel_facts, kernel_text, start, users_code
+from kentropy.cli.selecting import draw
+from kentropy.coresets.weights import fit_atoms
+from kentropy.progress import track
+from kentropy.selection import Selection
+from kentropy.tables.write import Output
+
+_HIGHER_IS_BETTER = ("entropy", "effective_count", "closest_pair")
+_HEADER = [
+    "measure",
+    "subset",
+    "random_mean",
+    "random_sd",
+    "share_of_random_beaten",
+    "better",
+    "standard_error",
+]
+
+
+def score(args: argparse.Namespace) -> int:
+    if args.plot and not args.subset:
+        raise ValueError("--plot draws a subset: add --subset")
+    if args.draws < 2:
+        raise ValueError(f"--draws must be at least 2, not {args.draws}")
+    with start(args) as job:
+        data = job.data
+        subset = job.subset(args.subset) if args.subset else None
+        rows, weights = (subset.rows, subset.weights) if subset else ([0], None)
+        with users_code():
+            given = Selection.of(data.objects, rows, weights, data.kernel, job.sample_weight())
+            output, facts = _beside_random(job, given) if subset else _whole_file(job, given)
+        facts = {"command": "score"} | kernel_facts(given.kernel) | facts
+        job.deliver(output, facts, lambda: draw(job, given, "subset"))
+    return 0
+
+
+def _whole_file(job: Job, given: Selection) -> tuple[Output, dict[str, Any]]:
+    entropy, error = _entropy_estimate(given)
+    count = float(np.exp(entropy))
+    note = f" (an estimate, standard error {error:.2g})" if error else ""
+    job.say(
+        kernel_text(given.kernel),
+        f"  entropy H_K: {entropy:.6g} nats{note}",
+        f"  effective count: {count:.4g}",
+    )
+    rows = [["entropy", entropy, error], ["effective_count", count, count * error]]
+    facts = {"entropy": entropy, "effective_count": count, "entropy_standard_error": error}
+    return Output(["measure", "value", "standard_error"], rows), facts
+
+
+def _entropy_estimate(given: Selection) -> tuple[float, float]:
+    """H_K of the data and its standard error: the mean of -log τ, over sampled rows if all are too many."""
+    data, kernel = given.data, given.kernel
+    if data.entropy_is_affordable(kernel):
+        return data.entropy(kernel), 0.0
+    rows = np.random.default_rng(0).choice(len(data.weights), 2000, p=data.weights)
+    surprises = -data.log_typicality(data.space.take(rows), kernel)
+    return float(surprises.mean()), float(surprises.std(ddof=1) / np.sqrt(len(rows)))
+
+
+def _beside_random(job: Job, given: Selection) -> tuple[Output, dict[str, Any]]:
+    """Every D_K shares the data's entropy, so that is found once, and its error is common to them all."""
+    args, size = job.args, len(given.indices)
+    space = given.kernel.space(job.data.objects)
+    masses = job.sample_weight()
+    divergence, error = given.divergence_estimate()
+    constant = given.cross_entropy - divergence if np.isfinite(divergence) else _entropy_estimate(given)[0]
+
+    def measure(rows: Indices, weights: Floats | None = None) -> dict[str, float]:
+        even = Selection(space, given.kernel, rows, masses=masses)
+        fitted = even.reweighted(fit_atoms(even.data, even.atoms, even.kernel).weights)
+        scores = {name: getattr(even, name) for name in (*_HIGHER_IS_BETTER, "coverage_radius")}
+        scores["divergence"] = (
+            even if weights is None else even.reweighted(weights)
+        ).cross_entropy - constant
+        return scores | {"divergence_fitted_weights": fitted.cross_entropy - constant}
+
+    own, drawn = measure(given.indices, given.weights) | {"divergence": divergence}, []
+    random = np.random.default_rng(args.seed)
+    chances = None if masses is None or np.count_nonzero(masses) < size else masses / masses.sum()
+    with track("Scoring random subsets", args.draws) as advance:
+        for _ in range(args.draws):
+            drawn.append(measure(np.sort(random.choice(len(space), size, replace=False, p=chances))))
+            advance(1)
+
+    rows = [_compared(name, own[name], np.array([scores[name] for scores in drawn]), error) for name in own]
+    job.say(f"{size:,} row(s) beside {args.draws} random subsets; {kernel_text(given.kernel)}")
+    job.say(f"  effective count: {own['effective_count']:.4g}", *divergence_lines(divergence, error))
+    output = Output(_HEADER, rows)
+    measures = {record.pop("measure"): record for record in output.records()}
+    return output, {"n": size, "draws": args.draws, "seed": args.seed, "measures": measures}
+
+
+def _compared(name: str, value: float, drawn: Floats, error: float) -> list[Any]:
+    higher = name in _HIGHER_IS_BETTER
+    beaten = (value > drawn if higher else value < drawn) & ~np.isclose(value, drawn, rtol=1e-9, atol=0)
+    spread = float(drawn.std(ddof=1)) if np.isfinite(drawn).all() else None
+    better, error = "higher" if higher else "lower", error if name.startswith("divergence") else 0.0
+    return [name, float(value), float(drawn.mean()), spread, float(beaten.mean()), better, error]

@@ -1,0 +1,105 @@
+"""Finds, in a table, the rows that another file lists: an earlier output, row numbers, or copied rows."""
+
+import math
+from collections import defaultdict, deque
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from kentropy.arrays import Floats, Indices
+from kentropy.tables.encode import numbers
+from kentropy.tables.read import read_table
+from kentropy.tables.table import Table, cell_text, fold
+from kentropy.tables.write import OWN_COLUMNS, output_names
+
+
+@dataclass(frozen=True)
+class Subset:
+    rows: Indices
+    weights: Floats | None = None
+
+
+def read_subset(path: str | Path, table: Table) -> Subset:
+    listed = read_table(path)
+    try:
+        return _locate(listed, table)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def _locate(listed: Table, table: Table) -> Subset:
+    if listed.header == table.header != [""]:
+        return Subset(_by_content(listed, table, table.names))
+    if "row" in listed.names:
+        rows = _row_numbers(listed, "row", table)
+        _check_cells(listed, table, rows)
+        return Subset(rows, numbers(listed, "weight") if "weight" in listed.names else None)
+    shared = [name for name in listed.names if name in table.names and any(listed.header)]
+    if shared:
+        weighted = "weight" in listed.names and "weight" not in shared
+        return Subset(_by_content(listed, table, shared), numbers(listed, "weight") if weighted else None)
+    if len(listed.names) == 1:
+        return Subset(_row_numbers(listed, listed.names[0], table))
+    raise ValueError("it needs a `row` column of row numbers, or columns of the data such as an ID")
+
+
+def _row_numbers(listed: Table, name: str, table: Table) -> Indices:
+    values = numbers(listed, name)
+    wrong = (values < 0) | (values >= len(table)) | (values % 1 != 0)
+    if wrong.any():
+        raise ValueError(f"{values[wrong][0]:.15g} is not a row number from 0 to {len(table) - 1}")
+    rows, counts = np.unique(values, return_counts=True)
+    if counts.max() > 1:
+        raise ValueError(f"row {rows[counts.argmax()]:.0f} is listed {counts.max()} times")
+    return values.astype(np.intp)
+
+
+def _check_cells(listed: Table, table: Table, rows: Indices) -> None:
+    """Row numbers mean nothing once the data has been sorted or replaced."""
+    written = Table([*OWN_COLUMNS, *output_names(table)], []).names[len(OWN_COLUMNS) :]
+    if len(listed.names) > len(OWN_COLUMNS) + 1 and not set(written) & set(listed.names):
+        raise ValueError("it shares no column with the data, so it was not picked from it")
+    for name, theirs, ours in zip(written, zip(*table.rows(rows), strict=True), table.names, strict=True):
+        if name in listed.names:
+            for row, cell, copy in zip(rows, theirs, listed.texts(name), strict=True):
+                if _key(cell_text(cell)) != _key(copy):
+                    raise ValueError(
+                        f"its row {row} has {copy!r} in column {ours!r}, but the data has "
+                        f"{cell_text(cell)!r}. If the data has been reordered, drop the `row` column to "
+                        "match rows by their cells"
+                    )
+
+
+def _by_content(listed: Table, table: Table, names: list[str]) -> Indices:
+    def keys(source: Table, rows: Indices) -> list[tuple[object, ...]]:
+        part = Table(names, [source.column(name) for name in names])
+        return [tuple(_key(cell_text(cell)) for cell in row) for row in part.rows(rows)]
+
+    wanted = keys(listed, np.arange(len(listed)))
+    # One column narrows the search before whole rows are compared.
+    sieve = max(range(len(names)), key=lambda place: len({key[place] for key in wanted}))
+    sought, texts = {key[sieve] for key in wanted}, table.texts(names[sieve])
+    fitting = {text for text in set(texts) if _key(text) in sought}
+    candidates = np.flatnonzero([text in fitting for text in texts])
+    places: dict[tuple[object, ...], deque[int]] = defaultdict(deque)
+    for row, key in zip(candidates.tolist(), keys(table, candidates), strict=True):
+        places[key].append(row)
+    found = []
+    for position, key in enumerate(wanted):
+        if not places[key]:
+            raise ValueError(f"its row {position} is not in the data, or is there fewer times")
+        found.append(places[key].popleft())
+    return np.array(found, dtype=np.intp)
+
+
+def _key(text: str) -> object:
+    """Equal for a cell and for what a spreadsheet or pandas would save it as."""
+    folded = fold(text).lstrip("'").removesuffix("t00:00:00")
+    try:
+        number = float(folded.replace(",", "."))
+    except ValueError:
+        return "" if folded == "na" else folded
+    if folded.isdecimal() and number > 1e14:
+        return int(folded)
+    return "" if math.isnan(number) else float(f"{number:.14g}")

@@ -1,0 +1,78 @@
+"""What only a process of its own can show."""
+
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from kentropy.cli.main import SUBCOMMANDS
+
+KENTROPY = [sys.executable, "-m", "kentropy"]
+PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+
+
+def loaded_after(*lines):
+    script = (
+        "import contextlib, sys\nfrom kentropy.cli.main import main\n"
+        f"for line in {lines!r}:\n    with contextlib.suppress(SystemExit):\n        main(line.split())\n"
+        "print(*sys.modules)"
+    )
+    output = subprocess.run([sys.executable, "-c", script], check=True, text=True, **PIPES).stdout
+    return output, set(output.splitlines()[-1].split())
+
+
+def test_help_has_examples_and_loads_nothing_heavy():
+    output, modules = loaded_after("--help", *(f"{name} --help" for name in SUBCOMMANDS))
+    assert output.count("\nexamples:\n") >= 5
+    assert not modules & {"numba", "pandas", "matplotlib", "duckdb", "snakemake"}
+
+
+def test_a_small_job_loads_no_frame_or_plotting_library(command):
+    output, modules = loaded_after("diverse data.csv -n 3 --method fast")
+    assert output.startswith("row,weight") and not modules & {"pandas", "matplotlib", "sklearn"}
+
+
+def test_standard_input_gives_the_files_answer_and_is_not_overwritten(command):
+    with Path("data.csv").open() as stream:
+        refused = subprocess.run([*KENTROPY, "diverse", "-", "-n3", "-odata.csv"], stdin=stream, **PIPES)
+        expected = command("diverse data.csv -n 3")
+        piped = subprocess.run([*KENTROPY, "diverse", "-", "-n3"], stdin=stream, text=True, **PIPES)
+    assert refused.returncode == 2 and b"would overwrite" in refused.stderr
+    assert piped.stdout == expected.out and "compiling" not in piped.stderr
+
+
+def test_only_a_real_compilation_is_announced(capsys):
+    import numba
+
+    from kentropy.cli.compiling import announce_compilation
+
+    double, halve = numba.njit(lambda x: 2 * x), numba.njit(lambda x: x / 2)
+    for announcements in (1, 0):
+        with announce_compilation():
+            assert halve(double(1)) == 1
+        assert capsys.readouterr().err.count("compiling") == announcements
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+def test_a_closed_pipe_ends_the_command_silently(command):
+    with subprocess.Popen([*KENTROPY, "diverse", "data.csv", "-n3", "-q"], **PIPES) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+def test_ctrl_c_leaves_no_traceback_and_no_file(command):
+    Path("slow.py").write_text(
+        "import time\ndef pick(X, n, *, kernel, seed):\n    print('started')\n    time.sleep(60)\n"
+    )
+    line = [*KENTROPY, "diverse", "data.csv", "-n3", "-q", "--method=slow.py:pick", "-oout.csv"]
+    with subprocess.Popen(
+        line, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **PIPES
+    ) as process:
+        assert process.stderr.readline() == b"started\n"
+        process.send_signal(signal.SIGINT)
+        assert (process.stderr.read().strip(), process.wait()) == (b"kentropy: interrupted", 130)
+    assert not list(Path().glob("*out.csv"))
