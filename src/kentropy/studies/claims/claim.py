@@ -33,6 +33,11 @@ def cells(table: str, column: str, /, **where: str | float) -> Cells:
     return Cells(table, column, tuple(where.items()))
 
 
+def value_of(table: str, quantity: str, /, **where: str | float) -> Cells:
+    """The same, for a table with the columns `quantity` and `value`."""
+    return cells(table, "value", **where, quantity=quantity)
+
+
 @dataclass(frozen=True)
 class Claim:
     """Holds if there are such cells and all are within `tolerance`, an absolute amount, of `expected`.
