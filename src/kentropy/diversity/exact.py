@@ -10,6 +10,7 @@ from kentropy.arrays import Floats, Indices
 from kentropy.diversity.exact_tree import SubsetTree
 from kentropy.diversity.exact_units import Units
 from kentropy.diversity.line_tree import LineTree
+from kentropy.kernels.typical import line_positions
 from kentropy.problems import DiversityProblem, Solution
 from kentropy.proofs.allowance import Allowance, log_subsets
 from kentropy.proofs.driver import branch_and_bound
@@ -33,7 +34,7 @@ def prove(
         return Solution(np.sort(problem.keep), exhaustive=True, gap=0.0)
     positions, general = _line_positions(problem, automatic), _general_method_fits(problem, allowance)
     if positions is None and not general:
-        allowance.decline(problem)
+        allowance.decline(problem, _MOST_ROWS)
         return search() if automatic else _with_plain_gap(problem, search())
     seed = search()
     rows = np.ascontiguousarray(seed.rows, np.intp)
@@ -44,17 +45,18 @@ def prove(
             return solution
     if general:
         return _improve(problem, rows, None, allowance)
-    allowance.decline(problem)
+    allowance.decline(problem, _MOST_ROWS)
     return _with_plain_gap(problem, seed)
 
 
 def _line_positions(problem: DiversityProblem, automatic: bool) -> Floats | None:
     """The rows' positions, if the method for the line applies."""
-    if problem.kernel.power != 1 or len(problem.quotas) > 1 or np.ptp(problem.quality):
+    if len(problem.quotas) > 1 or np.ptp(problem.quality):
         return None
     if not 1 < problem.n <= (_MOST_AUTOMATIC_SLOTS if automatic else _MOST_SLOTS):
         return None
-    return None if automatic and len(problem.space) > _MOST_AUTOMATIC_LINE_ROWS else problem.space.line()
+    too_long = automatic and len(problem.space) > _MOST_AUTOMATIC_LINE_ROWS
+    return None if too_long else line_positions(problem.space, problem.kernel)
 
 
 def _general_method_fits(problem: DiversityProblem, allowance: Allowance) -> bool:
@@ -103,7 +105,9 @@ def _improve(
         if not outcome.exhaustive:
             return Solution(rows, gap=units.in_nats(outcome.value - max(outcome.bound, units.least_value())))
         # A subset far better than the seed is beyond what the seed's units resolve.
-        if abs(outcome.value) > _UNDERFLOW or (finer := Units.around(problem, rows)).shift <= units.shift:
+        finer = Units.around(problem, rows)
+        underflowed = abs(outcome.value) < _UNDERFLOW and finer.shift > units.shift
+        if not underflowed and (finer.wide or not units.wide):
             return Solution(rows, exhaustive=True, gap=0.0)
         units = finer
 

@@ -10,7 +10,7 @@ from kentropy.diversity.exact_units import MARGIN, Units
 from kentropy.diversity.line_relaxation import CURVATURE, TABLE_ROWS, Ruler, measure, relax
 from kentropy.jit import jit
 from kentropy.proofs.driver import State, Visit
-from kentropy.proofs.ties import Window
+from kentropy.proofs.ties import Window, comes_before
 
 
 class Line(NamedTuple):
@@ -59,7 +59,7 @@ class LineTree:
             table,
         )
         states = np.concatenate([ranges[:count], points[:count, None]], axis=1)
-        found = None if math.isnan(value) else (value, rows)
+        found = None if math.isnan(value) else (value, np.sort(rows))
         return Visit(states, bounds[:count], -0.25 * np.arange(count), found, spent)
 
     def _spacing(self, high: float) -> float:
@@ -135,7 +135,7 @@ def _tighten(line: Line, spacing: float, first: Indices, last: Indices) -> tuple
 
 @jit
 def _earliest_rows(line: Line, first: Indices, last: Indices, rows: Indices) -> tuple[int, int]:
-    """Fill `rows` with each slot's lowest row, sorted. Returns the lowest open one's slot and place."""
+    """Fill `rows` with each slot's lowest row. Returns the lowest open one's slot and place."""
     slot, slot_place = -1, -1
     for i in range(len(first)):
         best = first[i]
@@ -144,20 +144,8 @@ def _earliest_rows(line: Line, first: Indices, last: Indices, rows: Indices) -> 
                 best = place
         if first[i] < last[i] and (slot < 0 or line.rows[best] < line.rows[slot_place]):
             slot, slot_place = i, best
-        position = i
-        while position and rows[position - 1] > line.rows[best]:
-            rows[position] = rows[position - 1]
-            position -= 1
-        rows[position] = line.rows[best]
+        rows[i] = line.rows[best]
     return slot, slot_place
-
-
-@jit
-def _comes_before(rows: Indices, rival: Indices) -> bool:
-    for i in range(len(rows)):
-        if rows[i] != rival[i]:
-            return rows[i] < rival[i]
-    return False
 
 
 @jit
@@ -219,7 +207,7 @@ def _explore(
         if not width or bound >= window.low:
             spent += width
             tied_slot, tied_place = _earliest_rows(line, first, last, rows)
-            if bound >= window.low and not _comes_before(rows, window.rows):
+            if bound >= window.low and not comes_before(rows, window.rows):
                 continue
             if not width:
                 return height, bound, spent

@@ -32,14 +32,16 @@ class Allowance:
     def used_up(self) -> bool:
         return self.out_of_time() or (self.automatic and self.spent > 2 * AUTOMATIC_WORK)
 
-    def decline(self, problem: Problem) -> None:
+    def decline(self, problem: Problem, most_rows: float = math.inf) -> None:
         """Pass over a proof that costs too much, which is an error if the user asked for nothing less."""
-        if not self.automatic and self._deadline == math.inf:
-            raise ValueError(
-                f"proving the best {problem.n} of {len(problem.space):,} distinct rows is out of reach "
-                f"(about 10^{log_subsets(problem) / math.log(10):.0f} subsets): use method 'search' or "
-                "'auto', or set a time limit to get the best selection found and its gap"
-            )
+        if self.automatic or self._deadline < math.inf:
+            return
+        size, digits = len(problem.space), log_subsets(problem) / math.log(10)
+        cause = f"about 10^{digits:.0f} subsets" if size <= most_rows else f"the limit is {most_rows:,} rows"
+        raise ValueError(
+            f"proving the best {problem.n} of {size:,} distinct rows is out of reach ({cause}): use method "
+            "'search' or 'auto', or set a time limit to get the best selection found and its gap"
+        )
 
 
 def log_choose(total: int, count: int) -> float:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from kentropy.arrays import Indices
+from kentropy.jit import jit
 from kentropy.problems import TIE_TOLERANCE
 
 # Values this close, relatively, may differ by rounding alone.
@@ -15,6 +16,21 @@ class Window(NamedTuple):
     low: float
     high: float
     rows: Indices
+
+
+@jit
+def comes_before(rows: Indices, rival: Indices) -> bool:
+    """Whether `rows`, once sorted, come before the sorted `rival`."""
+    for position, limit in enumerate(rival):
+        below = level = 0
+        for row in rows:
+            below += row < limit
+            level += row == limit
+        if below > position:
+            return True
+        if below + level <= position:
+            return False
+    return False
 
 
 class Standings:
