@@ -1,0 +1,164 @@
+"""The smoothed coreset: q_h = Σ_j w_j φ_h(x − z_j) on N of the rows, Gaussian φ_h, fitted by likelihood."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from kentropy.arrays import Floats, Indices
+from kentropy.baselines import kde_exact
+from kentropy.baselines.kde_search import search
+from kentropy.baselines.kde_validation import cross_validate
+from kentropy.baselines.mixture import BandwidthRule, Mixture, Sample, log_bumps, log_mix, refit, scatter
+from kentropy.kernels.base import BLOCK_ENTRIES
+from kentropy.kernels.euclidean import EuclideanSpace
+from kentropy.threads import serial_blas, spans
+from kentropy.validation import check_count, check_weights
+
+_AUTOMATIC_WORK = 500_000
+_EXACT_WORK = 100_000_000
+
+
+@dataclass(frozen=True)
+class SmoothedCoreset:
+    """A Gaussian mixture on the rows `indices`, whose coordinates are `atoms`.
+
+    `log_likelihood` is the mean over the fitted rows. If every support was scored, `gap` is a proved bound on
+    how much higher it could be, with the bandwidths as they were fixed, fitted or cross-validated.
+    """
+
+    indices: Indices
+    atoms: Floats
+    weights: Floats
+    bandwidths: Floats
+    log_likelihood: float = math.nan
+    gap: float | None = None
+
+    @property
+    def exhaustive(self) -> bool:
+        return self.gap is not None
+
+    def log_density(self, Y: Any) -> Floats:
+        """log q_h at each row of Y."""
+        points, dimension = _points(Y, "Y"), self.atoms.shape[1]
+        if points.shape[1] != dimension:
+            raise ValueError(f"Y has {points.shape[1]} columns, but the atoms have {dimension}")
+        values = np.empty(len(points))
+        for span in spans(len(points), BLOCK_ENTRIES // len(self.atoms)):
+            bumps = log_bumps(cdist(self.atoms, points[span], "sqeuclidean"), self.bandwidths, dimension)
+            values[span] = log_mix(bumps, self.weights)[0]
+        return values
+
+
+@serial_blas()
+def kde_coreset(
+    X: Any,
+    n: int,
+    *,
+    bandwidth: Any = "cv",
+    per_atom: bool = False,
+    min_bandwidth: float = 0.0,
+    method: str = "auto",
+    folds: int = 5,
+    sample_weight: Any = None,
+    seed: int = 0,
+) -> SmoothedCoreset:
+    """Choose `n` distinct rows of X (all, if there are fewer), their weights and bandwidths by likelihood.
+
+    `bandwidth` is a number, one number for each row of X, "fit" (in sample) or "cv" (cross-validated over
+    `folds`). `per_atom` gives each atom a fitted bandwidth of its own. Where the in-sample likelihood has no
+    maximum, "fit" needs a `min_bandwidth`. `method` is "exact", "search" or "auto".
+    """
+    points = _points(X, "X")
+    n = check_count(n, len(points))
+    masses = check_weights(sample_weight, len(points), "sample_weight")
+    _check_options(min_bandwidth, method, folds)
+    totals = np.bincount(EuclideanSpace(points).first_copies(), masses, len(points))
+    distinct = np.flatnonzero(totals)
+    sample = Sample(points[distinct] - points[distinct[0]], totals[distinct] / totals.sum())
+    n, rng, smoothing = min(n, len(distinct)), np.random.default_rng(seed), None
+    if not isinstance(bandwidth, str):
+        rule = BandwidthRule(_fixed_bandwidths(bandwidth, len(points), per_atom)[distinct])
+    elif bandwidth == "fit":
+        _check_bounded(n, len(distinct), per_atom, min_bandwidth)
+        rule = BandwidthRule(None, per_atom, min_bandwidth)
+    elif bandwidth == "cv":
+        if len(distinct) < 2:
+            raise ValueError("cross-validating a bandwidth needs 2 distinct rows, and X has 1: give a number")
+        smoothing = cross_validate(sample, n, per_atom, min_bandwidth, folds, rng)
+        rule = BandwidthRule(np.full(len(distinct), smoothing.shared))
+    else:
+        raise ValueError(f"bandwidth must be 'cv', 'fit', a number or one number a row, not {bandwidth!r}")
+    mixture, gap = _solve(sample, n, rule, _is_exact(method, len(distinct), n, per_atom), rng)
+    if smoothing is not None and per_atom:
+        widths = smoothing.bandwidths(mixture.weights, scatter(sample, mixture), len(distinct))
+        mixture = refit(sample, replace(mixture, bandwidths=widths), None)
+    order = np.argsort(mixture.rows)
+    indices, weights = distinct[mixture.rows[order]], mixture.weights[order] / mixture.weights.sum()
+    return SmoothedCoreset(
+        indices, points[indices], weights, mixture.bandwidths[order], mixture.log_likelihood, gap
+    )
+
+
+def _solve(
+    sample: Sample, n: int, rule: BandwidthRule, exact: bool, rng: np.random.Generator
+) -> tuple[Mixture, float | None]:
+    if exact:
+        return kde_exact.best_mixture(sample, n, rule)
+    steps = int(np.clip(20_000_000 // (n * len(sample.points)), 5, 1000))
+    return refit(sample, search(sample, n, rule, rng), rule, 1e-8, steps), None
+
+
+def _is_exact(method: str, count: int, n: int, per_atom: bool) -> bool:
+    work = kde_exact.work(count, n) if min(n, count - n) < 20 else math.inf
+    if method == "exact" and per_atom:
+        raise ValueError("method='exact' cannot fit a bandwidth for each atom: share one, or fix them")
+    if method == "exact" and work > _EXACT_WORK:
+        raise ValueError(
+            f"{n} of {count} distinct rows is too many supports for method='exact': use 'search'"
+        )
+    return method == "exact" or (method == "auto" and not per_atom and work <= _AUTOMATIC_WORK)
+
+
+def _points(objects: Any, name: str) -> Floats:
+    space = EuclideanSpace.of(objects, name)
+    if space.unit != 1:
+        reach = np.abs(space.points).max() * space.unit
+        raise ValueError(f"{name} reaches {reach:g}: a density needs coordinates within 1e-100 to 1e100")
+    return space.points
+
+
+def _check_options(min_bandwidth: float, method: str, folds: int) -> None:
+    if not 0 <= min_bandwidth < math.inf:
+        raise ValueError(f"min_bandwidth must be finite and not negative, not {min_bandwidth!r}")
+    if method not in ("auto", "exact", "search"):
+        raise ValueError(f"method must be 'auto', 'exact' or 'search', not {method!r}")
+    if not isinstance(folds, int | np.integer) or folds < 2:
+        raise ValueError(f"folds must be a whole number, 2 or more, not {folds!r}")
+
+
+def _check_bounded(n: int, count: int, per_atom: bool, min_bandwidth: float) -> None:
+    if min_bandwidth == 0 and (per_atom or n == count):
+        cause = "each atom has its own bandwidth" if per_atom else f"all {count} distinct rows are kept"
+        raise ValueError(
+            f"the in-sample likelihood grows without limit as a bandwidth shrinks, because {cause}: "
+            "give min_bandwidth, or use bandwidth='cv'"
+        )
+
+
+def _fixed_bandwidths(bandwidth: Any, rows: int, per_atom: bool) -> Floats:
+    widths = np.asarray(bandwidth, dtype=np.float64)
+    if widths.shape not in ((), (rows,)) or per_atom:
+        raise ValueError(
+            f"a fixed bandwidth is one number, or one for each of the {rows} rows, and takes no per_atom; "
+            f"got shape {widths.shape} and per_atom={per_atom}"
+        )
+    widths = np.broadcast_to(widths, rows)
+    wrong = np.flatnonzero(~((widths > 1e-150) & (widths < 1e150)))
+    if wrong.size:
+        raise ValueError(
+            f"bandwidth must lie between 1e-150 and 1e150, but is {widths[wrong[0]]} at row {wrong[0]}"
+        )
+    return widths
