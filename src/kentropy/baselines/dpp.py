@@ -10,6 +10,8 @@ from scipy.special import expit
 from kentropy.arrays import Floats, Indices
 from kentropy.baselines import dpp_sampling, spectrum
 from kentropy.baselines.spectrum import EPSILON, Spectrum
+from kentropy.threads import serial_blas
+from kentropy.validation import check_numbers, check_per_row, check_rows, refuse_where
 
 # An item this close to the span of others, relative to its length, lies in it.
 _DEPENDENT = 1e-12
@@ -80,6 +82,7 @@ class DPP:
         found = spectrum.of_features(residuals, self._spectrum.log_scale)
         return type(self).__new__(type(self))._start(found, np.union1d(self._kept, new))
 
+    @serial_blas()
     def sample(self, k: int | None = None, seed: int | np.random.Generator | None = 0) -> Indices:
         """The sorted items of one exact sample, of size `k` if given. Pass a Generator to draw a series."""
         rng = np.random.default_rng(seed)
@@ -185,16 +188,11 @@ class DPP:
         return int(k) - len(self._kept)
 
     def _items(self, given: Any, name: str) -> Indices:
-        items = np.asarray(list(given) if isinstance(given, set | frozenset) else given)
-        if items.ndim != 1 or (items.size and items.dtype.kind not in "iu"):
-            raise ValueError(f"{name} must be a list of item numbers, not {given!r}")
-        outside = items[(items < 0) | (items >= len(self))]
-        if outside.size:
-            raise ValueError(f"{name} has item {outside[0]}, but the items are 0 to {len(self) - 1}")
+        items = check_rows(given, len(self), name)
         values, counts = np.unique(items, return_counts=True)
         if np.any(counts > 1):
             raise ValueError(f"{name} has item {values[counts.argmax()]} more than once")
-        return items.astype(np.intp)
+        return items
 
 
 def _lengths(rows: Floats) -> Floats:
@@ -202,15 +200,10 @@ def _lengths(rows: Floats) -> Floats:
 
 
 def _matrix(given: Any, name: str) -> Floats:
-    array = np.asarray(given)
-    if array.ndim != 2 or array.size == 0 or array.dtype.kind not in "biuf":
-        raise ValueError(
-            f"{name} must be a dense 2-D array of real numbers, not {array.shape} of {array.dtype}"
-        )
-    if not np.isfinite(array).all():
-        row, column = np.argwhere(~np.isfinite(array))[0]
-        raise ValueError(f"{name} has {array[row, column]} at row {row}, column {column}")
-    return array.astype(np.float64, copy=False)
+    array = check_numbers(given, name)
+    if array.ndim != 2 or array.size == 0:
+        raise ValueError(f"{name} must be a 2-D array that is not empty, but has shape {array.shape}")
+    return array
 
 
 def _check_symmetric(matrix: Floats, precision: float) -> None:
@@ -224,15 +217,7 @@ def _check_symmetric(matrix: Floats, precision: float) -> None:
 
 
 def _weighted(features: Floats, log_scale: float, quality: Any) -> Spectrum:
-    scores = np.asarray(quality, dtype=np.float64)
-    if scores.shape != (len(features),):
-        raise ValueError(
-            f"quality must have one number for each of {len(features)} items, not {scores.shape}"
-        )
-    wrong = np.flatnonzero(~(np.isfinite(scores) & (scores >= 0)))
-    if wrong.size:
-        raise ValueError(
-            f"quality must be finite and not negative, but is {scores[wrong[0]]} at item {wrong[0]}"
-        )
+    scores = check_per_row(quality, len(features), "quality")
+    refuse_where(scores < 0, scores, "quality", "quality scores cannot be negative")
     largest = float(scores.max()) or 1.0
     return spectrum.of_features(features * (scores / largest)[:, None], log_scale + 2 * math.log(largest))

@@ -1,0 +1,156 @@
+"""The baselines behind the signature that all methods share. Each chooses among the distinct rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kentropy.arrays import Floats, Indices
+from kentropy.baselines import kernel_dpp
+from kentropy.baselines.herding import herd
+from kentropy.baselines.kde import kde_coreset
+from kentropy.baselines.medoids import medoids
+from kentropy.inputs import resolve
+from kentropy.kernels.base import Kernel, Space
+from kentropy.kernels.euclidean import EuclideanSpace
+from kentropy.requests import find_candidates, read_effort
+from kentropy.scales import with_comparison_scale
+from kentropy.selection import Selection
+from kentropy.threads import serial_blas
+from kentropy.validation import check_count, check_rows, check_weights
+
+
+@dataclass(frozen=True)
+class _Task:
+    """Choose `n` rows of `space`, whose rows are distinct and more than `n`."""
+
+    space: Space
+    masses: Floats
+    n: int
+    kernel: Kernel
+    rng: np.random.Generator
+
+
+def random(X: Any, n: int, *, kernel: Kernel | None = None, seed: int = 0) -> Selection:
+    """Rows drawn at random, passing over copies of those already drawn. Equal weights."""
+
+    def choose(task: _Task) -> Indices:
+        waits = task.rng.exponential(size=len(task.masses)) / task.masses
+        return np.argpartition(waits, task.n)[: task.n]
+
+    return _equally_weighted(choose, X, n, kernel, seed)
+
+
+def farthest_point(X: Any, n: int, *, kernel: Kernel | None = None, seed: int = 0) -> Selection:
+    """A random row, then each time the row farthest from those chosen. Equal weights."""
+    return _equally_weighted(lambda task: task.rng.integers(len(task.space), size=1), X, n, kernel, seed)
+
+
+def dpp(X: Any, n: int, *, kernel: Kernel | None = None, seed: int = 0) -> Selection:
+    """A sample of the k-DPP with L = K; farthest points follow if K's rank is below n. Equal weights."""
+    return _equally_weighted(
+        lambda task: kernel_dpp.sample_rows(task.space, task.n, task.kernel, task.rng), X, n, kernel, seed
+    )
+
+
+def dpp_greedy(X: Any, n: int, *, kernel: Kernel | None = None, seed: int = 0) -> Selection:
+    """Greedy maximisation of det K_Y; farthest points follow if K's rank is below n. Equal weights."""
+    return _equally_weighted(
+        lambda task: kernel_dpp.greedy_rows(task.space, task.n, task.kernel), X, n, kernel, seed
+    )
+
+
+def k_medoids(X: Any, n: int, *, kernel: Kernel | None = None, seed: int = 0) -> Selection:
+    """Rows with a low mean distance to the data, each weighted by the share of the data nearest to it."""
+
+    def choose(task: _Task) -> tuple[Indices, Floats]:
+        rows = medoids(task.space, task.masses, task.n, task.kernel.length, task.rng)
+        return rows, np.bincount(task.space.nearest(task.space.take(rows))[0], task.masses, task.n)
+
+    return _weighted(choose, X, n, kernel, seed)
+
+
+def herding(X: Any, n: int, *, kernel: Kernel | None = None, seed: int = 0) -> Selection:
+    """Refined kernel herding, with the weights that minimise the MMD."""
+    return _weighted(
+        lambda task: herd(task.space, task.masses, task.n, task.kernel, task.rng), X, n, kernel, seed
+    )
+
+
+def kde(X: Any, n: int, *, kernel: Kernel | None = None, seed: int = 0) -> Selection:
+    """The rows and weights of `kde_coreset`, with one cross-validated bandwidth. Needs coordinates."""
+
+    def choose(task: _Task) -> tuple[Indices, Floats]:
+        if not isinstance(task.space, EuclideanSpace):
+            raise ValueError(f"kde needs points with coordinates, which {type(task.kernel).__name__} lacks")
+        fit = kde_coreset(task.space.points, task.n, sample_weight=task.masses, seed=seed)
+        return fit.indices, fit.weights
+
+    return _weighted(choose, X, n, kernel, seed)
+
+
+def run_users_function(
+    function: Callable[..., Any], name: str, X: Any, n: int, kernel: Kernel | None, seed: int
+) -> Selection:
+    """Call a method that the user wrote, and check what it returns."""
+    X, space, kernel = _open(X, kernel)
+    n = check_count(n, len(space))
+    # Other methods go on to use the same array.
+    result = function(X.copy() if isinstance(X, np.ndarray) else X, n, kernel=kernel, seed=seed)
+    if isinstance(result, Selection):
+        result = result.indices, result.weights
+    is_pair = isinstance(result, tuple) and len(result) == 2 and np.ndim(result[0]) > 0
+    indices, weights = result if is_pair else (result, None)
+    try:
+        rows = check_rows(indices, len(space), "indices")
+        if not 1 <= len(rows) <= n or len(np.unique(rows)) < len(rows):
+            raise ValueError(
+                f"{len(rows)} row numbers, {len(np.unique(rows))} of them different, for n = {n}"
+            )
+        return Selection(space, kernel, rows, check_weights(weights, len(rows)))
+    except ValueError as error:
+        raise ValueError(f"method {name!r} returned a bad selection: {error}") from None
+
+
+def _open(X: Any, kernel: Kernel | None) -> tuple[Any, Space, Kernel]:
+    X, kernel = resolve(X, kernel)
+    space = kernel.space(X)
+    return X, space, with_comparison_scale(kernel, space)
+
+
+def _task(X: Any, n: int, kernel: Kernel | None, seed: int, exactly: bool) -> tuple[Space, Indices, _Task]:
+    rng = np.random.default_rng(read_effort("auto", seed, None).seed)
+    _, space, kernel = _open(X, kernel)
+    given = None if exactly else check_weights(None, len(space))
+    candidates = find_candidates(space, n, None, None, None, masses=given)
+    masses = np.bincount(candidates.stand_ins, minlength=len(candidates.rows)) / len(space)
+    return space, candidates.rows, _Task(candidates.of(space), masses, candidates.n, kernel, rng)
+
+
+@serial_blas()
+def _equally_weighted(
+    choose: Callable[[_Task], Indices], X: Any, n: int, kernel: Kernel | None, seed: int
+) -> Selection:
+    """Where `choose` stops short of n rows, farthest points make up the rest."""
+    space, rows, task = _task(X, n, kernel, seed, exactly=True)
+    if task.n < len(rows):
+        chosen = choose(task)
+        if len(chosen) < task.n:
+            nearest = task.space.nearest(task.space.take(chosen))[1]
+            nearest[chosen] = -1.0
+            chosen = np.concatenate([chosen, task.space.farthest_points(nearest, task.n - len(chosen))[0]])
+        rows = rows[np.sort(chosen)]
+    return Selection(space, task.kernel, rows)
+
+
+@serial_blas()
+def _weighted(
+    choose: Callable[[_Task], tuple[Indices, Floats]], X: Any, n: int, kernel: Kernel | None, seed: int
+) -> Selection:
+    space, rows, task = _task(X, n, kernel, seed, exactly=False)
+    if task.n == len(rows):
+        return Selection(space, task.kernel, rows, task.masses)
+    chosen, weights = choose(task)
+    order = np.argsort(chosen)
+    return Selection(space, task.kernel, rows[chosen[order]], weights[order])
