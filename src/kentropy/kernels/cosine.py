@@ -6,7 +6,7 @@ import numpy as np
 
 from kentropy.arrays import Floats
 from kentropy.kernels.base import Kernel, Space
-from kentropy.kernels.euclidean import Laplace
+from kentropy.kernels.euclidean import EuclideanSpace
 from kentropy.kernels.sparse import is_sparse, sparse_space, sparse_spaces
 from kentropy.threads import parallel_map, spans
 
@@ -21,7 +21,7 @@ class Cosine(Kernel):
     def space(self, objects: Any, name: str = "X") -> Space:
         if is_sparse(objects):
             return sparse_space(objects, name, directions=True)
-        return Laplace().space(_directions(objects, name), name)
+        return EuclideanSpace(_directions(objects, name))
 
     def spaces(self, first: Any, second: Any) -> tuple[Space, Space]:
         if is_sparse(first) or is_sparse(second):
@@ -29,12 +29,14 @@ class Cosine(Kernel):
         first, second = _directions(first, "X"), _directions(second, "Y")
         if first.shape[1] != second.shape[1]:
             raise ValueError(f"X has {first.shape[1] - 1} columns but Y has {second.shape[1] - 1}")
-        return Laplace().spaces(first, second)
+        return EuclideanSpace(first), EuclideanSpace(second)
 
 
 def _directions(objects: Any, name: str) -> Floats:
     """Rows of length 1, with a further column that is 1 for the rows of zeros."""
     vectors = np.asarray(objects)
+    if np.ma.is_masked(objects):
+        vectors = np.where(objects.mask, np.nan, vectors)
     if vectors.dtype.kind not in "biuf" or vectors.ndim != 2 or vectors.size == 0:
         raise ValueError(
             f"{name} must be a matrix of numbers with one embedding a row, "
@@ -53,6 +55,8 @@ def _directions(objects: Any, name: str) -> Floats:
         # Dividing by the largest entry first keeps the squares within range.
         rows /= (largest + rows[:, -1])[:, None]
         rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]
+        # Copies are found by their bytes, so −0 must become 0.
+        rows += 0.0
 
     parallel_map(normalise, spans(len(vectors), (1 << 16) // vectors.shape[1]))
     return directions

@@ -1,0 +1,135 @@
+"""The two jobs as scikit-learn estimators, which select rows rather than columns."""
+
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import Tags, _safe_indexing, check_consistent_length, check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from kentropy.arrays import Floats, Indices
+from kentropy.coresets.api import coreset
+from kentropy.diversity.api import diverse
+from kentropy.kernels.base import Space
+from kentropy.kernels.cosine import Cosine
+from kentropy.kernels.euclidean import EuclideanKernel
+from kentropy.kernels.registry import kind_of
+from kentropy.kernels.sparse import is_sparse
+from kentropy.scores import cross_entropy
+from kentropy.selection import Selection
+from kentropy.tables.frames import is_frame
+
+
+class _RowSelector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    def __init__(
+        self,
+        n: int = 3,
+        *,
+        kernel: Any = None,
+        method: str = "auto",
+        quotas: Any = None,
+        time_limit: float | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.n = n
+        self.kernel = kernel
+        self.method = method
+        self.quotas = quotas
+        self.time_limit = time_limit
+        self.random_state = random_state
+
+    def fit_resample(self, X: Any, y: Any = None, **parameters: Any) -> Any:
+        """Fit, and return the chosen rows of X, and those of y if it is given, in the order of `indices_`."""
+        check_consistent_length(X, y)
+        rows = self.fit(X, y, **parameters).indices_
+        return _rows(X, rows) if y is None else (_rows(X, rows), _rows(y, rows))
+
+    def get_support(self, indices: bool = False) -> Any:
+        """A mask over the rows that were fitted, or the chosen rows' positions."""
+        check_is_fitted(self)
+        return self.indices_.copy() if indices else np.isin(np.arange(self.n_samples_fit_), self.indices_)
+
+    def transform(self, X: Any) -> Floats:
+        """Each row's distance to each chosen row."""
+        rows, chosen = self._spaces(X)
+        return rows.distances(chosen)
+
+    def predict(self, X: Any) -> Indices:
+        """For each row, the place in `indices_` of the nearest chosen row."""
+        rows, chosen = self._spaces(X)
+        return rows.nearest(chosen)[0]
+
+    def _select(self, job: Any, X: Any, **per_row: Any) -> Self:
+        X = self._validated(X, reset=True)
+        self.n_samples_fit_ = X.shape[0] if hasattr(X, "shape") else len(X)
+        if isinstance(self.n, Integral) and self.n > self.n_samples_fit_:
+            raise ValueError(f"cannot choose n={self.n} rows from n_samples={self.n_samples_fit_}")
+        seed = self.random_state
+        if not isinstance(seed, Integral):
+            seed = check_random_state(seed).randint(2**31 - 1)
+        settings = {name: getattr(self, name) for name in ("kernel", "method", "quotas", "time_limit")}
+        selection: Selection = job(X, self.n, seed=seed, **settings, **per_row)
+        # Heaviest first, so that the output's columns do not depend on the order of the rows.
+        order = np.argsort(-selection.weights, kind="stable")
+        self.selection_, self.kernel_ = selection, selection.kernel
+        self.indices_, self.weights_ = selection.indices[order], selection.weights[order]
+        self._chosen = self.indices_ if self._kind == "matrix" else _rows(X, self.indices_)
+        self._n_features_out = len(order)
+        return self
+
+    @property
+    def _kind(self) -> str | None:
+        return kind_of(self.kernel) if isinstance(self.kernel, str) else None
+
+    def _validated(self, X: Any, reset: bool) -> Any:
+        """Numeric arrays are checked as scikit-learn checks them; frames and other objects by the kernel."""
+        numeric = type(self.kernel) is Cosine or isinstance(self.kernel, EuclideanKernel | None)
+        if not (numeric or self._kind in ("table", "embeddings")):
+            return X
+        fitted_on_frame = is_frame(X if reset else self._chosen)
+        X = validate_data(
+            self, X, reset=reset, skip_check_array=fitted_on_frame and is_frame(X), accept_sparse="csr"
+        )
+        if fitted_on_frame and not is_frame(X):
+            from pandas import DataFrame
+
+            return DataFrame(X, columns=list(self._chosen.columns))
+        return X
+
+    def _spaces(self, X: Any) -> tuple[Space, Space]:
+        check_is_fitted(self)
+        return self.kernel_.spaces(self._validated(X, reset=False), self._chosen)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+
+class DiverseSelector(_RowSelector):
+    """`kentropy.diverse` as an estimator. Fitting sets `indices_`, `weights_`, `kernel_` and `selection_`."""
+
+    def fit(
+        self, X: Any, y: Any = None, *, keep: Any = None, groups: Any = None, quality: Any = None
+    ) -> Self:
+        return self._select(diverse, X, keep=keep, groups=groups, quality=quality)
+
+
+class CoresetSelector(_RowSelector):
+    """`kentropy.coreset` as an estimator. Fitting sets `indices_`, `weights_`, `kernel_` and `selection_`."""
+
+    def fit(
+        self, X: Any, y: Any = None, sample_weight: Any = None, *, keep: Any = None, groups: Any = None
+    ) -> Self:
+        return self._select(coreset, X, sample_weight=sample_weight, keep=keep, groups=groups)
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """−C_K from these rows to the coreset. Higher is better, under one kernel and scale."""
+        check_is_fitted(self)
+        X, weights = self._validated(X, reset=False), {"x_weights": sample_weight, "y_weights": self.weights_}
+        return -cross_entropy(X, self._chosen, kernel=self.kernel_, **weights)
+
+
+def _rows(objects: Any, rows: Indices) -> Any:
+    return objects.tocsr()[rows] if is_sparse(objects) else _safe_indexing(objects, rows)

@@ -1,0 +1,48 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial.distance import cdist
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import kentropy as ke
+
+X = np.random.default_rng(0).normal(size=(40, 3))
+JOBS = [(ke.DiverseSelector, ke.diverse), (ke.CoresetSelector, ke.coreset)]
+
+
+@parametrize_with_checks([ke.DiverseSelector(), ke.CoresetSelector()])
+def test_scikit_learns_estimator_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize(("selector", "job"), JOBS)
+def test_a_selector_gives_its_functions_rows_and_weights(selector, job):
+    fitted, selection = selector(4).fit(X, keep=[7]), job(X, 4, keep=[7])
+    expected = dict(zip(selection.indices, selection.weights, strict=True))
+    assert dict(zip(fitted.indices_, fitted.weights_, strict=True)) == expected
+    assert np.flatnonzero(fitted.get_support()).tolist() == sorted(expected)
+    np.testing.assert_allclose(fitted.transform(X), cdist(X, X[fitted.indices_]), atol=1e-12)
+    np.testing.assert_array_equal(fitted.predict(X), cdist(X, X[fitted.indices_]).argmin(axis=1))
+
+
+def test_resampling_a_mixed_frame_keeps_its_index_and_labels():
+    frame = pd.DataFrame({"size": X[:, 0], "kind": list("ab") * 20}, index=np.arange(40)[::-1])
+    frame.iloc[3, 0] = np.nan
+    selector = ke.CoresetSelector(4)
+    rows, labels = selector.fit_resample(frame, frame["kind"])
+    pd.testing.assert_frame_equal(rows, frame.iloc[selector.indices_])
+    assert labels.tolist() == rows["kind"].tolist()
+    assert selector.predict(rows).tolist() == [0, 1, 2, 3]
+    assert selector.score(frame) == pytest.approx(-selector.selection_.cross_entropy)
+
+
+def test_selectors_take_texts_and_sit_in_pipelines():
+    texts = ["red apple pie", "green apple tart", "fast red car", "slow blue car", "apple cake", "car race"]
+    labels = [0, 0, 1, 1, 0, 1]
+    selector = ke.CoresetSelector(2, kernel=ke.Tfidf()).fit(texts)
+    assert np.take(labels, selector.indices_[selector.predict(["an apple", "a car"])]).tolist() == [0, 1]
+    model = make_pipeline(TfidfVectorizer(), ke.DiverseSelector(6), LogisticRegression(C=100))
+    assert model.fit(texts, labels).predict(texts).tolist() == labels
