@@ -66,6 +66,7 @@ MOLECULES = {
     "bare.smi": text(SMILES),
     "named.smi": text(["# by hand", "SMILES\tName", *map("\t".join, zip(SMILES, NAMES, strict=True))]),
     "commas.smi": text(["smiles,name", *map(",".join, zip(SMILES, NAMES, strict=True))]),
+    "second.smi": csv({"name": NAMES, "smiles": SMILES}),
     "table.csv": csv({"name": NAMES, "canonical_smiles": SMILES}),
     "unnamed.csv": csv({"name": NAMES, "structure": SMILES}),
     "headless.csv": text(SMILES),

@@ -1,18 +1,25 @@
 """Finds the embeddings in a table that also holds names and labels."""
 
+import dataclasses
+import re
 from collections.abc import Iterable
 from typing import Any
+
+import numpy as np
 
 from kentropy.arrays import Floats
 from kentropy.tables import uses
 from kentropy.tables.encode import Encoding, features
 from kentropy.tables.frames import as_table
 from kentropy.tables.parse import Column
+from kentropy.tables.table import Cells, Table, as_cells
+
+_LIST_START = re.compile(r"\s*\[\s*[-+]?\.?\d")
 
 
 def embedding_features(source: Any, columns: str | Iterable[object] | None = None) -> tuple[Floats, Encoding]:
     """The named columns; else those that hold lists; else those that hold numbers. None is standardised."""
-    table = as_table(source)
+    table = _with_lists(as_table(source))
     if columns is None and table.matrix is None and len(table):
         ignored = table.find_all(table.options.ignore)
         candidates = [Column(table, name) for name in table.names if name not in ignored]
@@ -28,3 +35,29 @@ def _kind(column: Column) -> str:
     """A constant coordinate does not change a distance, but does change an angle."""
     kind = uses.decide(column, named=False)[0].kind
     return uses.decide(column, named=True)[0].kind if kind in (uses.CONSTANT, uses.TICK_BOX) else kind
+
+
+def _with_lists(table: Table) -> Table:
+    """A copy in which cells like "[0.1, 0.2]", as a list is saved in a CSV file, are lists again."""
+    columns = [_lists(cells, name) for name, cells in zip(table.names, table.columns, strict=True)]
+    return dataclasses.replace(table, columns=columns)
+
+
+def _lists(cells: Cells, name: str) -> Cells:
+    first = next(filter(None, cells), None) if cells.dtype.kind == "T" else cells[0] if len(cells) else None
+    if not (isinstance(first, str) and _LIST_START.match(first) and first.rstrip().endswith("]")):
+        return cells
+    width, rows = len(_items(first)), []
+    for row, cell in enumerate(cells):
+        try:
+            rows.append(np.array(_items(cell), dtype=float).reshape(width) if cell else None)
+        except ValueError:
+            raise ValueError(
+                f"{cell!r:.40} in column {name!r}, row {row}, is not a list of {width} numbers. "
+                "NumPy prints a long array with '...', so save it as a list"
+            ) from None
+    return as_cells(rows)
+
+
+def _items(cell: object) -> list[str]:
+    return str(cell).strip().strip("[]").replace(",", " ").split()

@@ -1,12 +1,14 @@
 """Molecules from SMILES files, SD files, a table's column or a matrix of fingerprints."""
 
 import dataclasses
+import re
 
 import numpy as np
 
 from kentropy.extras import require
 from kentropy.kernels.molecules import Tanimoto
 from kentropy.kernels.sequences import abridged
+from kentropy.tables.delimited import read_delimited
 from kentropy.tables.embeddings import embedding_features
 from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.objects.request import Request, text_sample
@@ -15,6 +17,8 @@ from kentropy.tables.table import Table
 
 SMILES_SUFFIXES = (".smi", ".smiles", ".ism", ".can")
 MOLECULE_SUFFIXES = (*SMILES_SUFFIXES, ".sdf")
+
+_SMILES_AND_NAME = re.compile(r'"?([^\s,;"]*)"?\s*[,;]?\s*(.*)')
 
 
 def load_molecules(request: Request) -> Dataset:
@@ -57,22 +61,21 @@ def read_molecules(request: Request) -> tuple[Table, list[int] | None]:
     return request.table(), None
 
 
-def _read_smiles(request: Request) -> tuple[Table, list[int]]:
-    """A SMILES and then, after a space or tab, an optional name on each line; and the line numbers."""
+def _read_smiles(request: Request) -> tuple[Table, list[int] | None]:
+    """Lines of a SMILES and an optional name, or a table whose header has SMILES in a later column."""
     table, numbers = request.lines("line")
-    lines = zip(numbers, table.columns[0], strict=True)
-    rows = {
-        number: line.strip().split(None, 1) for number, line in lines if not line.lstrip().startswith("#")
-    }
-    if rows and request.options.header is None and "smiles" in " ".join(rows[min(rows)]).lower():
-        del rows[min(rows)]
-    columns = {
-        "smiles": [row[0] for row in rows.values()],
-        "name": ["".join(row[1:]) for row in rows.values()],
-    }
+    stripped = zip(numbers, map(str.strip, table.columns[0]), strict=True)
+    lines = {number: line for number, line in stripped if not line.startswith("#")}
+    first = min(lines, default=0)
+    if request.options.header is None and (header := re.search(r"smiles\b", lines.get(first, ""), re.I)):
+        if re.search(r"[\t,;]", lines[first][: header.start()]):
+            return read_delimited((f"{line}\n" for line in lines.values()), request.options), None
+        del lines[first]
+    cells = [_SMILES_AND_NAME.findall(line)[0] for line in lines.values()]
+    columns = {"smiles": [smiles for smiles, _ in cells], "name": [name for _, name in cells]}
     if not any(columns["name"]):
         del columns["name"]
-    return request.table_of(columns), list(rows)
+    return request.table_of(columns), list(lines)
 
 
 def _read_sdf(request: Request) -> Table:

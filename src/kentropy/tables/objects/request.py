@@ -7,7 +7,7 @@ from typing import Any
 
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.registry import make_kernel
-from kentropy.tables.read import STANDARD_INPUT, _open_text, read_table
+from kentropy.tables.read import STANDARD_INPUT, read_table, read_text
 from kentropy.tables.table import Options, Table
 
 Columns = str | Iterable[object] | None
@@ -49,8 +49,7 @@ class Request:
         return table
 
     def text(self) -> str:
-        with _open_text(self.path, self.options.encoding) as stream:
-            return stream.read().replace("\r\n", "\n").replace("\r", "\n")
+        return read_text(self.path, self.options).replace("\r\n", "\n").replace("\r", "\n")
 
     def lines(self, name: str) -> tuple[Table, list[int]]:
         """A column of the lines that are not blank, and their line numbers."""
