@@ -7,6 +7,10 @@ from pathlib import Path
 import pytest
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "install: builds clean environments; run by make test-install")
+
+
 def pytest_collection_modifyitems(config, items):
     if "install" not in config.option.markexpr:
         for item in items:
