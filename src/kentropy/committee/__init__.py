@@ -1,0 +1,1 @@
+"""Choosing documents to label by how much a committee of taggers disagrees about them."""
