@@ -19,3 +19,10 @@ grid:
 
 worked_example:
   path_scales: {from: 0.01, to: 100, count: 41, spacing: log}
+
+active_learning:
+  generated_documents: 600
+  seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19]
+  test: 200
+  rounds: 10
+  members: 10

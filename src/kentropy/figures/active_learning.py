@@ -1,0 +1,35 @@
+"""Learning curves, and each strategy's gain over random choice."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+
+from kentropy.figures.style import BLUE, GREEN, GREY, VERMILION, new_figure
+
+_LOOKS = {
+    "jsd": ("JSD", VERMILION, "s"),
+    "vote-entropy": ("Vote entropy", GREEN, "^"),
+    "diverse-batch": ("JSD, diverse batch", BLUE, "o"),
+    "random": ("Random", GREY, "x"),
+}
+_QUANTITIES = {"f1": "Entity F1", "gain": "F1 minus random choice's"}
+
+
+def draw(active_learning_curves: pd.DataFrame) -> Figure:
+    costs = list(active_learning_curves.groupby("cost", sort=False))
+    figure, grid = new_figure(2, len(costs), height=4.6, sharex="col", sharey="row", squeeze=False)
+    for column, (cost, curves) in zip(grid.T, costs, strict=True):
+        for axes, quantity in zip(column, _QUANTITIES, strict=True):
+            for strategy, curve in curves.groupby("strategy", sort=False):
+                label, colour, marker = _LOOKS[strategy]
+                axes.plot(curve.labelled, curve[quantity], color=colour, marker=marker, label=label)
+                low, high = curve[f"{quantity}_low"], curve[f"{quantity}_high"]
+                axes.fill_between(curve.labelled, low, high, color=colour, alpha=0.13, linewidth=0)
+        column[-1].set_xlabel(f"{cost.capitalize()} labelled")
+        column[-1].xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 4, 5, 10]))
+        column[-1].xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    for axes, label in zip(grid[:, 0], _QUANTITIES.values(), strict=True):
+        axes.set_ylabel(label)
+    figure.align_ylabels()
+    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=len(_LOOKS))
+    return figure
