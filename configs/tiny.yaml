@@ -12,4 +12,4 @@ grid:
 worked_example:
   path_scales: [0.15, 0.3, 1.5]
 
-active_learning: {generated_documents: 24, seeds: [0, 1], test: 8, start: 3, batch: 2, rounds: 1, members: 2}
+active_learning: {generated_documents: 24, seeds: [0, 1], test: 8, start: 3, batch: 4, rounds: 1, members: 2}

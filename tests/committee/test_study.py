@@ -10,7 +10,7 @@ from kentropy.studies import active_learning, disagreement
 from kentropy.studies.claims.topics.disagreement import claims
 from kentropy.studies.claims.verdicts import judge
 
-SCHEDULE = {"test": 8, "start": 3, "batch": 2, "rounds": 1, "members": 2}
+SCHEDULE = {"test": 8, "start": 3, "batch": 4, "rounds": 1, "members": 2}
 
 
 def test_strategies_start_together_and_then_differ():
@@ -19,14 +19,14 @@ def test_strategies_start_together_and_then_differ():
     )
     runs = tables["active_learning_runs"]
     assert len(runs) == 4 * 2 * 2
-    assert (runs.documents == 3 + 2 * runs["round"]).all()
+    assert (runs.documents == 3 + 4 * runs["round"]).all()
     distinct = runs.groupby(["round", "seed"]).f1.nunique()
     assert (distinct[0] == 1).all() and (distinct[1] > 1).all()
     assert [len(axes.lines) for axes in draw(tables["active_learning_curves"]).axes] == [4] * 4
 
 
 def test_a_corpus_that_is_too_small_is_refused():
-    with pytest.raises(ValueError, match=r"has 12 documents, .* = 13"):
+    with pytest.raises(ValueError, match=r"has 12 documents, .* = 15"):
         active_learning.learning_curves(generate_corpus(12), seed=0, **SCHEDULE)
 
 

@@ -1,0 +1,155 @@
+"""`kentropy committee`."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kentropy.cli import options
+
+if TYPE_CHECKING:
+    from kentropy.committee.ranking import Scored
+
+_EXAMPLES = """\
+examples:
+  kentropy committee pool/ --labelled done/
+  kentropy committee pool.conll --labelled train.conll -n 10 --diverse -o next.csv
+  kentropy committee --probabilities model1.csv model2.csv model3.csv
+
+Documents are CoNLL-style: a token a line, with one document a file or split by -DOCSTART-.
+A table of probabilities has the columns member (or one file a member), document, token, and one a label.
+A .npy or .npz file has an array of (members, tokens, labels) for each document.
+Prints CSV, highest first: rank, document, line (where it begins), tokens, and the score in bits."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = _EXAMPLES
+    add = parser.add_argument
+    add("pool", nargs="*", type=Path, metavar="POOL", help="files or folders of the documents to rank")
+    add("-n", type=options.whole_number, metavar="N", help="print only a batch of N (default: rank them all)")
+    add("--criterion", choices=("jsd", "vote-entropy"), default="jsd", help="(default: jsd)")
+    add(
+        "--diverse",
+        nargs="?",
+        const=1.0,
+        type=options.positive_number,
+        metavar="WEIGHT",
+        help="keep near-duplicates out of the batch; a WEIGHT above 1 gives up more score for variety",
+    )
+    options.add_seed(parser)
+    add("-o", "--output", type=Path, metavar="OUT", help=".csv, .tsv, .xlsx, .parquet, .jsonl or .json")
+    add("-q", "--quiet", action="store_true", help="no summary and no progress")
+
+    add = parser.add_argument_group("training a committee").add_argument
+    paths: dict[str, Any] = {"nargs": "+", "action": "extend", "type": Path, "default": []}
+    add("--labelled", "--labeled", **paths, metavar="PATH", help="files or folders of labelled documents")
+    add("--members", type=options.whole_number, default=5, metavar="K", help="(default: 5)")
+    add(
+        "--label-column",
+        type=options.whole_number,
+        metavar="C",
+        help="from 1 (default: the first of entity tags)",
+    )
+    add(
+        "--token-column",
+        type=options.whole_number,
+        metavar="C",
+        help="(default: 1, or 2 after token numbers)",
+    )
+
+    add = parser.add_argument_group("using your own committee").add_argument
+    add("--probabilities", **paths, metavar="FILE", help="its predictions, as tables or arrays")
+    add("--ignore", action="append", default=[], metavar="A,B", help="columns of the tables to skip")
+
+
+def run(args: argparse.Namespace) -> int:
+    from kentropy.cli.compiling import announce_compilation
+    from kentropy.progress import show_progress
+    from kentropy.tables.write import Output, write_output
+
+    _check_arguments(args)
+    with show_progress(False) if args.quiet else announce_compilation():
+        scored = _score_own(args) if args.probabilities else _train_and_score(args)
+        chosen = _choose(scored, args)
+    columns = {"document": scored.names, "line": scored.lines, "tokens": scored.lengths}
+    known = {name: values for name, values in columns.items() if values is not None}
+    rows = [
+        [rank, *(values[own] for values in known.values()), float(scored.scores[own])]
+        for rank, own in enumerate(chosen, 1)
+    ]
+    write_output(Output(["rank", *known, args.criterion.replace("-", "_")], rows), args.output)
+    batch = f"; {'a diverse batch of' if args.diverse else 'the top'} {len(rows):,} shown" if args.n else ""
+    _say(args, f"Ranked {len(scored.names):,} documents of {sum(scored.lengths):,} tokens in all{batch}.")
+    return 0
+
+
+def _check_arguments(args: argparse.Namespace) -> None:
+    from kentropy.cli.destinations import check_destinations
+    from kentropy.committee.conll import list_files
+
+    if args.probabilities and (args.pool or args.labelled):
+        raise ValueError("--probabilities takes the place of POOL and --labelled: give one or the other")
+    if not args.probabilities and not (args.pool and args.labelled):
+        raise ValueError("give POOL and then --labelled PATH, in that order, or else --probabilities FILE")
+    if args.n == 0 or (args.diverse and args.n is None):
+        raise ValueError("give the size of the batch, 1 or more, with -n")
+    for source in [*args.probabilities, *list_files([*args.pool, *args.labelled])]:
+        checked = argparse.Namespace(file=str(source), output=args.output, plot=None)
+        check_destinations(checked)
+        args.output = checked.output
+
+
+def _score_own(args: argparse.Namespace) -> "Scored":
+    from kentropy.committee.probabilities import score_predictions
+    from kentropy.tables.table import Options
+
+    return score_predictions(args.probabilities, args.criterion, Options(ignore=tuple(args.ignore)))
+
+
+def _train_and_score(args: argparse.Namespace) -> "Scored":
+    from kentropy.committee.conll import read_labelled, read_unlabelled
+    from kentropy.committee.ranking import Scored, score_documents
+
+    labelled, column = read_labelled(args.labelled, args.token_column, args.label_column)
+    everything = read_unlabelled(args.pool, args.token_column)
+    done = {tuple(document.tokens) for document in labelled}
+    pool = [document for document in everything if tuple(document.tokens) not in done]
+    if not pool:
+        raise ValueError("every document of the pool is among the labelled ones")
+    labels = sorted({label for document in labelled for label in document.labels or ()})
+    shown = " ".join(labels[:20]) + " ..." * (len(labels) > 20)
+    _say(
+        args,
+        f"Training on {len(labelled)} documents. Labels in column {column}: {shown}",
+    )
+    if len(pool) < len(everything):
+        _say(
+            args, f"Left out {len(everything) - len(pool):,} documents of the pool that are already labelled."
+        )
+    return Scored(
+        names=[document.name for document in pool],
+        lengths=[len(document.tokens) for document in pool],
+        scores=score_documents(
+            labelled, pool, criterion=args.criterion, members=args.members, seed=args.seed
+        ),
+        texts=[document.text for document in pool],
+        lines=[document.line for document in pool],
+    )
+
+
+def _choose(scored: "Scored", args: argparse.Namespace) -> list[int]:
+    from kentropy.committee.ranking import highest_first
+
+    if not args.diverse:
+        return highest_first(scored.scores)[: args.n].tolist()
+    from kentropy.committee.batches import diverse_batch
+
+    if scored.texts is None:
+        raise ValueError("--diverse compares the documents' words: give tables with a token or word column")
+    n = min(args.n, len(scored.texts))
+    return diverse_batch(scored.texts, scored.scores, n, diversity=args.diverse, seed=args.seed).tolist()
+
+
+def _say(args: argparse.Namespace, message: str) -> None:
+    if not args.quiet:
+        print(message, file=sys.stderr)
