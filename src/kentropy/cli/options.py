@@ -32,7 +32,7 @@ def _separator(text: str) -> str:
     return separator
 
 
-def add_data(parser: argparse.ArgumentParser) -> None:
+def add_data(parser: argparse.ArgumentParser, kernels: bool = True) -> None:
     """The file, how to read it, and what in it to measure."""
     parser.add_argument(
         "file", metavar="FILE", help="CSV, TSV, Excel, Parquet, JSON Lines, .npy, ...; - for stdin"
@@ -45,18 +45,21 @@ def add_data(parser: argparse.ArgumentParser) -> None:
         help="measure just these (default: all but IDs and free text)",
     )
     add("--ignore", action="append", default=[], metavar="A,B", help="carry these along unmeasured")
-    add("--kernel", metavar="NAME", help=KERNEL_HELP)
-    add(
-        "--scale",
-        type=positive_number,
-        metavar="L",
-        help="the kernel's length scale (default: from the data)",
-    )
-    add(
-        "--standardise",
-        action=argparse.BooleanOptionalAction,
-        help="put numeric columns in standard deviations (default: for a table with several columns)",
-    )
+    if kernels:
+        add("--kernel", metavar="NAME", help=KERNEL_HELP)
+        add(
+            "--scale",
+            type=positive_number,
+            metavar="L",
+            help="the kernel's length scale (default: from the data)",
+        )
+        add(
+            "--standardise",
+            action=argparse.BooleanOptionalAction,
+            help="put numeric columns in standard deviations (default: for a table with several columns)",
+        )
+    else:
+        parser.set_defaults(kernel=None, scale=None, standardise=None)
     add = parser.add_argument_group("how the file is read (by default, worked out from it)").add_argument
     add("--header", action=argparse.BooleanOptionalAction, help="whether the first row names the columns")
     add("--separator", type=_separator, metavar="CHAR", help="one character, 'tab' or 'space'")

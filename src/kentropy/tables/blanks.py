@@ -1,7 +1,7 @@
-"""Fills a blank cell from a similar row.
+"""Fills a blank cell from similar rows.
 
 A central value would make the row a prototype, which a coreset favours, and a value drawn from the whole
-column would make it an oddity, which a diverse set favours. A similar row's value makes it neither.
+column would make it an oddity, which a diverse set favours. Similar rows' values make it neither.
 """
 
 from dataclasses import dataclass
@@ -11,10 +11,14 @@ import numpy as np
 
 from kentropy.arrays import Floats, Indices
 
-# A row takes its nearest donor from one of several panels, so that like rows do not all get one value.
-_PANELS = 4
+# A row takes its donors from one of several panels, so that like rows do not all get one value.
+_PANELS = 2
 _PANEL_ROWS = 512
 _BLOCK_ROWS = 512
+# Shares of the three nearest donors. They sum to 1 and so do their squares, which keeps mean and spread
+# without making the row one donor's twin. A column with few values takes the nearest donor's alone.
+_BLEND = 2 / 3, 2 / 3, -1 / 3
+_FEW_VALUES = 20
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,7 @@ class Donors:
         # Far above rounding noise, so that ties go to the same donor on every machine.
         tie_break = np.arange(len(panel)) * 1e-10 * variances.sum()
         barred = np.where(absent[:, self.edges[:-1]].T, np.inf, tie_break)
+        graded = [len(np.unique(panel[~absent[:, start], start])) > _FEW_VALUES for start in self.edges[:-1]]
         for first in range(0, len(rows), _BLOCK_ROWS):
             block = rows[first : first + _BLOCK_ROWS]
             known = ~np.isnan(matrix[block])
@@ -66,4 +71,16 @@ class Donors:
             blank = ~known[:, self.edges[:-1]]
             for column in np.flatnonzero(blank.any(axis=0)):
                 span, needy = slice(*self.edges[column : column + 2]), blank[:, column]
-                matrix[block[needy], span] = panel[(costs[needy] + barred[column]).argmin(axis=1), span]
+                blend = _BLEND if graded[column] else (1.0,)
+                matrix[block[needy], span] = _blend_nearest(
+                    costs[needy] + barred[column], panel[:, span], blend
+                )
+
+
+def _blend_nearest(costs: Floats, values: Floats, blend: tuple[float, ...]) -> Floats:
+    total = np.zeros((len(costs), values.shape[1]))
+    for share in blend:
+        nearest = costs.argmin(axis=1)
+        total += share * values[nearest]
+        costs[np.arange(len(costs)), nearest] = np.inf
+    return total

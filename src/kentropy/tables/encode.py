@@ -56,7 +56,7 @@ class Encoding:
         lines = [f"{heading}: {_listed(names)}" for heading, names in kinds.items()]
         if blank := [use for use in self.measured if use.blanks]:
             count, names = sum(use.blanks for use in blank), _listed([use.name for use in blank])
-            lines.append(f"{count:,} blank cell(s) measured as in a similar row: {names}")
+            lines.append(f"{count:,} blank cell(s) estimated from similar rows: {names}")
         return lines
 
     def _heading(self, use: Use) -> str:
