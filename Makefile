@@ -6,11 +6,9 @@
 # ARGS goes to Snakemake, as in: make sweep ARGS="--configfile mine.yaml"
 
 PYTHON ?= python3
-CORES ?= all
 VENV ?= .venv
 PEERS := .venv-peers
 BIN := $(VENV)/bin
-SNAKEMAKE = $(BIN)/snakemake --cores $(CORES) $(ARGS)
 README_FIGURES := $(sort $(shell grep -rhoE 'results/published/figures/[A-Za-z0-9_]+\.[a-z]+' README.md docs))
 
 # uv is quick, but does not read pip's settings; where only pip can reach an index, pip does the work.
@@ -29,13 +27,13 @@ endef
 .DELETE_ON_ERROR:
 
 all sweep tables: setup
-	$(SNAKEMAKE) -- $@
+	$(BIN)/kentropy run $@ $(ARGS)
 
 draw_%: setup
-	$(SNAKEMAKE) -- $@
+	$(BIN)/kentropy run $@ $(ARGS)
 
 paper: setup
-	$(SNAKEMAKE) --configfile configs/paper.yaml
+	$(BIN)/kentropy run $(ARGS) --configfile configs/paper.yaml
 
 list: setup
 	@$(BIN)/snakemake --list-target-rules $(ARGS) | grep '^draw_'
@@ -60,7 +58,7 @@ lint: setup
 	$(BIN)/snakemake --lint
 
 test-pipeline: setup
-	$(SNAKEMAKE) --directory build/tiny --configfile configs/tiny.yaml
+	$(BIN)/kentropy run --directory build/tiny --configfile configs/tiny.yaml
 
 test-install: setup
 	$(BIN)/pytest -m install tests/install

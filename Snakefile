@@ -31,6 +31,8 @@ rule all:
     input:
         rules.judge_all.output,
         rules.judge_all.input,
+    message:
+        "Everything is in results/"
 
 
 rule sweep:
@@ -38,6 +40,8 @@ rule sweep:
     input:
         rules.judge_sweep.output,
         rules.judge_sweep.input,
+    message:
+        "The grid is in results/"
 
 
 rule tables:

@@ -16,6 +16,8 @@ rule make_sample:
     params:
         task=lambda wildcards: sweep(wildcards).sample_task,
         extras=lambda wildcards: installed_extras(DATASETS[wildcards.dataset]),
+    message:
+        "Making the sample {wildcards.dataset}"
     script:
         "scripts/make_sample.py"
 
@@ -37,6 +39,8 @@ rule solve_batch:
         runtime=growing(lambda wildcards: batch(wildcards).minutes),
     params:
         task=lambda wildcards: sweep(wildcards).batch_tasks[wildcards.batch],
+    message:
+        "Solving a batch of {wildcards.dataset}"
     script:
         "scripts/solve_batch.py"
 
@@ -53,5 +57,7 @@ rule gather_selections:
         ENVIRONMENT
     params:
         task_hash=lambda wildcards: sweep(wildcards).gather_task["task_hash"],
+    message:
+        "Gathering {output}"
     script:
         "scripts/gather_selections.py"

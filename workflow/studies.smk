@@ -24,6 +24,8 @@ for step in plan.studies:
                 runtime=growing(step.minutes),
             params:
                 task=part_task,
+            message:
+                "Running {rule} on {wildcards.dataset}"
             script:
                 "scripts/run_study_part.py"
 
@@ -49,6 +51,8 @@ for step in plan.studies:
             runtime=growing(step.minutes),
         params:
             task=task,
+        message:
+            "Running {rule}"
         script:
             "scripts/run_study.py"
 
@@ -76,5 +80,7 @@ for step in plan.drawings:
             runtime=growing(10),
         params:
             task=task,
+        message:
+            "Drawing {output.pdf}"
         script:
             "scripts/draw_figure.py"

@@ -20,5 +20,7 @@ for target, (results, claims) in {
         localrule: True
         conda:
             ENVIRONMENT
+        message:
+            "Looking for bad data sets and failing claims"
         script:
             "scripts/judge.py"

@@ -64,7 +64,7 @@ slurmctld -D -c &>"$work/slurmctld.log" &
 slurmd -D -N localhost &>"$work/slurmd.log" &
 await node_is_idle
 
-sweep() { kentropy run sweep --configfile "$root/tests/cluster/sweep.yaml" --quiet rules "$@"; }
+sweep() { kentropy run sweep --configfile "$root/tests/cluster/sweep.yaml" "$@"; }
 (cd "$work/local" && sweep)
 # Smaller batches than the local run's. This cluster has no accounting database, hence squeue and no account.
 (cd "$work/cluster" && sweep --profile slurm --config "grid={batch_seconds: 0.3}" \

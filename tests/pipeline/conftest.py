@@ -32,7 +32,7 @@ class Folder:
 
     def pending(self, *targets, **options):
         """The rules that a run would start."""
-        return set(re.findall(r"^(?:local)?rule (\w+):", self.run(*targets, "--dry-run", **options), re.M))
+        return set(re.findall(r"^(?!total)(\w+) +\d+$", self.run(*targets, "--dry-run", **options), re.M))
 
     def results(self):
         files = (path for path in (self.path / "results").rglob("*") if path.is_file())

@@ -13,6 +13,7 @@ FORWARDS = True
 _STARTERS = {"default": "config.yaml", "tiny": "configs/tiny.yaml", "paper": "configs/paper.yaml"}
 # On a cluster, --cores would cap the whole sweep at this machine's count.
 _SETS_CORES = re.compile(r"-[a-z]*[cj](\d*|all)|--(cores|jobs|profile|executor)(=.*)?|-e")
+_WANTS_DETAIL = re.compile(r"-[a-z]*n[a-z]*|--dry-?run|--verbose")
 _EXAMPLES = """\
 Reads config.yaml in this folder, if there is one, and writes results/.
 Every other argument goes to Snakemake, which uses all cores unless told otherwise.
@@ -63,8 +64,11 @@ def snakemake_command(arguments: list[str]) -> list[str]:
         shipped = home / "workflow" / "profiles" / name
         if arguments[position - 1] == "--profile" and shipped.is_dir() and not Path(name).exists():
             arguments[position] = str(shipped)
-    told = "SNAKEMAKE_PROFILE" in os.environ or any(map(_SETS_CORES.fullmatch, arguments))
-    options = [*([] if told else ["--cores", "all"]), "--snakefile", str(home / "Snakefile")]
+    options = ["--snakefile", str(home / "Snakefile")]
+    if "SNAKEMAKE_PROFILE" not in os.environ and not any(map(_SETS_CORES.fullmatch, arguments)):
+        options = ["--cores", "all", *options]
+    if not any(map(_WANTS_DETAIL.fullmatch, arguments)):
+        options = ["--quiet", "reason", "host", *options]
     # -P keeps the folder's own Python files from shadowing installed modules.
     return [sys.executable, "-P", "-m", "snakemake", *options, *arguments]
 

@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from kentropy.figures.style import literal, new_panels
 
@@ -32,6 +33,9 @@ def _maps(summary: pd.DataFrame, usual_method: str, score: str, label: str) -> F
         _heat_map(axes, part.pivot(index="n", columns="grid_scale", values=score), norm)
         axes.set(title=literal(name), xlabel=_SCALE_LABELS[part.scale_unit.iloc[0]], ylabel="$N$")
     bar = figure.colorbar(panels[0].collections[0], ax=panels, label=label, aspect=30, pad=0.02)
+    bar.set_ticks(LogLocator(subs=(1, 2, 5) if cells[score].max() < 1e4 * cells[score].min() else (1,)))
+    bar.ax.yaxis.set_major_formatter("{x:g}")
+    bar.ax.yaxis.set_minor_formatter(NullFormatter())
     bar.outline.set_visible(False)  # type: ignore[operator]
     omitted = f" (first {_MAX_PANELS} of {len(names)} data sets)" if len(names) > _MAX_PANELS else ""
     figure.suptitle(f"Method: {literal(method)}{omitted}")
