@@ -60,3 +60,7 @@ def allowed_subsets(problem):
     for rows in combinations(range(len(problem.space)), problem.n):
         if keep.issubset(rows) and sorted(groups[row] for row in rows) == wanted:
             yield rows
+
+
+def worked_example():
+    return np.concatenate([np.arange(-15, -2) / 10, np.arange(45, 90, 10) / 100, [1.65, 1.75]])

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from small_problems import allowed_subsets, constraints, space_and_kernel, unconstrained
+from small_problems import allowed_subsets, constraints, space_and_kernel, unconstrained, worked_example
 
 import kentropy as ke
 from kentropy.diversity import exact
@@ -123,7 +123,7 @@ def test_the_two_methods_agree_beyond_brute_force(scale, monkeypatch):
     ],
 )
 def test_worked_example(scale, expected, entropy):
-    X = np.concatenate([np.arange(-15, -2) / 10, np.arange(45, 90, 10) / 100, [1.65, 1.75]])
+    X = worked_example()
     problem = plain_problem(X, 4, ke.Laplace(scale))
     rows = solve(problem).rows
     assert X[rows].tolist() == expected

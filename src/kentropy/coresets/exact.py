@@ -1,4 +1,4 @@
-"""Finds the best support of a coreset by solving or excluding every one, or bounds how far off a coreset is."""
+"""Finds the best support of a coreset by solving or excluding each, or bounds how far off one is."""
 
 import math
 from collections.abc import Callable

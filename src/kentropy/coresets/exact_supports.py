@@ -21,7 +21,7 @@ _SCREENING_TOLERANCE, _CONTENDING = 1e-4, 1e-2
 
 
 class Slots(NamedTuple):
-    """Slot s takes a row `order[place]`, for a place from `first[s]` to `last[s]` after the previous slot's."""
+    """Slot s takes `order[place]`, for a place from `first[s]` to `last[s]`, past the previous slot's."""
 
     order: Indices
     first: Indices
@@ -113,7 +113,7 @@ def _tour(rows: Indices, distances: Floats) -> list[int]:
 
 @jit
 def _plain_bound(problem: DenseProblem, support: Indices, nearest: Floats) -> float:
-    """C_K is at least this for any weights: τ_q is at most K to the nearest atom, and at least an atom's weight."""
+    """A bound for all weights: τ_q is at most K to the nearest atom, and at an atom at least its weight."""
     bound = 1.0
     for row in range(len(nearest)):
         nearest[row] = np.inf
@@ -125,6 +125,25 @@ def _plain_bound(problem: DenseProblem, support: Indices, nearest: Floats) -> fl
     for row in range(len(nearest)):
         bound += problem.masses[row] * nearest[row]
     return bound
+
+
+@jit
+def _predict(weights: Floats, history: Floats, place: int) -> None:
+    """Move the last support's weights as they moved when the last slot took this step before.
+
+    `history[place]` has the latest weights with the last slot at `place`. Row -1 is where the step began.
+    """
+    total = 0.0
+    for slot in range(len(weights)):
+        total += history[place, slot]
+    if total:
+        total = 0.0
+        for slot in range(len(weights)):
+            weights[slot] = max(history[place, slot] + weights[slot] - history[-1, slot], 0.0)
+            history[-1, slot] = history[place, slot]
+            total += weights[slot]
+        for slot in range(len(weights)):
+            weights[slot] = weights[slot] / total if total else 1 / len(weights)
 
 
 @jit
@@ -141,18 +160,21 @@ def _scan(
 ) -> tuple[bool, float, float]:
     """Go through supports from `places` on, until `most` are fitted or one is worth finding.
 
-    Leaves the last support in `places` and `rows`. Returns whether any remain, a find's value or NaN, and the work
-    done, in fits.
+    Leaves the last support in `places` and `rows`. Returns whether any may remain, a find's value or NaN,
+    and the work done, in fits.
     """
     n, done = len(places), 0.0
-    nearest = np.empty(len(problem.masses))
+    nearest, history = np.empty(len(problem.masses)), np.zeros((len(slots.order) + 1, n))
     while True:
         for slot in range(n):
             rows[slot] = slots.order[places[slot]]
         done += 0.03
         if _plain_bound(problem, rows, nearest) <= window.high + 1e-12:
             done += 1
+            _predict(weights, history, places[n - 1])
             value = fit_support(problem, rows, weights, _SCREENING_TOLERANCE)
+            for slot in range(n):
+                history[places[n - 1], slot] = weights[slot]
             if value <= window.high + margin:
                 value = fit_support(problem, rows, weights, KKT_TOLERANCE)
                 if value < window.low or (value <= window.high and comes_before(rows, window.rows)):

@@ -1,0 +1,148 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.optimize import minimize
+from small_problems import allowed_subsets, constraints, space_and_kernel, unconstrained, worked_example
+
+import kentropy as ke
+from kentropy.coresets import exact
+from kentropy.coresets.dense import dense_problem, fit_support
+from kentropy.coresets.exact import prove
+from kentropy.coresets.exact_supports import _plain_bound
+from kentropy.problems import CoresetProblem, Solution
+from kentropy.proofs import driver
+from kentropy.scores import Distribution
+
+KINDS = ["line", "laplace", "gaussian", "matrix"]
+
+
+def random_problem(seed, kind, largest=8, **options):
+    random = np.random.default_rng(seed)
+    size = int(random.integers(3, largest + 1))
+    n = int(random.integers(1, min(size, 5)))
+    space, kernel = space_and_kernel(random, size, kind, **options)
+    keep, groups, quotas, rows = constraints(random, size, n, int(random.integers(1, 3)))
+    masses = random.choice([0, 0.01, 1, 5], size) if random.integers(2) else np.ones(size)
+    masses[random.integers(size)] = 1
+    return CoresetProblem(space, kernel, n, keep, groups, quotas, masses / masses.sum()), rows
+
+
+def solve(problem, rows, automatic=False, time_limit=None):
+    seed = Solution(rows, np.full(problem.n, 1 / problem.n))
+    return prove(problem, lambda: seed, automatic=automatic, time_limit=time_limit)
+
+
+def exponents_of(problem):
+    return problem.kernel.exponents(problem.space.distances(problem.space))
+
+
+def cross_entropy(problem, rows, weights):
+    atoms = Distribution.on(problem.space.take(np.asarray(rows)), weights)
+    return Distribution.on(problem.space, problem.masses).cross_entropy(atoms, problem.kernel)
+
+
+def check_against_cold_fits(problem, seed_rows):
+    """Brute force, with no bound, no warm start and no screening."""
+    dense = dense_problem(exponents_of(problem), problem.masses)
+    scores = {
+        rows: fit_support(dense, np.array(rows), np.full(problem.n, 1 / problem.n), 1e-10)
+        for rows in allowed_subsets(problem)
+    }
+    solution, best = solve(problem, seed_rows), min(scores.values())
+    rows = tuple(solution.rows.tolist())
+    assert solution.exhaustive
+    assert rows in scores
+    assert solution.weights.min() >= 0
+    assert solution.weights.sum() == pytest.approx(1)
+    if best < np.inf:
+        value = cross_entropy(problem, rows, solution.weights)
+        assert value <= best + 1e-9 * abs(best) + 1e-15 * (not dense.offset)
+        ties = [other for other in scores if scores[other] <= best + 1e-13 * abs(best)]
+        assert rows <= min(ties) or value < best - 1e-10 * abs(best) or abs(best) < 1e-12 * (not dense.offset)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_agrees_with_brute_force(kind):
+    for seed in range(400):
+        check_against_cold_fits(*random_problem(seed, kind))
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(st.integers(1000, 2**32), st.sampled_from(KINDS))
+def test_agrees_with_brute_force_when_every_visit_is_cut_short(seed, kind):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(driver, "_SHORTEST_VISIT", 1.0)
+        patch.setattr(driver, "_LONGEST_VISIT", 1.0)
+        check_against_cold_fits(*random_problem(seed, kind, largest=9))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_scipy_finds_nothing_better_on_any_support(seed):
+    problem, rows = random_problem(seed, "laplace", largest=7, scales=[3.0, 10.0])
+    K, p = np.exp(-exponents_of(problem)), problem.masses
+
+    def score(weights, support):
+        typical = K[:, support] @ weights
+        return 1 - p @ np.log(typical) - weights @ ((K @ p)[support] / typical[support])
+
+    on_simplex = {"bounds": [(0, 1)] * problem.n, "constraints": {"type": "eq", "fun": lambda w: w.sum() - 1}}
+    start = np.full(problem.n, 1 / problem.n)
+    best = min(
+        minimize(score, start, (list(support),), "SLSQP", tol=1e-13, **on_simplex).fun
+        for support in allowed_subsets(problem)
+    )
+    solution = solve(problem, rows)
+    assert score(solution.weights, solution.rows) == pytest.approx(best, abs=1e-8)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_bounds_hold_for_any_weights(kind):
+    random = np.random.default_rng(0)
+    for seed in range(60):
+        problem, rows = random_problem(seed, kind)
+        dense = dense_problem(exponents_of(problem), problem.masses)
+        on_support = _plain_bound(dense, rows, np.empty(len(dense.masses)))
+        overall = exact._least_cross_entropy(problem, Distribution.on(problem.space, problem.masses))
+        best = solve(problem, rows)
+        assert overall <= cross_entropy(problem, best.rows, best.weights) + 1e-12
+        for weights in random.dirichlet(np.full(problem.n, 0.3), 3):
+            assert max(on_support, overall) <= cross_entropy(problem, rows, weights) * (1 + 1e-12) + 1e-12
+
+
+@pytest.mark.parametrize(
+    ("scale", "weights", "divergence"),
+    [
+        (0.15, [0.325036, 0.324596, 0.249971, 0.100397], 0.5814536383),
+        (0.30, [0.324205, 0.325021, 0.248110, 0.102663], 0.2650507646),
+        (1.50, [0.319120, 0.324350, 0.246914, 0.109615], 0.0296504933),
+    ],
+)
+def test_worked_example(scale, weights, divergence):
+    X = worked_example()
+    selection = ke.coreset(X, 4, kernel=ke.Laplace(scale))
+    assert selection.exhaustive
+    assert X[selection.indices].tolist() == [-1.2, -0.6, 0.65, 1.65]
+    assert selection.weights == pytest.approx(weights, abs=1e-6)
+    assert selection.divergence == pytest.approx(divergence, abs=1e-10)
+
+
+def test_copies_count_as_one_heavy_row():
+    random = np.random.default_rng(0)
+    X, copies = random.normal(size=(12, 2)), random.integers(1, 400, 12)
+    repeated = ke.coreset(np.repeat(X, copies, axis=0), 4, kernel=ke.Laplace(1.0), method="exact")
+    weighted = ke.coreset(X, 4, kernel=ke.Laplace(1.0), method="exact", sample_weight=copies)
+    assert repeated.indices.tolist() == (np.cumsum(copies) - copies)[weighted.indices].tolist()
+    assert repeated.weights == pytest.approx(weighted.weights)
+
+
+@pytest.mark.parametrize("dimension", [1, 2])
+def test_a_time_limit_gives_a_valid_gap(dimension):
+    X, kernel = np.random.default_rng(0).normal(size=(24, dimension)), ke.Laplace(1.0)
+    problem = CoresetProblem(kernel.space(X), kernel, 4, *unconstrained(24, 4), np.full(24, 1 / 24))
+    best, stopped = solve(problem, np.arange(4)), solve(problem, np.arange(4), time_limit=1e-9)
+    assert not stopped.exhaustive
+    shortfall = cross_entropy(problem, stopped.rows, stopped.weights) - cross_entropy(
+        problem, best.rows, best.weights
+    )
+    assert 0 < shortfall <= stopped.gap < 2
