@@ -55,7 +55,7 @@ def test_a_proof_shows_its_progress(monkeypatch, capsys):
 
 
 @pytest.mark.parametrize(
-    ("job", "shape", "n"), [(ke.diverse, (90, 2), 10), (ke.diverse, (400, 1), 25), (ke.coreset, (24, 2), 4)]
+    ("job", "shape", "n"), [(ke.diverse, (90, 2), 10), (ke.diverse, (900, 1), 32), (ke.coreset, (24, 2), 4)]
 )
 def test_counted_work_and_answers_ignore_the_thread_count(job, shape, n, monkeypatch):
     seen, used_up = [], allowance.Allowance.used_up

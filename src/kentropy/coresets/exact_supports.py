@@ -18,6 +18,8 @@ from kentropy.proofs.ties import Window, comes_before
 UNCOVERED = 1e300
 # Every support is solved to the first KKT residual. Those within the second of the leader are then polished.
 _SCREENING_TOLERANCE, _CONTENDING = 1e-4, 1e-2
+# A share of an equal weight. Fits start at least this far inside the simplex.
+_NEAR_EDGE = 0.02
 
 
 class Slots(NamedTuple):
@@ -133,17 +135,32 @@ def _predict(weights: Floats, history: Floats, place: int) -> None:
 
     `history[place]` has the latest weights with the last slot at `place`. Row -1 is where the step began.
     """
-    total = 0.0
+    total, known = 0.0, history[place, 0] >= 0
     for slot in range(len(weights)):
-        total += history[place, slot]
-    if total:
-        total = 0.0
-        for slot in range(len(weights)):
-            weights[slot] = max(history[place, slot] + weights[slot] - history[-1, slot], 0.0)
+        if known:
+            weights[slot] += history[place, slot] - history[-1, slot]
             history[-1, slot] = history[place, slot]
-            total += weights[slot]
-        for slot in range(len(weights)):
-            weights[slot] = weights[slot] / total if total else 1 / len(weights)
+        weights[slot] = max(weights[slot], _NEAR_EDGE / len(weights))
+        total += weights[slot]
+    for slot in range(len(weights)):
+        weights[slot] /= total
+
+
+@jit
+def _screen(problem: DenseProblem, support: Indices, weights: Floats, spare: Floats) -> float:
+    """Fit from the predicted weights. A fit that ends near an edge may be trapped, so try equal ones too."""
+    n = len(weights)
+    value = fit_support(problem, support, weights, _SCREENING_TOLERANCE)
+    least = 1.0
+    for slot in range(n):
+        least, spare[slot] = min(least, weights[slot]), 1 / n
+    if least >= _NEAR_EDGE / n:
+        return value
+    second = fit_support(problem, support, spare, _SCREENING_TOLERANCE)
+    if second < value:
+        for slot in range(n):
+            weights[slot] = spare[slot]
+    return min(value, second)
 
 
 @jit
@@ -164,7 +181,11 @@ def _scan(
     and the work done, in fits.
     """
     n, done = len(places), 0.0
-    nearest, history = np.empty(len(problem.masses)), np.zeros((len(slots.order) + 1, n))
+    nearest, history = np.empty(len(problem.masses)), np.empty((len(slots.order) + 1, n))
+    spare = np.empty(n)
+    for place in range(len(history)):
+        for slot in range(n):
+            history[place, slot] = -1.0 if place < len(slots.order) else 1 / n
     while True:
         for slot in range(n):
             rows[slot] = slots.order[places[slot]]
@@ -172,7 +193,7 @@ def _scan(
         if _plain_bound(problem, rows, nearest) <= window.high + 1e-12:
             done += 1
             _predict(weights, history, places[n - 1])
-            value = fit_support(problem, rows, weights, _SCREENING_TOLERANCE)
+            value = _screen(problem, rows, weights, spare)
             for slot in range(n):
                 history[places[n - 1], slot] = weights[slot]
             if value <= window.high + margin:
