@@ -112,6 +112,9 @@ def test_options_overrule_what_is_worked_out(read):
         ("name;x\nSmith, J;1\nDoe, K;2\n", ["name", "x"], 2),
         ("name;x, m;y, m\nA;1,5;2,5\nB;2,5;7,1\n", ["name", "x, m", "y, m"], 2),
         ("tags,x\na;b;c,1\nd;e;f,2\n", ["tags", "x"], 2),
+        ("My title\n\nv\n1\n2\n5\n", ["v"], 3),
+        ("# a note, here\nx,y\n1,2\n3,5\n", ["x", "y"], 2),
+        ('v\n1\n""\n\n5\n', ["v"], 3),
         ("kind,x\nTotal,1\npart,2\nTotal,3\n", ["kind", "x"], 3),
     ],
 )
@@ -131,6 +134,20 @@ def test_any_cell_comes_back_as_typed(tmp_path_factory, texts, separator):
     with path.open("w", newline="", encoding="utf-8") as stream:
         csv.writer(stream, delimiter=separator).writerows([["a", "b", "c"], *rows])
     assert read_table(path).rows(range(len(rows))) == rows
+
+
+def test_no_row_is_skipped_without_a_word(read):
+    notes = " ".join(read("Survey\n" + CLEAN.replace("\neast", "\n,,\neast") + "Total,12,46987\n").notes)
+    assert "1 title row" in notes and "1 empty row" in notes and "footer row 'Total'" in notes
+
+
+def test_a_cell_merged_down_belongs_to_each_of_its_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [[], [None, "site", "x"], [None, "north", 1], [None, None, 2], [None, "south", 3]]:
+        book.active.append(row)
+    book.active.merge_cells("B3:B4")
+    book.save(tmp_path / "data.xlsx")
+    assert read_table(tmp_path / "data.xlsx").texts("site") == ["north", "north", "south"]
 
 
 def test_a_long_file_keeps_every_row_across_pieces(read):

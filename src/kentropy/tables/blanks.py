@@ -51,7 +51,8 @@ class Donors:
             self._fill_from(panel, matrix, rows[lots == lot])
         if void.any():
             # As a later copy of its neighbour, a row that says nothing is not the one that gets picked.
-            above = np.maximum.accumulate(np.where(void, void.argmin(), np.arange(len(matrix))))
+            above = np.maximum.accumulate(np.where(void, -1, np.arange(len(matrix))))
+            above[above < 0] = np.flatnonzero(~void)[np.count_nonzero(~void) // 2]
             matrix[void] = matrix[above[void]]
 
     def _fill_from(self, panel: Floats, matrix: Floats, rows: Indices) -> None:

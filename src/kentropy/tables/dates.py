@@ -1,6 +1,7 @@
 """Dates and times of day as people type them, as days since 1970 in UTC."""
 
 import re
+import warnings
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -25,6 +26,15 @@ _SECONDS_A_DAY = 86_400
 def parse_dates(texts: list[str], order: str) -> Floats:
     """NaN where a text is no date. `order` settles 01/02/2024; with dots the day always comes first."""
     return np.array([_days(text.strip(), order) for text in texts], dtype=float)
+
+
+def parse_iso(cells: np.ndarray) -> Floats | None:
+    """The quick way, for a column of nothing but blanks and ISO dates without an offset."""
+    cells = np.strings.rstrip(cells, "Z")
+    if ((np.strings.find(cells, "-") == 4) | (cells == "")).all():
+        with warnings.catch_warnings(action="error"), suppress(ValueError, Warning):
+            return native_days(cells.astype("M8[us]"))
+    return None
 
 
 def native_days(stamps: np.ndarray) -> Floats:

@@ -57,8 +57,7 @@ def _rows(lines: Iterator[str], separator: str, spaced: bool) -> Iterator[list[s
     try:
         for row in reader:
             finished = reader.line_num
-            if row and (row[0].strip() or "".join(row).strip()):
-                yield row
+            yield row
     except csv.Error as error:
         raise ValueError(
             f"line {finished + 1} has a quote that does not close at the end of its cell ({error}). "

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.tables.numbers import NO_NUMBER, possible_marks
+from kentropy.tables.numbers import NO_NUMBER, parse_numbers, possible_marks
 from kentropy.tables.table import TEXT, Cells, Options, Table, as_cells, cell_text, fold
 
 Row = Sequence[Any]
@@ -21,13 +21,18 @@ _TOTAL = re.compile(r"(grand )?totals?:?|sum:?|summe|gesamt")
 
 
 def table_from_rows(rows: Iterator[Row], options: Options, separator: str | None = None) -> Table:
-    """`rows` holds no empty ones. Its cells are text if there is a `separator`, and otherwise any values."""
+    """The cells are text if there is a `separator`, and otherwise any values."""
+    notes: list[str] = []
+    rows = _without_empty(rows, notes)
     head = list(islice(rows, _HEAD_ROWS))
     if not head:
         raise ValueError("it is empty")
     texts = [[fold(cell_text(cell)) for cell in row] for row in head]
     start = _count_titles(texts)
-    notes = [f"skipped {start} title row(s), from {_first_cell(head[0])!r}"] if start else []
+    while _is_remark(texts[start:]):
+        start += 1
+    if start:
+        notes.append(f"skipped {start} title row(s), from {_first_cell(head[0])!r}")
     has_header = _is_header(texts[start], texts[start + 1 :]) if options.header is None else options.header
     header = [cell_text(cell) for cell in head[start]] if has_header else [""] * len(head[start])
     if not has_header:
@@ -41,12 +46,26 @@ def table_from_rows(rows: Iterator[Row], options: Options, separator: str | None
     return Table(header, columns, options, notes, separator)
 
 
+def _without_empty(rows: Iterator[Row], notes: list[str]) -> Iterator[Row]:
+    """Notes the empty rows that shift row numbers. In a one-column file, a quoted "" is a blank cell."""
+    seen = pending = skipped = width = 0
+    for row in rows:
+        if row and (str(row[0]).strip() or "".join(map(str, row)).strip() or (width == 1 and row == [""])):
+            skipped += pending if seen > 1 else 0
+            seen, pending, width = seen + 1, 0, len(row)
+            yield row
+        else:
+            pending += 1
+    if skipped:
+        notes.append(f"skipped {skipped:,} empty row(s), which row numbers do not count")
+
+
 def _filled(row: Row) -> set[int]:
     return {place for place, cell in enumerate(row) if cell_text(cell).strip()}
 
 
 def _first_cell(row: Row) -> str:
-    return cell_text(row[min(_filled(row))]).strip()[:40]
+    return cell_text(row[min(_filled(row), default=0)]).strip()[:40]
 
 
 def _is_value(text: str) -> bool:
@@ -84,6 +103,14 @@ def _count_titles(rows: list[list[str]]) -> int:
     return 0
 
 
+def _is_remark(rows: list[list[str]]) -> bool:
+    """A comment, or the title of a single column: as wide as the table, but with the header still to come."""
+    if len(rows) < 3 or any(map(str.isdigit, "".join(rows[1]))):
+        return False
+    lone = len(rows[0]) == len(rows[1]) == 1
+    return (lone or rows[0][0].startswith("#")) and _names_values(rows[1], rows[2:])
+
+
 def _is_header(row: list[str], body: list[list[str]]) -> bool:
     if _names_values(row, body):
         return True
@@ -97,8 +124,10 @@ def _is_header(row: list[str], body: list[list[str]]) -> bool:
 
 
 def _counts_up(row: list[str]) -> bool:
-    """Whether the row's numbers are like 0, 1, 2 or 2019, 2020, 2021."""
+    """Whether the row's numbers are like 0, 1, 2 or 2019, 2020, 2021, or a long rising run such as wavelengths."""
     values = [cell for cell in row if _is_value(cell)]
+    if len(values) > 8 and (np.diff(parse_numbers(values, ".")) > 0).all():
+        return True
     if not all(cell.isdecimal() for cell in values):
         return False
     steps = {int(later) - int(earlier) for earlier, later in pairwise(values)}

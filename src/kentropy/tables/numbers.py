@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
+from itertools import islice
 
 import numpy as np
 
@@ -61,8 +62,8 @@ def possible_marks(text: str) -> str:
 
 
 def evident_mark(texts: Iterable[str]) -> str | None:
-    """The decimal mark that most of these texts insist on, if any does."""
-    votes = Counter(marks for marks in map(possible_marks, texts) if len(marks) == 1)
+    """The decimal mark that most of the first texts to need one agree on, if any does."""
+    votes = Counter(islice((marks for marks in map(possible_marks, texts) if len(marks) == 1), 5))
     return votes.most_common(1)[0][0] if votes else None
 
 

@@ -7,7 +7,7 @@ from numbers import Real
 import numpy as np
 
 from kentropy.arrays import Floats, Indices, Mask
-from kentropy.tables.dates import ORDERS, native_days, parse_dates
+from kentropy.tables.dates import ORDERS, native_days, parse_dates, parse_iso
 from kentropy.tables.numbers import (
     BLANKS,
     NO_NUMBER,
@@ -18,7 +18,7 @@ from kentropy.tables.numbers import (
 )
 from kentropy.tables.table import Cells, Table, as_text, fold
 
-_SAMPLE = 200
+_SAMPLE = 50
 # With no more distinct values than this, a column of 1, 2, 3 and "4+" is a set of labels.
 _FEW_LABELS = 20
 
@@ -52,6 +52,14 @@ class Column:
         if len(texts) < 10 and len(picked) < len(self.cells):
             texts = [text for text in self._distinct[0][:_SAMPLE] if not self._lacks_number(text)]
         return texts
+
+    @property
+    def _trial(self) -> list[str]:
+        return self.sample[:: max(1, len(self.sample) // 12)]
+
+    def hardly_repeats(self) -> bool:
+        """Whether a long column's texts nearly all differ, which spares folding each of them."""
+        return len(self.cells) > 1000 and len(set(self._text.tolist())) > 0.9 * len(self.cells)
 
     @cached_property
     def _distinct(self) -> tuple[list[str], Indices]:
@@ -96,7 +104,7 @@ class Column:
         kind = self.cells.dtype.kind
         if kind in "iuf" or (kind == "O" and set(map(type, self.cells)) <= {int, float, type(None)}):
             return self._without_missing(self.cells.astype(float))
-        if not required and (kind in "bMm" or not _mostly([_is_number(text) for text in self.sample])):
+        if not required and (kind in "bMm" or not _mostly([_is_number(text) for text in self._trial])):
             return None
         mark = self._settled.mark if self._settled else self._decimal_mark()
         self.spelling = Spelling(mark=mark)
@@ -109,10 +117,11 @@ class Column:
         """Days, or None if the column is not one of dates, unless they are `required`."""
         if self.cells.dtype.kind in "Mm":
             return native_days(self.cells)
-        trial = self.sample[:: max(1, len(self.sample) // 20)]
-        fits = np.any([~np.isnan(parse_dates(trial, order)) for order in ORDERS], axis=0)
+        fits = np.any([~np.isnan(parse_dates(self._trial, order)) for order in ORDERS], axis=0)
         if not required and not _mostly(fits.tolist()):
             return None
+        if not self._missing and (days := parse_iso(self._text)) is not None:
+            return days
         texts = self._distinct[0]
         order = self._settled.order if self._settled else self.table.options.dates or self._date_order(texts)
         self.spelling = Spelling(order=order)
@@ -127,7 +136,7 @@ class Column:
             return mark or "."
         if table.separator == "," and "," not in doubtful:
             return "."
-        others = (cell for cells in table.columns[:50] for cell in cells[:_SAMPLE] if isinstance(cell, str))
+        others = (cell for cells in table.columns[:50] for cell in cells[:200] if isinstance(cell, str))
         mark = evident_mark(self._distinct[0][:10_000]) or evident_mark(others)
         if mark is None and (table.separator == ";" or (table.separator == "\t" and "," in doubtful)):
             raise ValueError(

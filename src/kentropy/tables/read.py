@@ -17,7 +17,7 @@ import numpy as np
 from kentropy.tables import duck
 from kentropy.tables.delimited import read_delimited, refuse_binary
 from kentropy.tables.layout import table_from_rows
-from kentropy.tables.table import TEXT, Cells, Options, Table, cell_text
+from kentropy.tables.table import TEXT, Cells, Options, Table
 
 STANDARD_INPUT = "-"
 
@@ -125,8 +125,7 @@ def _read_workbook(path: Path, options: Options) -> Table:
     if not most:
         raise ValueError("it is empty")
     sheet = next(sheet for sheet in sheets if 4 * sheet.height * sheet.width >= most)
-    rows = ([_whole(cell) for cell in row] for row in _unmerged(sheet))
-    table = table_from_rows((row for row in rows if any(cell_text(cell).strip() for cell in row)), options)
+    table = table_from_rows(([_whole(cell) for cell in row] for row in _unmerged(sheet)), options)
     if len(sheets) > 1:
         table.notes.insert(0, f"read the sheet {sheet.name!r}, one of {len(sheets)} (--sheet picks another)")
     return table

@@ -184,7 +184,13 @@ def _quantity(column: Column, kind: str, values: Floats, named: bool) -> tuple[U
     return Quantity(column.name, kind, blanks, column.spelling, np.zeros(rows.shape[1])), values
 
 
+def _spaces(texts: list[str]) -> float:
+    return sum(text.count(" ") for text in texts) / max(1, len(texts))
+
+
 def _labels(column: Column, named: bool) -> tuple[Use, Indices | None]:
+    if not named and column.hardly_repeats():
+        return Use(column.name, FREE_TEXT if _spaces(column.sample) >= 0.5 else ID), None
     name, (labels, codes) = column.name, column.labels()
     blanks = int((codes < 0).sum())
     filled = len(codes) - blanks
@@ -198,7 +204,7 @@ def _labels(column: Column, named: bool) -> tuple[Use, Indices | None]:
         if not named:
             return Use(name, CONSTANT), None
     if not named:
-        wordy = sum(label.count(" ") for label in labels[:_LOOKED_AT]) / min(len(labels), _LOOKED_AT)
+        wordy = _spaces(labels[:_LOOKED_AT])
         seldom_repeats = len(labels) == filled > 2 or (len(labels) > 8 and 2 * len(labels) > filled)
         if seldom_repeats or (len(labels) > 30 and wordy >= 5):
             return Use(name, FREE_TEXT if wordy >= 0.5 else ID), None
