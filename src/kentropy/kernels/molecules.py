@@ -8,7 +8,8 @@ import numpy as np
 from kentropy.arrays import Mask
 from kentropy.extras import require
 from kentropy.kernels.base import Kernel, Space
-from kentropy.kernels.fingerprints import FingerprintSpace, Words
+from kentropy.kernels.bit_planes import Words
+from kentropy.kernels.fingerprints import MOST_BITS, FingerprintSpace
 from kentropy.kernels.sequences import abridged, as_list
 from kentropy.kernels.sparse import is_sparse
 from kentropy.progress import track
@@ -62,6 +63,7 @@ class Tanimoto(Kernel):
 
     def space(self, objects: Any, name: str = "X") -> FingerprintSpace:
         if is_sparse(objects):
+            _check_width(objects.shape[-1])
             rows = objects.tocsr()
             parts = spans(rows.shape[0], (1 << 22) // max(rows.shape[1], 1)) or [slice(0, 0)]
             return FingerprintSpace.of(
@@ -126,6 +128,13 @@ def _pack(matrix: Any, name: str, first_row: int = 0) -> Words:
 
 def _as_words(octets: Any) -> Words:
     """A copy of rows of bytes, padded to whole words."""
-    words = np.zeros((len(octets), -(-octets.shape[1] // 8)), np.uint64)
+    _check_width(8 * octets.shape[1])
+    words = np.empty((len(octets), -(-octets.shape[1] // 8)), np.uint64)
+    words.view(np.uint8)[:, octets.shape[1] :] = 0
     words.view(np.uint8)[:, : octets.shape[1]] = octets
     return words
+
+
+def _check_width(bits: int) -> None:
+    if bits > MOST_BITS:
+        raise ValueError(f"fingerprints of {bits:,} bits exceed the limit of {MOST_BITS:,}; fold them first")
