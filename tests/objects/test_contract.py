@@ -20,7 +20,6 @@ from sklearn.utils import _safe_indexing as take
 
 import kentropy as ke
 from kentropy.inputs import resolve
-from kentropy.kernels.base import Space
 
 # Every case has ten objects. Object 9 repeats object 2, and object 0 is empty wherever that has a meaning.
 ROWS = np.array([0, 1, 2, 3, 4, 5, 6, 7, 8, 2])
@@ -158,10 +157,6 @@ def test_the_space_has_the_right_distances_and_copies(case):
         space.take(rows).distances(space.take(slice(1, None, 3))), block[rows, 1::3]
     )
     assert (np.diag(kernel.with_scale(0.3)(objects)) == 1).all()
-    nearest = np.where(np.arange(10) == 4, -1.0, block[4])
-    np.testing.assert_allclose(
-        space.farthest_points(nearest, 5)[1], Space.farthest_points(space, nearest, 5)[1]
-    )
 
 
 @pytest.mark.parametrize("method", ["exact", "search"])

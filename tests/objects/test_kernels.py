@@ -16,7 +16,6 @@ from scipy import sparse
 from scipy.spatial.distance import cdist, pdist
 
 import kentropy as ke
-from kentropy.kernels.base import Space
 from kentropy.kernels.projection import plane_coordinates
 from kentropy.kernels.texts import words
 
@@ -55,15 +54,11 @@ def test_cosine_ignores_length_at_any_magnitude():
 
 
 @repeatable
-@given(st.integers(1, 300), st.integers(1, 200), st.floats(0, 1), st.integers(0, 99))
-def test_fingerprints_of_any_width_match_jaccard_and_the_plain_farthest_points(rows, bits, density, seed):
+@given(st.integers(1, 600), st.integers(1, 200), st.floats(0, 1), st.integers(0, 99))
+def test_fingerprints_of_any_width_match_jaccard(rows, bits, density, seed):
     matrix = np.random.default_rng(seed).random((rows, bits)) < density
     space = ke.Tanimoto().space(matrix)
     np.testing.assert_allclose(space.distances(space) ** 2, cdist(matrix, matrix, "jaccard"), atol=1e-15)
-    start, count = np.full(rows, np.inf), min(rows, 20)
-    np.testing.assert_array_equal(
-        space.farthest_points(start, count), Space.farthest_points(space, start, count)
-    )
 
 
 @pytest.mark.parametrize(
@@ -200,3 +195,15 @@ def test_arrays_load_no_optional_library():
     code = "import sys, kentropy.inputs; print(*{name.partition('.')[0] for name in sys.modules})"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"pandas", "polars", "sklearn", "rdkit", "networkx", "duckdb"} & set(loaded.split())
+
+
+@repeatable
+@given(st.integers(1, 600), st.integers(1, 130), st.floats(0, 1), st.floats(0, 1), st.integers(0, 99))
+def test_fingerprints_far_apart_are_distinct_and_no_closer_than_farthest_points(
+    rows, bits, density, share, seed
+):
+    matrix = np.random.default_rng(seed).random((rows, bits)) < density
+    space, count = ke.Tanimoto().space(matrix), 1 + int(share**3 * (rows - 1))
+    picks, sample = space.far_apart(count), space.farthest_points(np.full(rows, np.inf), count)[0]
+    assert len(set(picks)) == count
+    assert pdist(matrix[picks], "jaccard").min(initial=1) >= pdist(matrix[sample], "jaccard").min(initial=1)

@@ -20,6 +20,8 @@ Words = NDArray[np.uint64]
 Counts = NDArray[np.uint16]
 
 LANES = 64
+# Groups of rows whose words are written to the planes together: a cache line's worth.
+_BATCH = 8
 
 
 @intrinsic
@@ -55,29 +57,35 @@ def _add_planes(typing: Any, planes: Any, starts: Any, count: Any, group: Any, t
 def transpose(words: Words, rows: Indices, planes: Words, sizes: NDArray[np.float32]) -> None:
     """Fill the planes of those rows, and count each row's bits."""
     width = words.shape[1]
-    square = np.empty((LANES, width), np.uint64)
-    for group in range(planes.shape[1]):
-        for lane in range(LANES):
-            source, size = words[rows[min(group * LANES + lane, len(rows) - 1)]], np.uint64(0)
-            for position in range(width):
-                square[lane, position] = source[position]
-                size += _popcount(source[position])
-            sizes[group * LANES + lane] = size
-        # A 64 × 64 square of bits is transposed by exchanging its off-diagonal halves, quarters and so on.
-        shift, mask = 32, np.uint64(0xFFFFFFFF)
-        while shift:
+    squares = np.empty((_BATCH, LANES * width), np.uint64)
+    for first in range(0, planes.shape[1], _BATCH):
+        groups = min(_BATCH, planes.shape[1] - first)
+        for group in range(groups):
+            square = squares[group]
             for lane in range(LANES):
-                if not lane & shift:
-                    upper, lower = square[lane], square[lane + shift]
-                    for position in range(width):
-                        moved = ((upper[position] >> np.uint64(shift)) ^ lower[position]) & mask
-                        upper[position] ^= moved << np.uint64(shift)
-                        lower[position] ^= moved
-            shift >>= 1
-            mask ^= mask << np.uint64(shift)
+                place = (first + group) * LANES + lane
+                row, size = rows[min(place, len(rows) - 1)], np.uint64(0)
+                for position in range(width):
+                    square[np.uintp(lane * width + position)] = words[row, position]
+                    size += _popcount(words[row, position])
+                sizes[place] = size
+            # A square of bits is transposed by exchanging its off-diagonal halves, quarters and so on.
+            shift, mask = np.uint64(32), np.uint64(0xFFFFFFFF)
+            while shift:
+                run = np.intp(shift) * width
+                for start in range(0, len(square), 2 * run):
+                    upper, lower = square[start : start + run], square[start + run :]
+                    for entry in range(len(upper)):
+                        moved = ((upper[entry] >> shift) ^ lower[entry]) & mask
+                        upper[entry] ^= moved << shift
+                        lower[entry] ^= moved
+                shift >>= np.uint64(1)
+                mask ^= mask << shift
         for position in range(width):
             for lane in range(LANES):
-                planes[position * LANES + lane, group] = square[lane, position]
+                plane, entry = np.uintp(position * LANES + lane), np.uintp(lane * width + position)
+                for group in range(groups):
+                    planes[plane, np.uintp(first + group)] = squares[group, entry]
 
 
 @jit
