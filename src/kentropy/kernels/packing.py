@@ -37,7 +37,8 @@ def far_apart(words: Words, rows: Indices, planes: Words, sizes: Singles, count:
 
 @jit(inline="always")
 def _similarity(common: np.uint16, size: np.float32, other_size: np.float32) -> np.float32:
-    return np.float32(common) / max(size + other_size - np.float32(common), np.float32(1))
+    either, one = size + other_size - np.float32(common), np.float32(1)
+    return one - (either - np.float32(common)) / max(either, one)
 
 
 @jit
