@@ -124,7 +124,7 @@ def _is_header(row: list[str], body: list[list[str]]) -> bool:
 
 
 def _counts_up(row: list[str]) -> bool:
-    """Whether the row's numbers are like 0, 1, 2 or 2019, 2020, 2021, or a long rising run such as wavelengths."""
+    """Whether the row's numbers are like 0, 1, 2 or 2019, 2020, or a long rise such as wavelengths."""
     values = [cell for cell in row if _is_value(cell)]
     if len(values) > 8 and (np.diff(parse_numbers(values, ".")) > 0).all():
         return True
