@@ -26,3 +26,13 @@ active_learning:
   test: 200
   rounds: 10
   members: 10
+
+reparameterisation: {n: 16, most_rows: 1000}
+limits: {most_rows: 2000}
+properness:
+  dimensions: [1, 2, 3, 5, 10, 20, 50, 100, 200]
+  scales: {from: 0.0625, to: 4, count: 25, spacing: log}
+  size: 500
+  starts: 48
+typical_densities: {seeds: 20, most_rows: 10000}
+typical_selections: {dimensions: [1, 2, 4, 8, 16, 32, 64, 128, 256], size: 2000, n: 50, seeds: 10}

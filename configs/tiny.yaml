@@ -13,3 +13,9 @@ worked_example:
   path_scales: [0.15, 0.3, 1.5]
 
 active_learning: {generated_documents: 24, seeds: [0, 1], test: 8, start: 3, batch: 4, rounds: 1, members: 2}
+
+reparameterisation: {n: 3, most_rows: 20}
+limits: {most_rows: 20}
+properness: {dimensions: [1, 30], scales: [0.25, 1], size: 40, starts: 2}
+typical_densities: {seeds: 1}
+typical_selections: {methods: [diverse, coreset, random], dimensions: [2, 32], size: 40, n: 5, seeds: 1}

@@ -1,0 +1,26 @@
+"""The default scales. r is the closest pair of a farthest-point sample of the same size."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from kentropy.studies.claims.claim import Claim, bounded, value_of
+
+
+def claims() -> Iterator[Claim]:
+    value = partial(value_of, "reference_scales")
+    yield Claim("A default scale does not depend on the seed", value("seed_effect"), 0)
+    statement = "A default scale is positive for N = 1, equal rows and a single row"
+    yield bounded(statement, value("degenerate_scale"), ">", 0)
+    statement = "A coreset's default ℓ is half the median distance between distinct rows, at any N"
+    yield Claim(statement, value("coreset_over_half_median"), 1, 1e-12)
+    yield Claim("Scores are compared at that same ℓ", value("comparison_over_half_median"), 1, 1e-12)
+    statement = "At that ℓ a diverse set piles up: its closest pair over r"
+    yield bounded(statement, value("closest_pair_at_half_median"), "<", 0.5)
+    yield bounded("Diversity's default ℓ shrinks as N grows", value("diverse_scale_64_over_8"), "<", 1)
+    for place, name in (("sixteenth", "ℓ = r/16"), ("default", "diversity's default ℓ")):
+        yield bounded(f"At {name}, the closest pair over r", value(f"closest_pair_at_{place}"), ">=", 0.95)
+    statement = "At ℓ = r/16, redundancy over that of the farthest-point sample"
+    yield bounded(statement, value("redundancy_at_sixteenth"), "<", 1)
+    yield Claim("At ℓ = r/16, the effective count is N = 64", value("effective_count_at_sixteenth"), 64, 1e-4)
+    statement = "Redundancy keeps its digits when tiny: its log for two points 100 ℓ apart"
+    yield Claim(statement, value("log_redundancy_at_100_scales"), -100, 1e-12)

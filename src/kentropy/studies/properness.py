@@ -1,0 +1,53 @@
+"""Where the search finds D_K < 0: over kernel, dimension and ℓ, and on each data set."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from scipy.spatial.distance import pdist, squareform
+
+from kentropy.arrays import Floats
+from kentropy.datasets.samples import Sample
+from kentropy.kernels.euclidean import Gaussian, Laplace
+from kentropy.kernels.precomputed import Distances
+from kentropy.properness import ConcavityViolation, find_concavity_violation
+
+
+def run(
+    dimensions: Sequence[int], scales: Sequence[float], size: int, starts: int, samples: Sequence[Sample]
+) -> dict[str, pd.DataFrame]:
+    grid, on_data = [], []
+    for name, dimension in product(("laplace", "gaussian", "l1_laplace"), dimensions):
+        rows = cloud(size, dimension)
+        for scale in scales:
+            labels = {"kernel": name, "dimension": dimension, "relative_scale": scale}
+            grid.append(labels | _outcome(search_cloud(name, rows, scale, starts)))
+    for sample, scale in product(samples, scales):
+        # The default scale is half the median distance, unless it had to be raised.
+        kernel = sample.kernel.with_scale(2 * scale * sample.default_scale)
+        found = find_concavity_violation(sample.objects, kernel=kernel, starts=starts)
+        on_data.append({"dataset": sample.name, "default_scales": 2 * scale} | _outcome(found))
+    return {"properness": pd.DataFrame(grid), "properness_datasets": pd.DataFrame(on_data)}
+
+
+def cloud(size: int, dimension: int) -> Floats:
+    """A standard Gaussian sample whose first row is the mode."""
+    rows = np.random.default_rng(dimension).normal(size=(size, dimension))
+    rows[0] = 0
+    return rows
+
+
+def search_cloud(name: str, rows: Floats, relative_scale: float, starts: int) -> ConcavityViolation | None:
+    """ℓ is a multiple of the median distance, in the kernel's own norm."""
+    distances = pdist(rows, "cityblock" if name == "l1_laplace" else "euclidean")
+    scale = relative_scale * np.median(distances)
+    if name == "l1_laplace":
+        kernel = Distances(squareform(distances), scale)
+        return find_concavity_violation(np.arange(len(rows)), kernel=kernel, starts=starts)
+    family = Gaussian if name == "gaussian" else Laplace
+    return find_concavity_violation(rows, kernel=family(scale), starts=starts)
+
+
+def _outcome(found: ConcavityViolation | None) -> dict[str, float]:
+    return {"violated": int(found is not None), "divergence": found.divergence if found else np.nan}

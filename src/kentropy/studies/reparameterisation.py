@@ -1,0 +1,119 @@
+"""Solves both problems again in new coordinates: with the kernel transported, and with two controls."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from scipy.spatial.distance import cdist
+
+from kentropy.arrays import Floats
+from kentropy.coresets.api import coreset
+from kentropy.datasets.generators import worked_example
+from kentropy.datasets.samples import Sample
+from kentropy.diversity.api import diverse
+from kentropy.kernels.base import Kernel
+from kentropy.kernels.euclidean import Laplace
+from kentropy.kernels.pullback import Pullback
+from kentropy.selection import Selection
+from kentropy.studies.check_inputs import point_sets
+from kentropy.studies.coordinate_maps import MAPS, CoordinateMap
+
+_FIXED_N = 4
+# Fixed inputs are used as they are. Others are brought within this range, where every map inverts accurately.
+_REACH = 2.0
+
+
+def run(n: int, most_rows: int, samples: Sequence[Sample]) -> dict[str, pd.DataFrame]:
+    results = []
+    for labels, rows in point_sets(samples, most_rows):
+        if labels["source"] == "fixed":
+            compared = _compare(rows, _FIXED_N, "exact")
+        else:
+            # The columns that vary most come first, since "bend" acts on the first two.
+            centred = (rows - rows.mean(axis=0))[:, np.argsort(-rows.var(axis=0), kind="stable")]
+            compared = _compare(centred * _REACH / np.abs(centred).max(), min(n, len(rows) // 2), "search")
+        results += [labels | result for result in compared]
+    return {
+        "reparameterisation": pd.DataFrame(results),
+        "reparameterisation_points": pd.concat(_example_points()),
+        "reparameterisation_entropy": pd.DataFrame(_entropy_shifts()),
+    }
+
+
+def _solve(rows: Floats, n: int, kernel: Kernel, method: str) -> tuple[Selection, Selection]:
+    return diverse(rows, n, kernel=kernel, method=method), coreset(rows, n, kernel=kernel, method=method)
+
+
+def _compare(rows: Floats, n: int, method: str) -> Iterator[dict[str, str | float]]:
+    # One scale for both jobs: at diversity's own default H_K is log N whatever is picked.
+    original = coreset(rows, n, method=method)
+    before = diverse(rows, n, kernel=original.kernel, method=method), original
+    for name, change in MAPS.items():
+        if rows.shape[1] >= change.fewest_columns:
+            image = change.forward(rows)
+            fresh = coreset(image, n, method=method)
+            outcomes = {
+                "transported": _solve(image, n, Pullback(original.kernel, change.inverse), method),
+                "fresh": (diverse(image, n, kernel=fresh.kernel, method=method), fresh),
+            }
+            result: dict[str, str | float] = {"map": name, "kind": change.kind}
+            for label, after in outcomes.items():
+                result |= {f"{label}_{key}": value for key, value in _changes(before, after).items()}
+            yield result | {"kde_change": _kde_change(rows, change)}
+
+
+def _changes(before: Sequence[Selection], after: Sequence[Selection]) -> dict[str, float]:
+    weights = [dict(zip(pair[1].indices, pair[1].weights, strict=True)) for pair in (before, after)]
+    moved = [abs(weights[0].get(row, 0) - weights[1].get(row, 0)) for row in weights[0] | weights[1]]
+    return {
+        "entropy_change": abs(after[0].entropy - before[0].entropy),
+        "divergence_change": abs(after[1].divergence - before[1].divergence),
+        "diverse_rows_changed": len(np.setxor1d(after[0].indices, before[0].indices)) / 2,
+        "coreset_rows_changed": len(np.setxor1d(after[1].indices, before[1].indices)) / 2,
+        "weight_moved": sum(moved) / 2,
+    }
+
+
+def _log_kde(rows: Floats) -> Floats:
+    """A Gaussian KDE with Scott's bandwidth, at its own rows."""
+    count, dimension = rows.shape
+    variance = rows.var(axis=0).mean() * count ** (-2 / (dimension + 4))
+    bumps = np.exp(-cdist(rows, rows, "sqeuclidean") / (2 * variance))
+    return np.log(bumps.mean(axis=1)) - dimension / 2 * np.log(2 * np.pi * variance)
+
+
+def _kde_change(rows: Floats, change: CoordinateMap) -> float:
+    """The mean change in log-density, a coordinate, when a KDE is refitted to the image and carried back."""
+    carried_back = _log_kde(change.forward(rows)) + change.log_jacobian(rows)
+    return float(np.abs(carried_back - _log_kde(rows)).mean() / rows.shape[1])
+
+
+def _example_points() -> Iterator[pd.DataFrame]:
+    """The essay's coreset, and where it goes under the cubic map."""
+    rows, kernel, change = worked_example()[:, None], Laplace(0.3), MAPS["cubic"]
+    image = change.forward(rows)
+    cases = {
+        "original": (rows, kernel),
+        "transported": (image, Pullback(kernel, change.inverse)),
+        "fresh": (image, kernel),
+    }
+    for name, (points, used) in cases.items():
+        selection = coreset(points, _FIXED_N, kernel=used, method="exact")
+        weights = np.bincount(selection.indices, selection.weights, len(rows))
+        yield pd.DataFrame({"kernel": name, "x": rows[:, 0], "weight": weights})
+
+
+def _entropy_shifts() -> Iterator[dict[str, str | float]]:
+    """Differential entropies from SciPy's own families, for the images of N(0.5, 1)."""
+    source = stats.norm(0.5)
+    images = {
+        "affine": stats.norm(8.5, 3),
+        "exponential": stats.lognorm(1, scale=np.exp(0.5)),
+        "logistic": stats.johnsonsb(-0.5, 1),
+    }
+    nodes, weights = np.polynomial.hermite_e.hermegauss(80)
+    for name, image in images.items():
+        expected = np.average(MAPS[name].log_jacobian(source.mean() + nodes[:, None]), weights=weights)
+        shift = float(image.entropy() - source.entropy())
+        yield {"map": name, "shift": shift, "mean_log_jacobian": expected, "error": shift - expected}

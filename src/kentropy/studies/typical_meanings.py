@@ -1,0 +1,101 @@
+"""What a smooth, invertible map does to the typical set of a standard Gaussian in the plane."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from kentropy.arrays import Floats
+from kentropy.kernels.euclidean import Laplace
+from kentropy.kernels.pullback import Pullback
+from kentropy.scores import typicality
+from kentropy.typical_sets.band import TypicalSet
+
+_SOURCE = stats.multivariate_normal(np.zeros(2))
+_MATRIX = np.array([[1.5, 0.6], [0.0, 0.7]])
+# The typical set is the ring between these radii.
+_RADII = stats.chi(2).ppf([0.05, 0.95])
+
+
+@dataclass(frozen=True)
+class _Map:
+    """`log_density` is the image's, from a known family, so it does not rest on the Jacobian under test."""
+
+    forward: Callable[[Floats], Floats]
+    inverse: Callable[[Floats], Floats]
+    log_density: Callable[[Floats], Floats]
+
+
+def _radius(points: Floats) -> Floats:
+    return np.sqrt((points**2).sum(axis=-1, keepdims=True))
+
+
+_MAPS = {
+    "linear": _Map(
+        lambda x: x @ _MATRIX,
+        lambda y: y @ np.linalg.inv(_MATRIX),
+        stats.multivariate_normal(cov=_MATRIX.T @ _MATRIX).logpdf,
+    ),
+    # Its Jacobian varies, but not along a level set.
+    "radial": _Map(
+        lambda x: x * _radius(x),
+        lambda y: y / np.sqrt(_radius(y)),
+        lambda y: (stats.chi2.logpdf(_radius(y), 2) - np.log(2 * np.pi * _radius(y)))[..., 0],
+    ),
+    "exponential": _Map(
+        lambda x: np.exp(0.8 * x),
+        lambda y: np.log(y) / 0.8,
+        lambda y: stats.lognorm.logpdf(y, 0.8).sum(axis=-1),
+    ),
+}
+
+
+def two_meanings() -> dict[str, pd.DataFrame]:
+    rows = np.random.default_rng(0).normal(size=(2000, 2))
+    before = TypicalSet.from_density(_SOURCE, rows).contains(rows)
+    kernel = Laplace(1.0)
+    kernel_before = typicality(rows, rows, kernel=kernel)
+    summaries, points = [], []
+    for name, change in _MAPS.items():
+        image = change.forward(rows)
+        after = TypicalSet.from_density(change.log_density, image).contains(image)
+        transported = typicality(image, image, kernel=Pullback(kernel, change.inverse))
+        fresh = typicality(image, image, kernel=kernel)
+        level_set = change.forward(_circles(_RADII[1:])[0])
+        summaries.append(
+            {
+                "map": name,
+                "image_mass": _image_mass(change),
+                "level_set_range": np.ptp(change.log_density(level_set)),
+                "verdicts_changed": np.mean(before != after),
+                "transported_typicality_change": np.abs(transported - kernel_before).max(),
+                "fresh_typicality_change": np.abs(fresh - kernel_before).max(),
+            }
+        )
+        columns = {
+            "x": image[:, 0],
+            "y": image[:, 1],
+            "typical_before": 1 * before,
+            "typical_after": 1 * after,
+        }
+        columns |= {"kernel_before": kernel_before, "kernel_transported": transported, "kernel_fresh": fresh}
+        points.append(pd.DataFrame({"map": name, **columns}).head(600))
+    return {"typical_meanings": pd.DataFrame(summaries), "typical_meanings_points": pd.concat(points)}
+
+
+def _circles(radii: Floats) -> Floats:
+    angles = np.linspace(0, 2 * np.pi, 128, endpoint=False)
+    return radii[:, None, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+def _image_mass(change: _Map) -> float:
+    """The image's density integrated over the image of the ring, with areas from complex-step derivatives."""
+    nodes, weights = np.polynomial.legendre.leggauss(40)
+    half_width = np.ptp(_RADII) / 2
+    radii = _RADII.mean() + half_width * nodes
+    grid = _circles(radii)
+    slopes = np.stack([change.forward(grid + 1e-30j * axis).imag / 1e-30 for axis in np.eye(2)], axis=-1)
+    integrand = np.exp(change.log_density(change.forward(grid))) * np.abs(np.linalg.det(slopes))
+    return float(2 * np.pi * half_width * (weights * radii) @ integrand.mean(axis=1))

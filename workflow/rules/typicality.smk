@@ -1,0 +1,25 @@
+study(
+    "typical_theory",
+    tables=[
+        "typical_coin",
+        "typical_coin_sets",
+        "typical_survey",
+        "typical_shell",
+        "typical_meanings",
+        "typical_meanings_points",
+    ],
+    paper=["typical_meanings"],
+)
+figure("typical_theory", tables=["typical_coin", "typical_coin_sets", "typical_survey", "typical_shell"])
+figure("typical_meanings", tables=["typical_meanings", "typical_meanings_points"])
+
+study(
+    "typical_densities",
+    tables=["typical_digits", "typical_digits_summary", "typical_digits_rates", "typical_bands"],
+    paper=["typical_digits_summary"],
+    samples=True,
+)
+figure("typical_densities", tables=["typical_digits_summary", "typical_digits_rates", "typical_bands"])
+
+study("typical_selections")
+figure("typical_selections")

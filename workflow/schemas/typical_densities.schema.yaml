@@ -1,0 +1,20 @@
+description: The typical-set test with fitted densities, on digits and on each data set.
+type: object
+properties:
+  models:
+    description: The densities to fit.
+    type: array
+    items: {enum: [mixture, flow]}
+    minItems: 1
+    uniqueItems: true
+    default: [mixture, flow]
+  seeds:
+    description: Random splits of the digits.
+    type: integer
+    minimum: 1
+    default: 3
+  most_rows:
+    description: A larger data set is sampled down to this many rows.
+    type: integer
+    minimum: 60
+    default: 2000
