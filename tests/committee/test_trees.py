@@ -98,3 +98,9 @@ def test_two_labelled_tokens_are_enough():
 def test_one_label_is_refused():
     with pytest.raises(ValueError, match="every labelled token is 'O'"):
         score_documents([Document("a", ["it", "ran"], ["O", "O"])], [Document("b", ["Bob"])])
+
+
+def test_a_column_of_words_is_not_taken_for_labels():
+    words = list(map(str, range(400)))
+    with pytest.raises(ValueError, match="400 different labels"):
+        score_documents([Document("a", words, words)], [Document("b", ["Bob"])])

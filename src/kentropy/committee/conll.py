@@ -1,6 +1,7 @@
 """Reads CoNLL-style files: a token a line, its labels in further columns, a blank line between sentences."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -90,10 +91,10 @@ def format_documents(documents: Iterable[Document]) -> str:
 
 def _split(path: Path) -> Iterator[_Rows]:
     try:
-        lines = path.read_text(encoding="utf-8-sig").split("\n")
+        lines = unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig")).split("\n")
     except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"{path}, line {line}: this is not UTF-8 text; save the file as UTF-8") from None
+        number = error.object.count(b"\n", 0, error.start) + 1
+        raise ValueError(f"{path}, line {number}: this is not UTF-8 text; save the file as UTF-8") from None
     rows, in_sentence = _Rows(path), False
     for number, line in enumerate(lines, 1):
         # Files that were joined end to end keep their byte-order marks.
@@ -140,9 +141,9 @@ def _tokens(path: Path, token_column: int | None) -> list[_Rows]:
         rows.name = path.as_posix() if len(documents) == 1 else f"{path.as_posix()}#{number}"
         rows.token_column = column
         rows.tokens = _column(rows, column, "token")
-        if not any(rows.tokens):
+        if not any(rows.tokens) or 2 * rows.tokens.count(OUTSIDE) > max(len(rows.tokens), 10):
             raise ValueError(
-                f"{path}, line {rows.lines[0]}: column {column} is empty; choose the token column"
+                f"{path}, line {rows.lines[0]}: column {column} holds no words; choose the token column"
             )
     return documents
 

@@ -50,17 +50,14 @@ def _disagreement(predictions: Predictions, weights: Any, voting: bool) -> Float
 
     def score(span: slice) -> tuple[int, int] | None:
         block = predictions.block(span)
-        faulty = mixture.lift_rows(block, tolerance)
-        if faulty >= 0:
-            member, token = divmod(faulty, block.shape[1])
-            return member, span.start + token
         if voting:
-            # Vote entropy is the JSD of members that are each certain.
-            mixture.cast_votes(block)
-        entries = block.reshape(members, -1)
-        mixed, terms = np.zeros((2, entries.shape[1]))
-        mixture.mixture_divergences(entries, shares, heaviest, mixed, terms, scores[span])
-        return None
+            faulty = mixture.vote_entropies(block, tolerance, shares, np.zeros(block.shape[2]), scores[span])
+        elif (faulty := mixture.lift_rows(block, tolerance)) < 0:
+            entries = block.reshape(members, -1)
+            mixed, terms = np.zeros((2, entries.shape[1]))
+            mixture.mixture_divergences(entries, shares, heaviest, mixed, terms, scores[span])
+        member, token = divmod(faulty, block.shape[1])
+        return None if faulty < 0 else (member, span.start + token)
 
     pieces = spans(len(scores), _BLOCK_ENTRIES // (members * len(predictions.labels)))
     for fault in parallel_map(score, pieces, "Scoring disagreement"):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from kentropy.arrays import Floats
-from kentropy.jit import VECTOR_SUMS, jit
+from kentropy.jit import jit
 
 # Probabilities are held multiplied by this, so that denormals become ordinary numbers.
 _LIFT = 2.0**500
@@ -15,18 +15,14 @@ _MANTISSA_BITS = 52
 _ATANH_SERIES = tuple(1 / odd for odd in range(23, 1, -2))
 
 
-@jit(fastmath=VECTOR_SUMS)
+@jit
 def lift_rows(block: Floats, tolerance: float) -> int:
     """Rescale each row to sum to `_LIFT`. Stops at a row that is no distribution and returns it, else -1."""
     members, tokens, labels = block.shape
     for token in range(tokens):
         for member in range(members):
-            total = 0.0
-            negative = False
-            for label in range(labels):
-                total += block[member, token, label]
-                negative |= block[member, token, label] < 0
-            if negative or not abs(total - 1) <= tolerance:
+            total = _valid_total(block, member, token, tolerance)
+            if total == 0:
                 return member * tokens + token
             factor = _LIFT / total
             for label in range(labels):
@@ -35,16 +31,39 @@ def lift_rows(block: Floats, tolerance: float) -> int:
 
 
 @jit
-def cast_votes(block: Floats) -> None:
-    """Move each lifted row's whole mass to its likeliest label, the first if several tie."""
-    for member in range(block.shape[0]):
-        for token in range(block.shape[1]):
+def vote_entropies(block: Floats, tolerance: float, weights: Floats, tally: Floats, scores: Floats) -> int:
+    """Set `scores` in bits, with `tally` as a zeroed scratch row. Returns what `lift_rows` would."""
+    members, tokens, labels = block.shape
+    for token in range(tokens):
+        # Summed as the tally is, so that a unanimous vote has a share of exactly 1.
+        cast = 0.0
+        for member in range(members):
+            if _valid_total(block, member, token, tolerance) == 0:
+                return member * tokens + token
             vote, highest = 0, 0.0
-            for label in range(block.shape[2]):
-                if block[member, token, label] > highest:
-                    vote, highest = label, block[member, token, label]
-                block[member, token, label] = 0.0
-            block[member, token, vote] = _LIFT
+            for label in range(labels):
+                value = block[member, token, label]
+                vote = label if value > highest else vote
+                highest = max(highest, value)
+            tally[vote] += weights[member]
+            cast += weights[member]
+        entropy = 0.0
+        for label in range(labels):
+            if tally[label] > 0:
+                share, tally[label] = tally[label] / cast, 0.0
+                entropy -= share * np.log2(share)
+        scores[token] = entropy
+    return -1
+
+
+@jit(inline="always")
+def _valid_total(block: Floats, member: int, token: int, tolerance: float) -> float:
+    """A row's sum, or 0 if it is no distribution."""
+    total, negative = 0.0, False
+    for label in range(block.shape[2]):
+        total += block[member, token, label]
+        negative |= block[member, token, label] < 0
+    return total if abs(total - 1) <= tolerance and not negative else 0.0
 
 
 @jit(fastmath={"contract"})

@@ -1,5 +1,6 @@
 """Reads a user's own committee's predictions, from tables or from NumPy arrays."""
 
+import unicodedata
 import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -124,7 +125,7 @@ def _read(path: Path, options: Options | None) -> tuple[pd.DataFrame, pd.DataFra
                 f"{path} has more than one column for {role or heading!r}; drop one with --ignore"
             )
         if role:
-            keys[role] = [text.strip() for text in table.texts(name)]
+            keys[role] = [unicodedata.normalize("NFC", text.strip()) for text in table.texts(name)]
             continue
         try:
             values[heading] = Column(table, name).numbers(required=True)

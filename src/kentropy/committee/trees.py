@@ -21,6 +21,7 @@ _NAMER = {"max_iter": 8, "max_leaf_nodes": 5, "learning_rate": 0.4}
 # Where the committee gives the other labels less than this in all, they share it by frequency.
 _WORTH_NAMING = 0.1
 _PIECE_TOKENS = 1 << 13
+_MOST_LABELS = 300
 
 
 class Committee:
@@ -42,6 +43,11 @@ class Committee:
         if len(self.labels) < 2:
             raise ValueError(
                 f"every labelled token is {self.labels[0]!r}: label a document that has entities"
+            )
+        if len(self.labels) > _MOST_LABELS:
+            raise ValueError(
+                f"there are {len(self.labels):,} different labels, such as {self.labels[-1]!r}, and the limit "
+                f"is {_MOST_LABELS}: check the label column"
             )
         codes = number([*self.labels, *names])[len(self.labels) :]
         positions, traits = corpus.positions(labelled), label_traits(self.labels)

@@ -27,7 +27,10 @@ def _small_cases() -> Iterator[tuple[str, float]]:
     yield "reference_by_scipy", jensenshannon(*_REFERENCE) ** 2 / np.log(2)
     yield "shifted", jensen_shannon(_SHIFTED)
     without_zeros = [row[row > 0] for row in _SHIFTED]
-    yield "shifted_by_name", jensen_shannon(without_zeros, labels=[np.flatnonzero(row) for row in _SHIFTED])
+    yield (
+        "shifted_by_name",
+        jensen_shannon(without_zeros, labels=[np.flatnonzero(row).tolist() for row in _SHIFTED]),
+    )
     yield "shifted_without_zeros", jensen_shannon(without_zeros)
     yield "disjoint", jensen_shannon(np.eye(len(_WEIGHTS)), _WEIGHTS)
     yield "barely_different", jensen_shannon([[0.5, 0.5], [0.5 + 1e-12, 0.5 - 1e-12]])
@@ -55,6 +58,8 @@ def _sparse_cases() -> Iterator[tuple[str, float]]:
 def _trained_cases() -> Iterator[tuple[str, float]]:
     committee = Committee(Corpus(generate_corpus(40)), range(30), members=2)
     pool = np.arange(30, 40)
-    means = [np.mean(jensenshannon(*committee.probabilities([own]), base=2, axis=1) ** 2) for own in pool]
+    means = [
+        np.mean(jensenshannon(*committee.probabilities([own]), base=2, axis=1) ** 2) for own in pool.tolist()
+    ]
     yield "trained_labels", len(committee.labels)
     yield "document_score_error", np.abs(mean_disagreement(committee, pool, "jsd") - means).max().round(13)
