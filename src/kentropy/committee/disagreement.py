@@ -15,6 +15,9 @@ from kentropy.validation import check_weights
 _BLOCK_ENTRIES = 1 << 16
 # How far from 1 a row may sum: float32 and six printed decimals pass, a missing label does not.
 _SUM_TOLERANCE = 1e-4
+# Blocks hold a multiple of this many tokens, so that no vector loop has a remainder.
+_LANES = 32
+_SMALLEST = np.finfo(float).tiny
 
 
 def jensen_shannon(P: Any, weights: Any = None, *, labels: Sequence[Sequence[Hashable]] | None = None) -> Any:
@@ -46,20 +49,27 @@ def _disagreement(predictions: Predictions, weights: Any, voting: bool) -> Float
         np.finfo(array.dtype).eps if array.dtype.kind == "f" else 0 for array in predictions.arrays
     )
     tolerance = max(_SUM_TOLERANCE, 4 * float(precision))
-    scores = np.empty(predictions.token_count)
+    scores = np.zeros(predictions.token_count)
 
     def score(span: slice) -> tuple[int, int] | None:
         block = predictions.block(span)
+        totals, scratch = np.zeros((members, block.shape[2])), np.zeros(block.shape[2])
+        if not mixture.sum_rows(block, tolerance, totals):
+            token, member = np.argwhere(~(np.abs(totals.T - 1) <= tolerance))[0].tolist()
+            return member, span.start + token
         if voting:
-            faulty = mixture.vote_entropies(block, tolerance, shares, np.zeros(block.shape[2]), scores[span])
-        elif (faulty := mixture.lift_rows(block, tolerance)) < 0:
-            entries = block.reshape(members, -1)
-            mixed, terms = np.zeros((2, entries.shape[1]))
-            mixture.mixture_divergences(entries, shares, heaviest, mixed, terms, scores[span])
-        member, token = divmod(faulty, block.shape[1])
-        return None if faulty < 0 else (member, span.start + token)
+            tally = np.zeros(block.shape[1:])
+            mixture.tally_votes(block, shares, scratch, tally)
+            # Dividing gives a unanimous vote a share of exactly 1.
+            tally /= tally.sum(axis=0)
+            scores[span] -= np.einsum("lt,lt->t", tally, np.log2(np.maximum(tally, _SMALLEST)))
+        else:
+            mixture.add_divergences(block, totals, shares, heaviest, scratch, scores[span])
+        return None
 
-    pieces = spans(len(scores), _BLOCK_ENTRIES // (members * len(predictions.labels)))
+    pieces = spans(
+        len(scores), max(1, _BLOCK_ENTRIES // (members * len(predictions.labels) * _LANES)) * _LANES
+    )
     for fault in parallel_map(score, pieces, "Scoring disagreement"):
         if fault is not None:
             raise predictions.fault(*fault)

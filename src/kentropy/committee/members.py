@@ -33,23 +33,23 @@ class Predictions:
         self._flat = [_flat_view(array) for array in self.arrays]
 
     def block(self, span: slice) -> Floats:
-        """A new float64 array of (members, tokens in `span`, labels), zero where a member lacks a label."""
-        block = np.empty((len(self.arrays), span.stop - span.start, len(self.labels)))
+        """A new float64 array of (members, labels, tokens in `span`), 0 for a label not known."""
+        block = np.empty((len(self.arrays), len(self.labels), span.stop - span.start))
         for rows, array, columns in zip(block, self._flat, self._columns, strict=True):
             if array.ndim == 2:
                 values = array[span]
             else:
                 values = array[np.unravel_index(np.arange(span.start, span.stop), self.token_shape)]
             if columns is None:
-                rows[:] = values
+                rows[:] = values.T
             else:
                 rows[:] = 0
-                rows[:, columns] = values
+                rows[columns] = values.T
         return block
 
     def fault(self, member: int, token: int) -> ValueError:
         """The error for a row that is not a distribution."""
-        row = self.block(slice(token, token + 1))[member, 0]
+        row = self.block(slice(token, token + 1))[member, :, 0]
         position = tuple(map(int, np.unravel_index(token, self.token_shape)))
         place = f"member {member}, token {position if len(position) > 1 else token}"
         return ValueError(f"{place}: {describe_fault(row, self.labels)}")

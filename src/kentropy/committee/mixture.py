@@ -1,4 +1,4 @@
-"""Compiled loops over a block of distributions, laid out as (members, tokens, labels)."""
+"""Compiled loops over a block of distributions, laid out as (members, labels, tokens) for vector lanes."""
 
 import numpy as np
 
@@ -16,92 +16,80 @@ _ATANH_SERIES = tuple(1 / odd for odd in range(23, 1, -2))
 
 
 @jit
-def lift_rows(block: Floats, tolerance: float) -> int:
-    """Rescale each row to sum to `_LIFT`. Stops at a row that is no distribution and returns it, else -1."""
-    members, tokens, labels = block.shape
-    for token in range(tokens):
-        for member in range(members):
-            total = _valid_total(block, member, token, tolerance)
-            if total == 0:
-                return member * tokens + token
-            factor = _LIFT / total
-            for label in range(labels):
-                block[member, token, label] *= factor
-    return -1
+def sum_rows(block: Floats, tolerance: float, totals: Floats) -> bool:
+    """Add each row's sum to `totals`, of shape (members, tokens), and say whether all are distributions.
+
+    A negative entry makes its row's total NaN.
+    """
+    members, labels, tokens = block.shape
+    valid = True
+    for member in range(members):
+        for label in range(labels):
+            for token in range(tokens):
+                value = block[member, label, token]
+                totals[member, token] += np.nan if value < 0 else value
+        for token in range(tokens):
+            valid &= abs(totals[member, token] - 1) <= tolerance
+    return valid
 
 
 @jit
-def vote_entropies(block: Floats, tolerance: float, weights: Floats, tally: Floats, scores: Floats) -> int:
-    """Set `scores` in bits, with `tally` as a zeroed scratch row. Returns what `lift_rows` would."""
-    members, tokens, labels = block.shape
-    for token in range(tokens):
-        # Summed as the tally is, so that a unanimous vote has a share of exactly 1.
-        cast = 0.0
-        for member in range(members):
-            if _valid_total(block, member, token, tolerance) == 0:
-                return member * tokens + token
-            vote, highest = 0, 0.0
-            for label in range(labels):
-                value = block[member, token, label]
-                vote = label if value > highest else vote
-                highest = max(highest, value)
-            tally[vote] += weights[member]
-            cast += weights[member]
-        entropy = 0.0
+def tally_votes(block: Floats, weights: Floats, highest: Floats, tally: Floats) -> None:
+    """Add each member's weight to its first likeliest label in `tally`. `highest` is a zeroed scratch row."""
+    members, labels, tokens = block.shape
+    for member in range(members):
+        weight = weights[member]
         for label in range(labels):
-            if tally[label] > 0:
-                share, tally[label] = tally[label] / cast, 0.0
-                entropy -= share * np.log2(share)
-        scores[token] = entropy
-    return -1
-
-
-@jit(inline="always")
-def _valid_total(block: Floats, member: int, token: int, tolerance: float) -> float:
-    """A row's sum, or 0 if it is no distribution."""
-    total, negative = 0.0, False
-    for label in range(block.shape[2]):
-        total += block[member, token, label]
-        negative |= block[member, token, label] < 0
-    return total if abs(total - 1) <= tolerance and not negative else 0.0
+            for token in range(tokens):
+                highest[token] = max(highest[token], block[member, label, token])
+        for label in range(labels):
+            for token in range(tokens):
+                chosen = block[member, label, token] == highest[token]
+                tally[label, token] += weight if chosen else 0.0
+                highest[token] = -1.0 if chosen else highest[token]
 
 
 @jit(fastmath={"contract"})
-def mixture_divergences(
-    entries: Floats, weights: Floats, heaviest: int, mixture: Floats, terms: Floats, scores: Floats
+def add_divergences(
+    block: Floats, totals: Floats, weights: Floats, heaviest: int, mixture: Floats, scores: Floats
 ) -> None:
-    """Set `scores` to Σ w_i KL(p_i ‖ m) in bits, from lifted `entries` of shape (members, tokens × labels).
+    """Add Σ w_i KL(p_i ‖ m), in bits, to zeroed `scores`. `block`, `totals` and `mixture` are overwritten.
 
     It sums p log(p/m) - p + m, which is never negative, so nothing cancels between labels or members.
-    `mixture` and `terms` are zeroed scratch rows.
     """
-    members, size = entries.shape
-    # Offsets from one member make the mixture exact where all agree.
+    members, labels, tokens = block.shape
     for member in range(members):
-        weight = weights[member]
-        for entry in range(size):
-            mixture[entry] += weight * (entries[member, entry] - entries[heaviest, entry])
-    for entry in range(size):
-        mixture[entry] = mixture[entry] + entries[heaviest, entry] + _FLOOR
-    for member in range(members):
-        weight = weights[member]
-        for entry in range(size):
-            own, mixed = entries[member, entry] + _FLOOR, mixture[entry]
-            # log(p/m) = octaves · log 2 + 2 atanh(s), in operations that run in vector lanes.
-            own_bits, mixed_bits = np.float64(own).view(np.int64), np.float64(mixed).view(np.int64)
-            octaves = (own_bits - mixed_bits + (1 << (_MANTISSA_BITS - 1))) >> _MANTISSA_BITS
-            nearby = np.int64(mixed_bits + (octaves << _MANTISSA_BITS)).view(np.float64)
-            contrast = (own - nearby) / (own + nearby)
-            square = contrast * contrast
-            series = 0.0
-            for coefficient in _ATANH_SERIES:
-                series = series * square + coefficient
-            near = contrast * (own - nearby + 2 * own * square * series)
-            far = own * (np.int32(octaves) * _LOG_2) + (mixed - nearby)
-            terms[entry] += weight * (near + far)
-    labels = size // len(scores)
-    for token in range(len(scores)):
-        total = 0.0
-        for label in range(labels):
-            total += terms[token * labels + label]
-        scores[token] = total / (_LIFT * _LOG_2)
+        for token in range(tokens):
+            totals[member, token] = _LIFT / totals[member, token]
+    for label in range(labels):
+        for member in range(members):
+            for token in range(tokens):
+                block[member, label, token] = block[member, label, token] * totals[member, token] + _FLOOR
+        # Offsets from one member make the mixture exact where all agree.
+        for token in range(tokens):
+            mixture[token] = block[heaviest, label, token]
+        for member in range(members):
+            weight = weights[member]
+            for token in range(tokens):
+                mixture[token] += weight * (block[member, label, token] - block[heaviest, label, token])
+        for member in range(members):
+            weight = weights[member]
+            for token in range(tokens):
+                scores[token] += weight * _excess(block[member, label, token], mixture[token])
+    for token in range(tokens):
+        scores[token] /= _LIFT * _LOG_2
+
+
+@jit(inline="always")
+def _excess(own: float, mixed: float) -> float:
+    """p log(p/m) - p + m, by log(p/m) = octaves · log 2 + 2 atanh(s), which runs in vector lanes."""
+    own_bits, mixed_bits = np.float64(own).view(np.int64), np.float64(mixed).view(np.int64)
+    octaves = (own_bits - mixed_bits + (1 << (_MANTISSA_BITS - 1))) >> _MANTISSA_BITS
+    nearby = np.int64(mixed_bits + (octaves << _MANTISSA_BITS)).view(np.float64)
+    contrast = (own - nearby) / (own + nearby)
+    square = contrast * contrast
+    series = 0.0
+    for coefficient in _ATANH_SERIES:
+        series = series * square + coefficient
+    near = contrast * (own - nearby + 2 * own * square * series)
+    return near + (own * (np.int32(octaves) * _LOG_2) + (mixed - nearby))

@@ -46,7 +46,7 @@ class Committee:
             )
         if len(self.labels) > _MOST_LABELS:
             raise ValueError(
-                f"there are {len(self.labels):,} different labels, such as {self.labels[-1]!r}, and the limit "
+                f"there are {len(self.labels):,} different labels, such as {self.labels[-1]!r}; the limit "
                 f"is {_MOST_LABELS}: check the label column"
             )
         codes = number([*self.labels, *names])[len(self.labels) :]
