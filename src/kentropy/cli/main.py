@@ -1,6 +1,8 @@
 """Finds the subcommand, runs it, and turns failures into one line and an exit status."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -33,6 +35,8 @@ BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:
+        _collect_less_garbage()
     try:
         status = _dispatch(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
@@ -50,6 +54,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (ValueError, ImportError) as error:
         return _fail(error)
     return status
+
+
+def _collect_less_garbage() -> None:
+    """Otherwise a third of a small job goes to rescanning numba's objects, as it loads and again at exit."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _fail(cause: object) -> int:
