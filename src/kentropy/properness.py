@@ -7,7 +7,6 @@ bases are mostly single rows, around which typicality varies most, and first the
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -49,7 +48,7 @@ def find_concavity_violation(
 
     A witness is a proof; None is not. A kernel without a scale gets the one at which scores are compared.
     """
-    if not (isinstance(starts, Integral) and starts >= 1):
+    if not (isinstance(starts, int | np.integer) and starts >= 1):
         raise ValueError(f"starts must be a positive whole number, not {starts!r}")
     objects, kernel = resolve(X, kernel)
     space = kernel.space(objects)

@@ -118,8 +118,9 @@ def _report(job: Job, typical: TypicalSet, log_densities: Floats) -> dict[str, A
     likely, unlikely = (int(np.sum(verdicts == verdict)) for verdict in ("too likely", "too unlikely"))
     names = ["coverage", "lower", "upper", "epsilon", "entropy_rate"]
     job.say(
-        f"Typical band of -(1/d) log p, from {len(typical.held_out_rates):,} held-out rows: "
-        f"{typical.lower:.4g} to {typical.upper:.4g} nats (d = {typical.dimension}, ε = {typical.epsilon:.3g})"
+        f"Typical band of -(1/d) log p, from {len(typical.held_out_rates):,} held-out rows with "
+        f"d = {typical.dimension}: "
+        f"{typical.lower:.4g} to {typical.upper:.4g} nats (ε = {typical.epsilon:.3g})"
     )
     if args.log_density is None or args.dimension:
         names += ["dimension", "spread", "concentrated"]

@@ -17,7 +17,7 @@ def draw(
     properness: pd.DataFrame, properness_datasets: pd.DataFrame, reference_stars: pd.DataFrame
 ) -> Figure:
     figure = Figure(figsize=(PAGE_WIDTH, 4.8), layout="constrained")
-    above, below = figure.subfigures(2)
+    above, below = figure.subfigures(2, squeeze=False).flat
     panels = above.subplots(1, len(_KERNELS), sharey=True)
     for axes, (kernel, title) in zip(panels, _KERNELS.items(), strict=True):
         image = _map(axes, properness[properness.kernel == kernel], "dimension", "relative_scale")

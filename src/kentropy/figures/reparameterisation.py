@@ -18,7 +18,7 @@ _FLOOR = 1e-16
 
 def draw(reparameterisation: pd.DataFrame, reparameterisation_points: pd.DataFrame) -> Figure:
     figure = Figure(figsize=(PAGE_WIDTH, 4.1), layout="constrained")
-    above, below = figure.subfigures(2, height_ratios=[1, 1.4])
+    above, below = figure.subfigures(2, height_ratios=[1, 1.4], squeeze=False).flat
     _example(above.subplots(), reparameterisation_points)
     *panels, kde = below.subplots(1, 4, sharex=True, sharey=True)
     for axes, (column, name) in zip(panels, _PANELS.items(), strict=True):

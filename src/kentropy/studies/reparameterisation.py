@@ -114,6 +114,7 @@ def _entropy_shifts() -> Iterator[dict[str, str | float]]:
     }
     nodes, weights = np.polynomial.hermite_e.hermegauss(80)
     for name, image in images.items():
-        expected = np.average(MAPS[name].log_jacobian(source.mean() + nodes[:, None]), weights=weights)
+        log_jacobians = MAPS[name].log_jacobian(source.mean() + nodes[:, None])
+        expected = float(np.average(log_jacobians, weights=weights))
         shift = float(image.entropy() - source.entropy())
         yield {"map": name, "shift": shift, "mean_log_jacobian": expected, "error": shift - expected}

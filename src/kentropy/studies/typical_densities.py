@@ -32,9 +32,9 @@ def run(
                     band = {"lower": typical.lower, "upper": typical.upper}
                     rates.append(pd.DataFrame(place | band | {"rate": typical.rates(rows)}))
     for sample in samples:
-        rows = sample.points
-        if rows is not None and len(rows) >= _FEWEST_ROWS and rows.shape[1] <= MOST_COLUMNS:
-            rows = rows[np.random.default_rng(0).permutation(len(rows))[:most_rows]]
+        points = sample.points
+        if points is not None and len(points) >= _FEWEST_ROWS and points.shape[1] <= MOST_COLUMNS:
+            rows = points[np.random.default_rng(0).permutation(len(points))[:most_rows]]
             bands += [
                 {"dataset": sample.name, "model": model} | _band(TypicalSet.fit(rows, model=model))
                 for model in models

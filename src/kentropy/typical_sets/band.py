@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
@@ -17,7 +16,7 @@ _BROAD_BELOW_DIMENSION = 20
 
 def rows_needed(coverage: float) -> int:
     """The fewest held-out rows that can bound both tails of a band with this coverage."""
-    if not (isinstance(coverage, Real) and 0 < coverage < 1):
+    if not (isinstance(coverage, float | np.floating) and 0 < coverage < 1):
         raise ValueError(f"coverage must lie strictly between 0 and 1, such as 0.9, not {coverage!r}")
     return math.ceil(2 / (1 - coverage) - 1e-9) - 1
 
@@ -51,7 +50,7 @@ class TypicalSet:
 
     def __init__(self, log_densities: ArrayLike, *, dimension: int = 1, coverage: float = 0.9) -> None:
         """From the natural log-densities of held-out rows that have `dimension` coordinates each."""
-        if not (isinstance(dimension, Integral) and dimension >= 1):
+        if not (isinstance(dimension, int | np.integer) and dimension >= 1):
             raise ValueError(f"dimension must be a positive whole number, not {dimension!r}")
         self.dimension, self.coverage = int(dimension), coverage
         self.density: Any = None
@@ -108,12 +107,15 @@ class TypicalSet:
 
     def contains(self, X: Any) -> Mask:
         """Whether each row is typical."""
-        return self.verdicts(X) == "typical"
+        rates = self.rates(X)
+        return (rates >= self.lower) & (rates <= self.upper)
 
     def verdicts(self, X: Any) -> NDArray[np.str_]:
         """For each row: "typical", "too likely" or "too unlikely"."""
         rates = self.rates(X)
-        return np.select([rates < self.lower, rates > self.upper], ["too likely", "too unlikely"], "typical")
+        return np.array(["too likely", "typical", "too unlikely"])[
+            1 * (rates >= self.lower) + (rates > self.upper)
+        ]
 
     def atypicality(self, X: Any) -> Floats:
         """A score for ranking: 0 at the median rate, 1 at either limit of the band, more outside it."""

@@ -32,7 +32,7 @@ def _definitions() -> Measurements:
     yield "kernel_error", np.abs(matrix - defined).max()
     yield "kernel_asymmetry", np.abs(matrix - matrix.T).max()
     yield "kernel_diagonal_error", np.abs(matrix.diagonal() - 1).max()
-    yield "kernel_entries_outside_0_1", np.sum((matrix < 0) | (matrix > 1))
+    yield "kernel_entries_outside_0_1", int(np.sum((matrix < 0) | (matrix > 1)))
     yield "typicality_error", np.abs(typicality(rows, rows, kernel=kernel, y_weights=q) - under_q).max()
     yield "entropy_error", entropy(rows, kernel=kernel, weights=p) - entropy_p
     yield "cross_entropy_error", cross_entropy(rows, rows, **pair) - tangent
