@@ -2,7 +2,7 @@
 
 for target, (results, claims) in {
     "all": ([*plan.result_files(), *plan.summaries], plan.claims_files()),
-    "sweep": (plan.topic_files("grid"), []),
+    "sweep": ([*map(layout.selections_path, DATASETS), *plan.topic_files("grid")], []),
 }.items():
 
     rule:

@@ -79,6 +79,7 @@ def test_a_range_rises_from_end_to_end(first, ratio, count, spacing):
         ("grid: {scales: {from: 1, to: 2, count: 1e9}}", "greater than the maximum"),
         ("datasets: [{name: a, bundled: wine, colums: [x]}]", r"datasets\[0\]: unknown key 'colums'"),
         ("datasets: [{name: ../a, bundled: wine}]", "does not match"),
+        ("datasets: [{name: a, file: a.csv, kernel: lapalce}]", "unknown kernel 'lapalce'"),
         ("datasets: [{name: a}]", "exactly one of"),
         ("datasets: [{name: a, bundled: wine, dimension: 3}]", "'dimension' does not apply"),
         ("datasets: [{name: a, bundled: wine}, {name: A, bundled: iris}]", "earlier data set has this name"),

@@ -63,5 +63,5 @@ def test_running_out_of_room(finished, reference):
     printed = finished.run(selections_path("line"), status=1, preexec_fn=limit_file_size)
     assert "File too large" in printed
     assert selections_path("line") not in finished.results()
-    finished.run(TARGET)
+    finished.run(selections_path("line"))
     assert finished.results() == reference.results()

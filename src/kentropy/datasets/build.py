@@ -1,5 +1,7 @@
 """Makes the sample that a config entry describes."""
 
+import errno
+import traceback
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,55 +10,94 @@ import numpy as np
 from kentropy.arrays import Indices
 from kentropy.datasets.bundled import load_bundled
 from kentropy.datasets.generators import GENERATORS, Draw, worked_example
-from kentropy.datasets.objects import open_objects
+from kentropy.datasets.objects import open_file, open_objects, source_file
 from kentropy.datasets.samples import Sample
+from kentropy.kernels.base import Kernel
+from kentropy.kernels.euclidean import EuclideanKernel
+from kentropy.kernels.registry import kind_of
 from kentropy.pipeline.datasets import DEFAULT_DIMENSION, DEFAULT_SIZE, Entry
-from kentropy.scales import comparison_scale
+from kentropy.pipeline.jobs import file_sha256
+from kentropy.scales import with_comparison_scale
+
+# The distances between objects that are not points are stored up to this many of them: 32 MB.
+MAX_STORED_DISTANCES = 2000
+_KERNEL_NAMES = {"WeisfeilerLehman": "wl"}
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def build_sample(recipe: Entry, **provenance: str) -> Sample:
     """Bad data gives a sample that holds only its `error`, so that the other data sets go on."""
     description = {"name": recipe["name"], "recipe": dict(recipe), **provenance}
     try:
-        arrays = source_arrays(recipe)
-        description |= {"kernel": recipe.get("kernel", "laplace"), "size": len(arrays["rows"])}
-        objects, _, kernel = open_objects(description, arrays)
-        description["default_scale"] = kernel.scale or comparison_scale(kernel.space(objects))
-    except ValueError as error:
-        return Sample({**description, "error": str(error)}, {})
-    return Sample(description, arrays)
+        is_file = "file" in recipe or recipe.get("bundled") == "nci"
+        facts, arrays, objects, kernel = _from_file(recipe) if is_file else _from_arrays(recipe)
+        space = kernel.space(objects)
+        facts |= {"size": len(space), "power": kernel.power}
+        facts["default_scale"] = with_comparison_scale(kernel, space).length
+        if "points" not in arrays and len(space) <= MAX_STORED_DISTANCES:
+            arrays["distances"] = space.distances(space)
+    except Exception as error:  # The user's own kernel function may raise anything.
+        if isinstance(error, MemoryError) or getattr(error, "errno", None) in _NO_ROOM:
+            raise
+        traceback.print_exc()
+        cause = str(error) if isinstance(error, ValueError) else f"{type(error).__name__}: {error}"
+        return Sample({**description, "error": cause}, {})
+    return Sample(description | facts, arrays)
 
 
 def source_arrays(recipe: Entry) -> dict[str, Any]:
-    """The arrays of a generated or bundled sample, which follow from the recipe alone."""
+    """The arrays of a generated or scikit-learn sample, which follow from the recipe alone."""
     if "bundled" in recipe:
-        points, labels = load_bundled(recipe["bundled"])
-        rows, held_out = split_rows(len(points), {"held_out": _quarter(len(points), recipe), **recipe})
+        vectors, labels = load_bundled(recipe["bundled"])
+        rows, held_out = split_rows(len(vectors), recipe)
     else:
-        points, labels = _generate(recipe)
-        rows, held_out = np.split(np.arange(len(points)), [recipe.get("size", DEFAULT_SIZE)])
-    arrays = {"rows": rows, "points": points[rows]}
-    if len(held_out):
-        arrays |= {"held_out_rows": held_out, "held_out": points[held_out]}
-    if labels is not None:
-        arrays["labels"] = labels[rows]
-        if len(held_out):
-            arrays["held_out_labels"] = labels[held_out]
+        vectors, labels = _generate(recipe)
+        rows, held_out = np.split(np.arange(len(vectors)), [recipe.get("size", DEFAULT_SIZE)])
+    coordinates = "points" if kind_of(recipe.get("kernel", "laplace")) == "table" else "vectors"
+    return _parted({"rows": np.arange(len(vectors)), coordinates: vectors, "labels": labels}, rows, held_out)
+
+
+def _from_arrays(recipe: Entry) -> tuple[dict[str, Any], dict[str, Any], Any, Kernel]:
+    facts = {"kernel": recipe.get("kernel", "laplace")}
+    if kind_of(facts["kernel"]) not in ("table", "embeddings", "function"):
+        raise ValueError(f"the kernel {facts['kernel']} does not compare rows of numbers")
+    arrays = source_arrays(recipe)
+    objects, _, kernel = open_objects(facts, arrays)
+    return facts, arrays, objects, kernel
+
+
+def _from_file(recipe: Entry) -> tuple[dict[str, Any], dict[str, Any], Any, Kernel]:
+    digest, dataset = file_sha256(source_file(recipe)), open_file(recipe)
+    kernel, kind = dataset.kernel, type(dataset.kernel).__name__
+    name = recipe.get("kernel") or _KERNEL_NAMES.get(kind, kind.lower())
+    is_points = isinstance(kernel, EuclideanKernel) and isinstance(dataset.objects, np.ndarray)
+    chosen, held_out = split_rows(len(dataset), recipe)
+    arrays = _parted(
+        {"rows": dataset.rows, "points": dataset.objects if is_points else None}, chosen, held_out
+    )
+    facts = {"kernel": name, "file_sha256": digest, "notes": dataset.description}
+    return facts, arrays, dataset.take(chosen), kernel
+
+
+def _parted(whole: Mapping[str, Any], chosen: Indices, held_out: Indices) -> dict[str, Any]:
+    arrays = {}
+    for name, values in whole.items():
+        if values is not None:
+            arrays[name] = values[chosen]
+            if len(held_out):
+                arrays["held_out" if name in ("points", "vectors") else f"held_out_{name}"] = values[held_out]
     return arrays
 
 
 def split_rows(total: int, recipe: Mapping[str, Any]) -> tuple[Indices, Indices]:
     """The sample's rows and the held-out ones, drawn at random and each in the source's order."""
-    held_out = recipe.get("held_out", 0)
+    quarter = min(total // 4, recipe.get("size", total))
+    held_out = recipe.get("held_out", quarter if "bundled" in recipe else 0)
     size = recipe.get("size", total - held_out)
     if not 0 < size <= total:
         raise ValueError(f"cannot draw {size} rows from the {total} that there are")
     order = np.random.default_rng(recipe.get("seed", 0)).permutation(total)
     return np.sort(order[:size]), np.sort(order[size : size + held_out])
-
-
-def _quarter(total: int, recipe: Entry) -> int:
-    return min(total // 4, recipe.get("size", total))
 
 
 def _generate(recipe: Entry) -> Draw:

@@ -1,13 +1,45 @@
 """Turns a stored sample back into objects and their kernel."""
 
 from collections.abc import Mapping
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from kentropy.kernels.base import Kernel
-from kentropy.kernels.euclidean import Gaussian, Laplace
+from kentropy.kernels.registry import make_kernel
+from kentropy.pipeline.datasets import Entry
+from kentropy.pipeline.jobs import file_sha256
+
+if TYPE_CHECKING:
+    from kentropy.tables.objects.dataset import Dataset
 
 
 def open_objects(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> tuple[Any, Any, Kernel]:
     """The objects, the held-out objects or None, and the kernel."""
-    kernel = {"laplace": Laplace, "gaussian": Gaussian}[description["kernel"]]()
-    return arrays["points"], arrays.get("held_out"), kernel
+    vectors = arrays.get("points", arrays.get("vectors"))
+    if vectors is not None:
+        return vectors, arrays.get("held_out"), make_kernel(description["kernel"], objects=vectors)
+    path = source_file(description["recipe"])
+    if file_sha256(path) != description["file_sha256"]:
+        raise RuntimeError(f"{path} has changed since its sample was made: run with --forcerun make_sample")
+    dataset = open_file(description["recipe"])
+    objects, held_out = (
+        dataset.take(np.searchsorted(dataset.rows, arrays[rows])) if rows in arrays else None
+        for rows in ("rows", "held_out_rows")
+    )
+    return objects, held_out, dataset.kernel
+
+
+def source_file(recipe: Entry) -> Path:
+    if "file" in recipe:
+        return Path(recipe["file"])
+    from kentropy.extras import require
+
+    return Path(require("rdkit.RDConfig").RDDataDir, "NCI", "first_5K.smi")
+
+
+def open_file(recipe: Entry) -> "Dataset":
+    from kentropy.tables.objects import load
+
+    return load(source_file(recipe), recipe.get("kernel"), [str(name) for name in recipe.get("columns", [])])

@@ -36,7 +36,7 @@ class Sample:
     @property
     def points(self) -> Floats | None:
         """The `(M, d)` coordinates if the kernel's distance is Euclidean, and otherwise None."""
-        return self.arrays["points"] if self.description["kernel"] in ("laplace", "gaussian") else None
+        return self.arrays.get("points")
 
     @property
     def labels(self) -> Any:

@@ -5,6 +5,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from kentropy.kernels.registry import kernel_files, kind_of
+
 Entry = Mapping[str, Any]
 
 GRID_KEYS = ("scales", "scale_unit", "sizes")
@@ -46,6 +48,10 @@ def _check_options(entry: Entry, place: str) -> None:
     kind = entry.get("generator", sources[0])
     if unused := set(entry) - {"name", "kernel", *sources, *GRID_KEYS, *_OPTIONS[kind]}:
         raise ValueError(f"{place}: {min(unused)!r} does not apply to a {kind} data set")
+    try:
+        kind_of(entry.get("kernel", "laplace"))
+    except ValueError as error:
+        raise ValueError(f"{place}: {error}") from None
     if "generator" in entry:
         rows, columns = rough_shape(entry)
         numbers = (rows + entry.get("held_out", rows)) * columns
@@ -60,8 +66,8 @@ def recipe(entry: Entry) -> dict[str, Any]:
 
 def user_files(entry: Entry) -> list[str]:
     """The entry's files that exist. A missing one fails this data set alone, not the whole workflow."""
-    kernel_file = entry.get("kernel", "").rpartition(":")[0]
-    return [path for path in (entry.get("file"), kernel_file) if path and Path(path).exists()]
+    paths = [entry.get("file"), *kernel_files(entry.get("kernel"))]
+    return [path for path in paths if path and Path(path).exists()]
 
 
 def installed_extras(entry: Entry) -> list[str]:

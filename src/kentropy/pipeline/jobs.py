@@ -26,6 +26,11 @@ def signed(task: Mapping[str, Any], *context: Any) -> dict[str, Any]:
     return {**task, "task_hash": digest.hexdigest()}
 
 
+def file_sha256(path: str | Path) -> str:
+    with Path(path).open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
 def write_text(path: str | Path, text: str) -> None:
     with atomic_path(path) as partial:
         partial.write_text(text, encoding="utf-8", newline="\n")

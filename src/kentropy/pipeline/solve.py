@@ -1,6 +1,5 @@
 """The jobs that solve a batch of cells, and that gather a data set's batches."""
 
-import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any
 
 from kentropy.datasets.samples import load_sample
 from kentropy.pipeline.batches import Cell
+from kentropy.pipeline.jobs import file_sha256
 from kentropy.pipeline.layout import selections_path
 from kentropy.pipeline.selections import Record, read_selections, write_selections
 
@@ -15,8 +15,7 @@ from kentropy.pipeline.selections import Record, read_selections, write_selectio
 def solve_batch(sample_file: str, task: Mapping[str, Any], output: str) -> None:
     """Cells that the data set's stored selections already hold, from the same sample and code, are reused."""
     sample = load_sample(sample_file)
-    with Path(sample_file).open("rb") as stream:
-        sample_hash = hashlib.file_digest(stream, "sha256").hexdigest()
+    sample_hash = file_sha256(sample_file)
     header = {"dataset": sample.name, "sample_sha256": sample_hash, "source_hash": task["source_hash"]}
     cells = [] if "error" in sample.description else [Cell(*fields) for fields in json.loads(task["cells"])]
     known = {
