@@ -80,6 +80,8 @@ def test_every_output_can_be_read_back_as_a_subset(tmp_path, suffix):
         ("row\n2\n", [2]),
         ("name\nc\nA\n", [2, 0]),
         ("name,size\nb,2\nb,2.00\n", [1, 3]),
+        ("Row,Weight,Name,Size\n2,1,c,3 cm\n0,1,a,1 cm\n", [2, 0]),
+        ("row,weight,name,size\n0,1,c,3\n2,1,a,1\n", "row 0 has 'c' in column 'name'"),
         ("row\n4\n", "4 is not a row number from 0 to 3"),
         ("row\n1\n1\n", "row 1 is listed 2 times"),
         ("row,weight,name\n0,1,b\n", "row 0 has 'b' in column 'name', but the data has 'a'"),

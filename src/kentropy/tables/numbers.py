@@ -26,28 +26,24 @@ NO_NUMBER = BLANKS | {
     "nd",
     "-",
     "--",
-    "–",
-    "—",
     ".",
     "..",
 }
 
 _NUMBER = re.compile(
     r"(?P<before>[-+(]?[$€£¥₹]? ?[-+]?)"
-    r"(?P<digits>\d(?:[\d.,'’]| (?=\d{3}))*|[.,]\d+)(?P<exponent>e[-+]?\d+)?"
+    r"(?P<digits>\d(?:[\d.,']| (?=\d{3}))*|[.,]\d+)(?P<exponent>e[-+]?\d+)?"
     r"(?P<minus>-)? ?(?P<unit>[^\d\s()+,.-][^\d\s()]{0,7})?\)?"
 )
 _SPELLINGS = {
-    point: re.compile(
-        rf"(?:\d*|[1-9]\d{{0,2}}(?:[{group} '’]\d{{2,3}})*[{group} '’]\d{{3}})(?:[{point}]\d*)?"
-    )
+    point: re.compile(rf"(?:\d*|[1-9]\d{{0,2}}(?:[{group} ']\d{{2,3}})*[{group} ']\d{{3}})(?:[{point}]\d*)?")
     for point, group in (".,", ",.")
 }
-_TO_PLAIN = {point: str.maketrans(point, ".", f"{group} '’") for point, group in (".,", ",.")}
+_TO_PLAIN = {point: str.maketrans(point, ".", f"{group} '") for point, group in (".,", ",.")}
 
 
 def _parts(text: str) -> re.Match[str] | None:
-    return _NUMBER.fullmatch(fold(text).replace("−", "-"))
+    return _NUMBER.fullmatch(fold(text))
 
 
 @cache

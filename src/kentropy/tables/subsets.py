@@ -31,11 +31,11 @@ def read_subset(path: str | Path, table: Table) -> Subset:
 def _locate(listed: Table, table: Table) -> Subset:
     if listed.header == table.header != [""]:
         return Subset(_by_content(listed, table, table.names))
-    if "row" in listed.names:
+    if listed.has("row"):
         rows = _row_numbers(listed, "row", table)
         _check_cells(listed, table, rows)
-        return Subset(rows, numbers(listed, "weight") if "weight" in listed.names else None)
-    shared = [name for name in listed.names if name in table.names and any(listed.header)]
+        return Subset(rows, numbers(listed, "weight") if listed.has("weight") else None)
+    shared = [name for name in listed.names if table.has(name) and any(listed.header)]
     if shared:
         weighted = "weight" in listed.names and "weight" not in shared
         return Subset(_by_content(listed, table, shared), numbers(listed, "weight") if weighted else None)
@@ -56,19 +56,25 @@ def _row_numbers(listed: Table, name: str, table: Table) -> Indices:
 
 
 def _check_cells(listed: Table, table: Table, rows: Indices) -> None:
-    """Row numbers mean nothing once the data has been sorted or replaced."""
+    """Row numbers mean nothing once the data has been sorted or replaced.
+
+    A spreadsheet respells dates and a user fills in labels, so up to half of the columns may differ.
+    """
     written = Table([*OWN_COLUMNS, *output_names(table)], []).names[len(OWN_COLUMNS) :]
-    if len(listed.names) > len(OWN_COLUMNS) + 1 and not set(written) & set(listed.names):
+    if len(listed.names) > len(OWN_COLUMNS) + 1 and not any(map(listed.has, written)):
         raise ValueError("it shares no column with the data, so it was not picked from it")
-    for name, theirs, ours in zip(written, zip(*table.rows(rows), strict=True), table.names, strict=True):
-        if name in listed.names:
-            for row, cell, copy in zip(rows, theirs, listed.texts(name), strict=True):
-                if _key(cell_text(cell)) != _key(copy):
-                    raise ValueError(
-                        f"its row {row} has {copy!r} in column {ours!r}, but the data has "
-                        f"{cell_text(cell)!r}. If the data has been reordered, drop the `row` column to "
-                        "match rows by their cells"
-                    )
+    agreeing, differences = 0, []
+    for name, cells in zip(written, zip(*table.rows(rows), strict=True), strict=True):
+        if listed.has(name):
+            texts, copies = [cell_text(cell) for cell in cells], listed.texts(name)
+            differing = [at for at, text in enumerate(texts) if _key(text) != _key(copies[at])]
+            agreeing += not differing and len(set(texts)) > 1
+            differences += [(rows[at], copies[at], name, texts[at]) for at in differing[:1]]
+    if len(differences) > agreeing:
+        raise ValueError(
+            "its row {} has {!r} in column {!r}, but the data has {!r}. If the data has been reordered, "
+            "drop the `row` column to match rows by their cells".format(*differences[0])
+        )
 
 
 def _by_content(listed: Table, table: Table, names: list[str]) -> Indices:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 TEXT = np.dtypes.StringDType()
+_STRAIGHT = str.maketrans("‘’“”–—−", "''\"\"---")
 
 # Text (blank is ""), numbers, booleans, datetime64, or objects (blank is None).
 Cells = NDArray[Any]
@@ -55,6 +56,9 @@ class Table:
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
 
+    def has(self, name: str) -> bool:
+        return name in self._places or fold(name) in map(fold, self.names)
+
     def find(self, name: object) -> str:
         """The column that a user means: an exact name, or the only one that differs in case or spacing."""
         if str(name) in self._places:
@@ -86,8 +90,10 @@ class Table:
 
 
 def fold(text: str) -> str:
-    """Text without the differences of case, spacing and Unicode form that a reader would not notice."""
-    return " ".join(unicodedata.normalize("NFKC", text).replace("\0", "").casefold().split())
+    """Text without the differences of case, spacing, quotes and Unicode form that a reader overlooks."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_STRAIGHT)
+    return " ".join(text.replace("\0", "").casefold().split())
 
 
 def unique_names(names: Iterable[str]) -> list[str]:
