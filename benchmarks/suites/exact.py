@@ -1,0 +1,257 @@
+"""Exact solvers: speed beside enumeration and SciPy, and the largest problems proved in ten seconds."""
+
+import math
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import combinations, product
+from pathlib import Path
+
+import numpy as np
+from numba import njit
+from scipy.optimize import minimize
+
+import kentropy as ke
+from benchmarks.harness import Row, command, peak_mb, timed
+from benchmarks.inputs import clusters, half_median
+from kentropy.threads import parallel_map
+
+WORKED_EXAMPLE = np.concatenate([np.arange(-15, -2) / 10, np.arange(45, 90, 10) / 100, [1.65, 1.75]])
+REACH_SECONDS = 10.0
+
+
+def run() -> Iterator[Row]:
+    yield from targets()
+    yield from reach()
+
+
+def targets() -> Iterator[Row]:
+    for job, dimensions in product((ke.diverse, ke.coreset), (1, 2)):
+        job(_gaussian(30, dimensions), 5, method="exact")
+    yield from _diversity_rows()
+    yield from _line_rows()
+    yield from _coreset_rows()
+    yield from _command_rows()
+
+
+def _gaussian(rows: int, dimensions: int) -> np.ndarray:
+    return np.random.default_rng(0).normal(size=(rows, dimensions))
+
+
+def _proof(
+    job: Callable, points: np.ndarray, n: int, scale: float, **options: float
+) -> Callable[[], ke.Selection]:
+    return partial(job, points, n, kernel=ke.Laplace(scale), method="exact", **options)
+
+
+def _slowest(proofs: dict[str, Callable]) -> tuple[str, float, str]:
+    """The name and time of the slowest proof, and the range of all."""
+    seconds = {}
+    for name, proof in proofs.items():
+        selection, seconds[name] = timed(proof, repeats=3, budget=0.3, warm=False)
+        assert selection.exhaustive
+    name = max(seconds, key=seconds.get)
+    return name, seconds[name], f"slowest of {len(seconds)}; the quickest took {min(seconds.values()):.2g} s"
+
+
+def _diversity_rows() -> Iterator[Row]:
+    for rows, target, most_seconds in ((100, 200.0, 1.5), (200, None, 20.0)):
+        proofs = {}
+        for (kind, make), dimensions, (width, multiple) in product(
+            {"Gaussian": _gaussian, "clusters": clusters}.items(),
+            (2, 10),
+            {"median/4": 0.5, "median": 2}.items(),
+        ):
+            points = make(rows, dimensions)
+            proofs[f"{kind}, d = {dimensions}, ℓ = {width}"] = _proof(
+                ke.diverse, points, 8, multiple * half_median(points)
+            )
+        name, seconds, spread = _slowest(proofs)
+        yield Row(
+            "exact diversity",
+            "Python",
+            f"M = {rows}, N = 8, {name}",
+            seconds,
+            peak_mb=peak_mb(proofs[name]),
+            baseline="threaded, vectorised enumeration (extrapolated)",
+            baseline_seconds=_enumeration_seconds(rows, 8),
+            target=target,
+            quality=spread,
+            quality_met=seconds <= most_seconds,
+        )
+
+
+def _enumeration_seconds(rows: int, n: int) -> float:
+    """From all completions of random prefixes. Big families are drawn more often, which favours enumeration."""
+    random, points = np.random.default_rng(0), _gaussian(rows, 2)
+    similarities = ke.Laplace(1.0)(points)
+    prefixes = [
+        np.sort(random.choice(rows, n, replace=False))[: n - 4] for _ in range(int(3e10 / rows**4) + 40)
+    ]
+    seconds = timed(lambda: parallel_map(partial(_enumerate, similarities, n), prefixes), repeats=3).seconds
+    return seconds * math.comb(rows, n) / sum(math.comb(rows - 1 - prefix[-1], 4) for prefix in prefixes)
+
+
+@njit(nogil=True, fastmath=True)
+def _enumerate(similarities: np.ndarray, n: int, prefix: np.ndarray) -> float:
+    """The least product of neighbour counts: sums kept by level, no logarithms, and the last row in vector lanes."""
+    size = len(similarities)
+    sums, rows, products = np.zeros((n, size)), np.zeros(n, np.uintp), np.empty(size)
+    level, best = len(prefix), 1e300
+    for at, row in enumerate(prefix):
+        rows[at] = row
+        sums[level] += similarities[row]
+    rows[level] = prefix[-1]
+    while level >= len(prefix):
+        rows[level] += np.uintp(1)
+        if rows[level] > size - (n - level):
+            level -= 1
+        elif level < n - 2:
+            for other in range(size):
+                sums[level + 1, other] = sums[level, other] + similarities[rows[level], other]
+            level += 1
+            rows[level] = rows[level - 1]
+        else:
+            newest, first = rows[level], rows[level] + np.uintp(1)
+            for last in range(first, np.uintp(size)):
+                products[last] = 1 + sums[level, last] + similarities[newest, last]
+            for at in range(n - 1):
+                row = rows[at]
+                present = sums[level, row] + similarities[newest, row]
+                for last in range(first, np.uintp(size)):
+                    products[last] *= present + similarities[row, last]
+            for last in range(first, np.uintp(size)):
+                best = products[last] if products[last] < best else best
+    return best
+
+
+def _line_rows() -> Iterator[Row]:
+    for rows, n in ((200, 10), (1000, 20)):
+        samples = {"Gaussian": _gaussian(rows, 1), "clusters": clusters(rows, 1)}
+        name, seconds, spread = _slowest(
+            {
+                f"{kind}, ℓ = {width}": _proof(ke.diverse, points, n, share * points.std())
+                for (kind, points), (width, share) in product(samples.items(), {"σ/4": 0.25, "σ": 1}.items())
+            }
+        )
+        yield Row(
+            "exact diversity on the line",
+            "Python",
+            f"M = {rows}, N = {n}, {name}",
+            seconds,
+            baseline="the time aimed for",
+            baseline_seconds=10.0,
+            target=1.0,
+            quality=spread,
+        )
+
+
+def _coreset_rows() -> Iterator[Row]:
+    ours = timed(_proof(ke.coreset, WORKED_EXAMPLE, 4, 0.3), repeats=21)
+    theirs = timed(partial(_scipy_loop, WORKED_EXAMPLE, 4, 0.3), repeats=1, warm=False)
+    yield Row(
+        "exact coreset",
+        "Python",
+        "the worked example: M = 20, N = 4",
+        ours.seconds,
+        baseline="SciPy's SLSQP on every support",
+        baseline_seconds=theirs.seconds,
+        target=300.0,
+        quality=f"C_K {ours.result.cross_entropy:.9f} beside {theirs.result:.9f}",
+        quality_met=ours.result.cross_entropy <= theirs.result + 1e-9,
+    )
+    points = clusters(60, 2)
+    selection, seconds = timed(_proof(ke.coreset, points, 5, half_median(points)), repeats=1, warm=False)
+    yield Row(
+        "exact coreset",
+        "Python",
+        "M = 60, N = 5, clusters, d = 2, ℓ = median/2",
+        seconds,
+        baseline="the time aimed for",
+        baseline_seconds=10.0,
+        target=1.0,
+        quality=f"{math.comb(60, 5):,} supports",
+        quality_met=selection.exhaustive,
+    )
+
+
+def _scipy_loop(points: np.ndarray, n: int, scale: float) -> float:
+    """With exact gradients, and a start at the masses of the atoms' cells."""
+    similarities = np.exp(-np.abs(points[:, None] - points) / scale)
+    typical = similarities.mean(axis=1)
+
+    def score(weights: np.ndarray, block: np.ndarray, support: list[int]) -> tuple[float, np.ndarray]:
+        covered = block @ weights
+        ratios = typical[support] / covered[support]
+        gradient = (
+            (weights * ratios / covered[support]) @ block[support]
+            - ratios
+            - (1 / covered) @ block / len(points)
+        )
+        return 1 - np.log(covered).mean() - weights @ ratios, gradient
+
+    total = {"type": "eq", "fun": lambda weights: weights.sum() - 1, "jac": np.ones_like}
+    best = math.inf
+    for support in map(list, combinations(range(len(points)), n)):
+        block = similarities[:, support]
+        start = np.bincount(block.argmax(axis=1), minlength=n) / len(points)
+        fit = minimize(
+            score, start, (block, support), "SLSQP", True, bounds=[(0, 1)] * n, constraints=total, tol=1e-10
+        )
+        best = min(best, fit.fun)
+    return best
+
+
+def _command_rows() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        for job, rows, n in (("diverse", 100, 8), ("coreset", 30, 4)):
+            path = Path(folder, f"{job}.npy")
+            np.save(path, clusters(rows, 2))
+            arguments = [job, path, "-n", str(n), "--method", "exact"]
+            command(arguments)
+            warm = command(arguments)
+            feature = "exact diversity" if job == "diverse" else "exact coreset"
+            yield Row(feature, "command", f"M = {rows}, N = {n}, clusters, d = 2", warm.seconds, warm.peak_mb)
+
+
+def reach() -> Iterator[Row]:
+    for n in (6, 8, 12, 16):
+        yield _reach_row("exact diversity", ke.diverse, n, 2, 2.0, 4096)
+    for n in (20, 60, 120):
+        yield _reach_row("exact diversity on the line", ke.diverse, n, 1, 1.0, 1_000_000)
+    for n in (3, 4, 5, 6):
+        yield _reach_row("exact coreset", ke.coreset, n, 2, 1.0, 3000)
+
+
+def _reach_row(feature: str, job: Callable, n: int, dimensions: int, multiple: float, most_rows: int) -> Row:
+    """Grow M, aiming by the last two times at just under the limit, until a proof fails or takes most of it."""
+    points, proved, rows = clusters(most_rows, dimensions), [], 3 * n
+    while True:
+        sample = points[:rows]
+        proof = _proof(job, sample, n, multiple * half_median(sample[:1000]), time_limit=REACH_SECONDS)
+        start = time.perf_counter()
+        if not proof().exhaustive:
+            break
+        proved.append((rows, time.perf_counter() - start))
+        if rows == most_rows or proved[-1][1] > 0.6 * REACH_SECONDS:
+            break
+        rows = min(most_rows, max(rows + 1, int(rows * _growth(proved, 4.0 if dimensions == 1 else 1.5))))
+    rows, seconds = proved[-1] if proved else (rows, REACH_SECONDS)
+    case = f"N = {n}, clusters, d = {dimensions}, ℓ = {'median' if multiple == 2 else 'median/2'}"
+    finding = f"M = {rows:,}" + (", the largest tried" if rows == most_rows else "")
+    return Row(
+        f"{feature}: reach in 10 s",
+        "Python",
+        case,
+        seconds,
+        quality=finding if proved else f"failed at {finding}",
+    )
+
+
+def _growth(proved: list[tuple[int, float]], most: float) -> float:
+    if len(proved) < 2:
+        return most
+    (few, quick), (many, slow) = proved[-2:]
+    power = max(math.log(slow / quick) / math.log(many / few), 1.0)
+    return min(most, (0.85 * REACH_SECONDS / slow) ** (1 / power))

@@ -1,0 +1,75 @@
+"""How far the search solvers fall short of the exact answer, on samples small enough to have one."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kentropy.coresets.api import coreset
+from kentropy.datasets.samples import Sample
+from kentropy.diversity.api import diverse
+from kentropy.kernels.base import Space
+
+_JOBS: dict[str, Any] = {"diverse": (diverse, "redundancy"), "coreset": (coreset, "divergence")}
+_METHODS = ("search", "fast")
+_COLUMNS = [
+    "dataset",
+    "job",
+    "rows",
+    "grid_scale",
+    "scale",
+    "n",
+    "method",
+    "seed",
+    "exhaustive",
+    "exact_score",
+    "score",
+]
+# A relative shortfall under this is a tie, or rounding.
+_MATCHED = 1e-7
+
+
+def run(
+    samples: Sequence[Sample], scales: Sequence[float], seeds: Sequence[int], **jobs: Mapping[str, Any]
+) -> dict[str, pd.DataFrame]:
+    """`jobs` gives `rows` and `sizes` for "diverse" and "coreset"."""
+    runs = pd.DataFrame(
+        [
+            row
+            for sample, job in product(samples, jobs)
+            for row in _runs(sample, job, scales, seeds, **jobs[job])
+        ],
+        columns=_COLUMNS,
+    ).astype({"exhaustive": bool, "exact_score": float, "score": float})
+    runs["shortfall"] = runs.score - runs.exact_score
+    runs["relative_shortfall"] = (runs.shortfall / runs.exact_score.abs()).mask(
+        runs.score == runs.exact_score, 0.0
+    )
+    proved = runs[runs.exhaustive].assign(matched=lambda runs: runs.relative_shortfall <= _MATCHED)
+    summary = proved.groupby(["job", "method", "grid_scale", "n"], sort=False).agg(
+        runs=("matched", "size"),
+        matched=("matched", "sum"),
+        mean_relative_shortfall=("relative_shortfall", "mean"),
+        worst_relative_shortfall=("relative_shortfall", "max"),
+    )
+    return {"shortfall": runs, "shortfall_summary": summary.reset_index()}
+
+
+def _runs(
+    sample: Sample, job: str, scales: Sequence[float], seeds: Sequence[int], rows: int, sizes: Sequence[int]
+) -> Iterator[tuple[Any, ...]]:
+    select, score = _JOBS[job]
+    chosen = np.sort(np.random.default_rng(0).permutation(len(sample))[:rows])
+    objects = sample.objects.take(chosen) if isinstance(sample.objects, Space) else sample.objects[chosen]
+    for multiple, n in product(scales, [n for n in sizes if n < len(chosen)]):
+        kernel = sample.kernel.with_scale(multiple * sample.default_scale)
+        # "auto" bounds the work by counting it, so the same cells are proved on every machine.
+        exact = select(objects, n, kernel=kernel, method="auto")
+        exact_score = getattr(exact, score) if exact.exhaustive else math.nan
+        cell = sample.name, job, len(chosen), multiple, kernel.scale, n
+        for method, seed in product(_METHODS, seeds):
+            found = select(objects, n, kernel=kernel, method=method, seed=seed)
+            yield *cell, method, seed, exact.exhaustive, exact_score, getattr(found, score)

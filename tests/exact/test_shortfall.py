@@ -1,0 +1,27 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from kentropy.datasets.build import build_sample
+from kentropy.figures.shortfall import draw
+from kentropy.studies.shortfall import run
+
+JOBS = {"diverse": {"rows": 50, "sizes": [3, 12]}, "coreset": {"rows": 8, "sizes": [2]}}
+
+
+def test_shortfalls_are_measured_from_the_true_optimum():
+    sample = build_sample({"name": "cloud", "generator": "mixture", "size": 12})
+    tables = run([sample], [0.5], [0, 1], **JOBS)
+    runs, summary = tables["shortfall"], tables["shortfall_summary"]
+    K = np.exp(-np.linalg.norm(sample.points[:, None] - sample.points, axis=2) / (0.5 * sample.default_scale))
+    best = min(np.log(K[np.ix_(rows, rows)].sum(axis=1)).mean() for rows in combinations(range(12), 3))
+    assert runs[runs.job == "diverse"].exact_score.tolist() == pytest.approx([best] * 4)
+    assert runs.exhaustive.all()
+    assert runs.relative_shortfall.min() > -1e-8
+    assert summary.runs.tolist() == [2] * 4
+    assert len(draw(summary).axes) == 5
+
+
+def test_no_data_sets_give_empty_tables():
+    assert all(table.empty for table in run([], [1.0], [0], **JOBS).values())
