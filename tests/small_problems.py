@@ -15,7 +15,7 @@ def points(random, size, dimension):
     if shape == 0:
         return random.normal(size=(size, dimension))
     if shape == 1:
-        side = size + 2 if dimension == 1 else 4
+        side = size + 2 if dimension == 1 else 2 + int(size ** (1 / dimension))
         cells = random.choice(side**dimension, size, replace=False)
         return np.column_stack(np.unravel_index(cells, (side,) * dimension)).astype(float)
     rows = 3.0 * random.integers(3, size=(size, dimension)) + 0.05 * random.normal(size=(size, dimension))

@@ -83,7 +83,7 @@ def _diversity_rows() -> Iterator[Row]:
 
 
 def _enumeration_seconds(rows: int, n: int) -> float:
-    """From all completions of random prefixes. Big families are drawn more often, which favours enumeration."""
+    """From all completions of random prefixes. Big families are drawn more, which favours enumeration."""
     random, points = np.random.default_rng(0), _gaussian(rows, 2)
     similarities = ke.Laplace(1.0)(points)
     prefixes = [
@@ -95,7 +95,7 @@ def _enumeration_seconds(rows: int, n: int) -> float:
 
 @njit(nogil=True, fastmath=True)
 def _enumerate(similarities: np.ndarray, n: int, prefix: np.ndarray) -> float:
-    """The least product of neighbour counts: sums kept by level, no logarithms, and the last row in vector lanes."""
+    """The least product of neighbour counts, with sums kept by level and the last row in vector lanes."""
     size = len(similarities)
     sums, rows, products = np.zeros((n, size)), np.zeros(n, np.uintp), np.empty(size)
     level, best = len(prefix), 1e300
@@ -225,7 +225,7 @@ def reach() -> Iterator[Row]:
 
 
 def _reach_row(feature: str, job: Callable, n: int, dimensions: int, multiple: float, most_rows: int) -> Row:
-    """Grow M, aiming by the last two times at just under the limit, until a proof fails or takes most of it."""
+    """Grow M, aiming just under the limit by the last two times, until a proof fails or takes most of it."""
     points, proved, rows = clusters(most_rows, dimensions), [], 3 * n
     while True:
         sample = points[:rows]

@@ -9,7 +9,7 @@ import kentropy as ke
 from kentropy.coresets import exact
 from kentropy.coresets.dense import dense_problem, fit_support
 from kentropy.coresets.exact import prove
-from kentropy.coresets.exact_supports import _plain_bound
+from kentropy.coresets.exact_bounds import bounds_of, is_excluded
 from kentropy.problems import CoresetProblem, Solution
 from kentropy.proofs import driver
 from kentropy.scores import Distribution
@@ -97,17 +97,36 @@ def test_scipy_finds_nothing_better_on_any_support(seed):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_the_bounds_hold_for_any_weights(kind):
-    random = np.random.default_rng(0)
-    for seed in range(60):
-        problem, rows = random_problem(seed, kind)
-        dense = dense_problem(exponents_of(problem), problem.masses)
-        on_support = _plain_bound(dense, rows, np.empty(len(dense.masses)))
-        overall = exact._least_cross_entropy(problem, Distribution.on(problem.space, problem.masses))
-        best = solve(problem, rows)
-        assert overall <= cross_entropy(problem, best.rows, best.weights) + 1e-12
-        for weights in random.dirichlet(np.full(problem.n, 0.3), 3):
-            assert max(on_support, overall) <= cross_entropy(problem, rows, weights) * (1 + 1e-12) + 1e-12
+def test_no_bound_exceeds_the_score_of_any_weights(kind):
+    random, exclusions = np.random.default_rng(0), 0
+    for seed in range(100):
+        problem, rows = random_problem(seed, kind, largest=40)
+        n, exponents = problem.n, exponents_of(problem)
+        bounds = bounds_of(exponents, problem.masses)
+        cover = np.empty(len(bounds.masses), np.float32)
+        scratch = np.full(n, 1 / n), np.empty((n + 1, n)), cover, cover.view(np.int32)
+        fitted = fit_support(dense_problem(exponents, problem.masses), rows, np.full(n, 1 / n), 1e-10)
+        least = min(fitted, *(cross_entropy(problem, rows, w) for w in random.dirichlet(np.full(n, 0.3), 3)))
+        assert not is_excluded(bounds, rows, least, *scratch)[0]
+        exclusions += is_excluded(bounds, rows, 0.8 * least - 0.1, *scratch)[0]
+        assert (
+            exact._least_cross_entropy(problem, Distribution.on(problem.space, problem.masses))
+            <= least + 1e-12
+        )
+    assert exclusions > 30
+
+
+def test_a_support_with_two_local_minima_gets_the_lower():
+    K = np.array([[1, 0, 0.9, 0.5], [0, 1, 0.5, 0.5], [0.9, 0.5, 1, 0.5], [0.5, 0.5, 0.5, 1]])
+    p, kernel = np.array([1, 5, 5, 0]) / 11, ke.Precomputed(K)
+    problem = CoresetProblem(
+        kernel.space(np.arange(4)), kernel, 3, np.array([0, 2]), *unconstrained(4, 3)[1:], p
+    )
+    grid = np.array([(i, j, 100 - i - j) for i in range(101) for j in range(101 - i)]) / 100 + 1e-12
+    typical = grid @ K[:3, :3]
+    least = (1 - np.log(typical) @ p[:3] - (grid / typical) @ (K @ p)[:3]).min()
+    solution = solve(problem, np.arange(3))
+    assert cross_entropy(problem, solution.rows, solution.weights) <= least
 
 
 @pytest.mark.parametrize(

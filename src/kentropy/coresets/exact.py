@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from kentropy.coresets.exact_supports import UNCOVERED, SupportTree, support_work
+from kentropy.arrays import Floats, Indices
+from kentropy.coresets.exact_supports import UNCOVERED, SupportTree, costs_of
 from kentropy.kernels.typical import line_positions
 from kentropy.problems import CoresetProblem, Solution
 from kentropy.proofs.allowance import Allowance, log_subsets
@@ -26,24 +27,37 @@ def prove(
 ) -> Solution:
     """The best support with its fitted weights, or the best found when the work or time allowed runs out."""
     allowance, size = Allowance(automatic, time_limit), len(problem.space)
-    work = math.exp(min(log_subsets(problem), 500)) * support_work(problem) + size**2 * (
-        problem.space.pair_cost() + 10
-    )
-    if size > _MOST_ROWS or work > allowance.most_work:
+    supports, costs = math.exp(min(log_subsets(problem), 500)), costs_of(problem)
+    set_up = size**2 * (problem.space.pair_cost() + 10)
+    least_work, most_work = set_up + 2 * supports * costs.bound_pass, set_up + supports * costs.fit
+    if size > _MOST_ROWS or least_work > allowance.most_work:
         allowance.decline(problem, _MOST_ROWS)
         return search() if automatic else _with_gap(problem, search())
-    seed = search() if work > _UNSEEDED_WORK or time_limit is not None else None
+    seed = search() if most_work > _UNSEEDED_WORK or time_limit is not None else None
     if seed is not None and allowance.out_of_time():
         return _with_gap(problem, seed)
-    tree = SupportTree(problem)
-    rows = tree.first_rows() if seed is None else np.ascontiguousarray(seed.rows, np.intp)
+    distances = problem.space.distances(problem.space)
+    tree = SupportTree(problem, distances)
+    rows = _greedy_medoids(problem, distances) if seed is None else np.ascontiguousarray(seed.rows, np.intp)
     value = tree.fit(rows, None if seed is None else seed.weights)
-    outcome = branch_and_bound(problem, tree, value, rows, allowance, probe=False)
+    outcome = branch_and_bound(problem, tree, value, rows, allowance, probe=most_work > allowance.most_work)
     if outcome.value < UNCOVERED:
         best = Solution(outcome.rows, tree.weights(outcome.rows))
     else:
         best = seed or search()  # All are infinitely bad, and the search still covers what it can.
     return replace(best, exhaustive=True, gap=0.0) if outcome.exhaustive else _with_gap(problem, best)
+
+
+def _greedy_medoids(problem: CoresetProblem, distances: Floats) -> Indices:
+    """A start that costs microseconds and is good enough for the bounds to exclude most supports."""
+    rows, needs, distances = problem.keep.tolist(), problem.open_quotas(), np.minimum(distances, 1e300)
+    while len(rows) < problem.n:
+        nearest = distances[rows].min(axis=0, initial=np.inf)
+        costs = (np.minimum(distances, nearest) * problem.masses).sum(axis=1)
+        costs[rows] = costs[needs[problem.groups] == 0] = np.inf
+        rows.append(int(costs.argmin()))
+        needs[problem.groups[rows[-1]]] -= 1
+    return np.sort(rows)
 
 
 def _with_gap(problem: CoresetProblem, solution: Solution) -> Solution:

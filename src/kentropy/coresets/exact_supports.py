@@ -7,6 +7,7 @@ import numpy as np
 
 from kentropy.arrays import Floats, Indices
 from kentropy.coresets.dense import DenseProblem, dense_problem, fit_support
+from kentropy.coresets.exact_bounds import Bounds, bounds_of, is_excluded
 from kentropy.coresets.simplex import KKT_TOLERANCE
 from kentropy.jit import jit
 from kentropy.problems import CoresetProblem
@@ -30,20 +31,28 @@ class Slots(NamedTuple):
     last: Indices
 
 
-def support_work(problem: CoresetProblem) -> float:
-    """The counted work of fitting one support."""
+class Costs(NamedTuple):
+    """The counted work of fitting one support, and of one pass of the bound over the rows."""
+
+    fit: float
+    bound_pass: float
+
+
+def costs_of(problem: CoresetProblem) -> Costs:
     rows, n = len(problem.space), problem.n
-    return 1000 + rows * (20 + 0.5 * n * n) + 4.0 * n**3
+    return Costs(1500 + rows * (20 + 0.5 * n * n) + 4.0 * n**3, 10 * n + rows * (0.2 + 0.07 * n) + 0.1 * n**3)
 
 
 class SupportTree:
     """A state holds each slot's place in the next support, then how many leading slots must stay put."""
 
-    def __init__(self, problem: CoresetProblem) -> None:
-        distances = problem.space.distances(problem.space)
-        self._slots, self._work = _slots(problem, distances), support_work(problem)
-        self._dense = dense_problem(problem.kernel.exponents(distances), problem.masses)
-        self._unit = max(-self._dense.own.min(), 1e-300) if self._dense.offset else 1.0
+    def __init__(self, problem: CoresetProblem, distances: Floats) -> None:
+        self._slots, self._costs = _slots(problem, distances), costs_of(problem)
+        exponents = problem.kernel.exponents(distances)
+        self._dense, self._bounds = (
+            dense_problem(exponents, problem.masses),
+            bounds_of(exponents, problem.masses),
+        )
         self._fits: dict[tuple[int, ...], Floats] = {}
 
     def fit(self, rows: Indices, start: Floats | None = None) -> float:
@@ -56,18 +65,14 @@ class SupportTree:
         """Of a support that was fitted or found."""
         return self._fits[tuple(rows)]
 
-    def first_rows(self) -> Indices:
-        return np.sort(self._slots.order[self._slots.first])
-
     def root(self) -> State:
         return np.append(self._slots.first, 0)
 
     def explore(self, state: State, window: Window, work: float) -> Visit:
         places, fixed, n = state[:-1].copy(), int(state[-1]), len(state) - 1
         rows, weights = np.empty(n, np.intp), np.full(n, 1 / n)
-        margin = _CONTENDING * self._unit
         more, value, spent = _scan(
-            self._dense, self._slots, places, fixed, window, margin, work / self._work, rows, weights
+            self._dense, self._bounds, self._slots, places, fixed, window, self._costs, work, rows, weights
         )
         found = None
         if not math.isnan(value):
@@ -75,7 +80,7 @@ class SupportTree:
             found = value, np.sort(rows)
         states = self._split(places, fixed) if more else []
         sizes = np.array([self._log_size(state) for state in states])
-        return Visit(np.array(states), np.full(len(states), -math.inf), sizes, found, spent * self._work)
+        return Visit(np.array(states), np.full(len(states), -math.inf), sizes, found, spent)
 
     def _split(self, places: Indices, fixed: int) -> list[State]:
         """The supports after `places`, divided by the slot at which they first differ from it."""
@@ -114,42 +119,14 @@ def _tour(rows: Indices, distances: Floats) -> list[int]:
 
 
 @jit
-def _plain_bound(problem: DenseProblem, support: Indices, nearest: Floats) -> float:
-    """A bound for all weights: τ_q is at most K to the nearest atom, and at an atom at least its weight."""
-    bound = 1.0
-    for row in range(len(nearest)):
-        nearest[row] = np.inf
-    for atom in support:
-        bound -= problem.own[atom] + problem.offset
-        for row in range(len(nearest)):
-            exponent = problem.exponents[atom, row]
-            nearest[row] = exponent if exponent < nearest[row] else nearest[row]
-    for row in range(len(nearest)):
-        bound += problem.masses[row] * nearest[row]
-    return bound
-
-
-@jit
-def _predict(weights: Floats, history: Floats, place: int) -> None:
-    """Move the last support's weights as they moved when the last slot took this step before.
-
-    `history[place]` has the latest weights with the last slot at `place`. Row -1 is where the step began.
-    """
-    total, known = 0.0, history[place, 0] >= 0
-    for slot in range(len(weights)):
-        if known:
-            weights[slot] += history[place, slot] - history[-1, slot]
-            history[-1, slot] = history[place, slot]
-        weights[slot] = max(weights[slot], _NEAR_EDGE / len(weights))
-        total += weights[slot]
-    for slot in range(len(weights)):
-        weights[slot] /= total
-
-
-@jit
 def _screen(problem: DenseProblem, support: Indices, weights: Floats, spare: Floats) -> float:
-    """Fit from the predicted weights. A fit that ends near an edge may be trapped, so try equal ones too."""
-    n = len(weights)
+    """Fit from the last weights. A fit that ends near an edge may be trapped, so try equal ones too."""
+    n, total = len(weights), 0.0
+    for slot in range(n):
+        weights[slot] = max(weights[slot], _NEAR_EDGE / n)
+        total += weights[slot]
+    for slot in range(n):
+        weights[slot] /= total
     value = fit_support(problem, support, weights, _SCREENING_TOLERANCE)
     least = 1.0
     for slot in range(n):
@@ -166,47 +143,47 @@ def _screen(problem: DenseProblem, support: Indices, weights: Floats, spare: Flo
 @jit
 def _scan(
     problem: DenseProblem,
+    bounds: Bounds,
     slots: Slots,
     places: Indices,
     fixed: int,
     window: Window,
-    margin: float,
-    most: float,
+    costs: Costs,
+    work: float,
     rows: Indices,
     weights: Floats,
 ) -> tuple[bool, float, float]:
-    """Go through supports from `places` on, until `most` are fitted or one is worth finding.
+    """Go through supports from `places` on, until `work` is spent or one is worth finding.
 
     Leaves the last support in `places` and `rows`. Returns whether any may remain, a find's value or NaN,
-    and the work done, in fits.
+    and the work spent.
     """
-    n, done = len(places), 0.0
-    nearest, history = np.empty(len(problem.masses)), np.empty((len(slots.order) + 1, n))
-    spare = np.empty(n)
-    for place in range(len(history)):
-        for slot in range(n):
-            history[place, slot] = -1.0 if place < len(slots.order) else 1 / n
+    n, spent = len(places), 0.0
+    scratch, cover = np.empty((n + 3, n)), np.empty(len(bounds.masses), np.float32)
+    mixture, spare, factor, bits = scratch[0], scratch[1], scratch[2:], cover.view(np.int32)
+    for slot in range(n):
+        mixture[slot] = weights[slot]
+    # Where K is stored less 1, C_K is small and so are its differences.
+    margin = _CONTENDING * (max(-problem.own.min(), 1e-300) if problem.offset else 1.0)
     while True:
         for slot in range(n):
             rows[slot] = slots.order[places[slot]]
-        done += 0.03
-        if _plain_bound(problem, rows, nearest) <= window.high + 1e-12:
-            done += 1
-            _predict(weights, history, places[n - 1])
+        excluded, passes = is_excluded(bounds, rows, window.high, mixture, factor, cover, bits)
+        spent += (passes + 1) * costs.bound_pass
+        if not excluded:
+            spent += costs.fit
             value = _screen(problem, rows, weights, spare)
-            for slot in range(n):
-                history[places[n - 1], slot] = weights[slot]
             if value <= window.high + margin:
                 value = fit_support(problem, rows, weights, KKT_TOLERANCE)
                 if value < window.low or (value <= window.high and comes_before(rows, window.rows)):
-                    return True, value, done
-        if done >= most:
-            return True, np.nan, done
+                    return True, value, spent
+        if spent >= work:
+            return True, np.nan, spent
         slot = n - 1
         while slot >= fixed and places[slot] == slots.last[slot]:
             slot -= 1
         if slot < fixed:
-            return False, np.nan, done
+            return False, np.nan, spent
         places[slot] += 1
         for later in range(slot + 1, n):
             places[later] = max(slots.first[later], places[later - 1] + 1)
