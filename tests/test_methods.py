@@ -14,7 +14,7 @@ from kentropy.methods import METHODS, get_method, method_hash
 
 POINTS = mixture(np.random.default_rng(0), 60, 2)[0]
 BASELINES = [name for name in METHODS if name not in ("diverse", "coreset")]
-ON_DISTANCES = [name for name in BASELINES if name != "kde"]
+ON_DISTANCES = [name for name in BASELINES if not name.startswith("kde")]
 
 
 @pytest.mark.parametrize("name", BASELINES)

@@ -29,6 +29,7 @@ _HOMES = {
     "dpp": ("kentropy.baselines.selections", "dpp"),
     "dpp_greedy": ("kentropy.baselines.selections", "dpp_greedy"),
     "kde": ("kentropy.baselines.selections", "kde"),
+    "kde_in_sample": ("kentropy.baselines.selections", "kde_in_sample"),
 }
 
 

@@ -107,7 +107,7 @@ def _solve(
 ) -> tuple[Mixture, float | None]:
     if exact:
         return kde_exact.best_mixture(sample, n, rule)
-    steps = int(np.clip(20_000_000 // (n * len(sample.points)), 5, 1000))
+    steps = int(np.clip(5_000_000 // (n * len(sample.points)), 5, 1000))
     return refit(sample, search(sample, n, rule, rng), rule, 1e-8, steps), None
 
 

@@ -4,13 +4,16 @@ import math
 from dataclasses import replace
 
 import numpy as np
+from scipy.sparse import csc_array
 from scipy.spatial.distance import cdist
 
-from kentropy.arrays import Floats
+from kentropy.arrays import Floats, Indices
 from kentropy.baselines.mixture import BandwidthRule, Mixture, Sample, log_bumps, log_mix, refit
 
 # Pairs of point and candidate that one sweep of swaps may score.
-_SWEEP_PAIRS = 1 << 19
+_SWEEP_PAIRS = 1 << 18
+_HUGE = 1e30
+_LLOYD_STEPS = 10
 _ROUNDS = 12
 _TOLERANCE = 1e-4
 # Past this many points, or 64 an atom, the rows are chosen on a random part of them.
@@ -43,7 +46,7 @@ def search(sample: Sample, n: int, rule: BandwidthRule, rng: np.random.Generator
 
 
 def _spread_out(sample: Sample, n: int, rule: BandwidthRule, rng: np.random.Generator) -> Mixture:
-    """Greedy k-means++ seeding."""
+    """Greedy k-means++ seeding, then k-means. Free centres find central rows that moves between rows miss."""
     count = len(sample.points)
     rows = np.empty(n, dtype=np.intp)
     nearest, chances = np.full(count, np.inf), sample.masses
@@ -54,8 +57,24 @@ def _spread_out(sample: Sample, n: int, rule: BandwidthRule, rng: np.random.Gene
         winner = np.argmin(options @ sample.masses)
         rows[place], nearest = trials[winner], options[winner]
         chances = sample.masses * nearest
-    width = max(math.sqrt(chances.sum() / sample.dimension), rule.floor)
+    centres, points = sample.points[rows], sample.points
+    for _ in range(_LLOYD_STEPS):
+        owners = ((centres**2).sum(axis=1) / 2 - points @ centres.T).argmin(axis=1)
+        members = csc_array((sample.masses, owners, np.arange(count + 1)), shape=(n, count))
+        totals = members.sum(axis=1)[:, None]
+        np.divide(members @ points, totals, out=centres, where=totals > 0)
+    rows = _snapped(sample, rows, centres)
+    width = max(math.sqrt(sample.squares(rows).min(axis=0) @ sample.masses / sample.dimension), rule.floor)
     return Mixture(rows, np.full(n, 1 / n), np.full(n, width) if rule.fixed is None else rule.fixed[rows])
+
+
+def _snapped(sample: Sample, rows: Indices, centres: Floats) -> Indices:
+    """For each centre the nearest row, or the present one if that is taken."""
+    rows = rows.copy()
+    for atom, row in enumerate(cdist(centres, sample.points, "sqeuclidean").argmin(axis=1)):
+        if row not in rows:
+            rows[atom] = row
+    return rows
 
 
 def _centred(sample: Sample, mixture: Mixture, rule: BandwidthRule, rng: np.random.Generator) -> Mixture:
@@ -63,10 +82,7 @@ def _centred(sample: Sample, mixture: Mixture, rule: BandwidthRule, rng: np.rand
     bumps = log_bumps(sample.squares(mixture.rows), mixture.bandwidths, sample.dimension)
     shares = log_mix(bumps, mixture.weights)[1] * sample.masses
     centres = shares @ sample.points / shares.sum(axis=1, keepdims=True)
-    rows = mixture.rows.copy()
-    for atom, row in enumerate(cdist(centres, sample.points, "sqeuclidean").argmin(axis=1)):
-        if row not in rows:
-            rows[atom] = row
+    rows = _snapped(sample, mixture.rows, centres)
     return Mixture(rows, mixture.weights, mixture.bandwidths if rule.fixed is None else rule.fixed[rows])
 
 
@@ -78,25 +94,43 @@ def _swapped(sample: Sample, mixture: Mixture, rule: BandwidthRule, rng: np.rand
     weights = np.maximum(mixture.weights, 0.25 / n)
     weights /= weights.sum()
     terms = log_bumps(sample.squares(rows), bandwidths, sample.dimension) + np.log(weights)[:, None]
-    later = np.full((n + 1, count), -np.inf)
+    # Relative to each point's largest term, float32 is enough to propose a swap. The caller checks it.
+    peak, masses = terms.max(axis=0), sample.masses.astype(np.float32)
+    terms = _single(terms - peak)
+    later = np.full((n + 1, count), -_HUGE, np.float32)
     for atom in range(n - 1, 0, -1):
         later[atom] = _log_add(later[atom + 1], terms[atom])
-    earlier = np.full(count, -np.inf)
-    pool = rng.choice(count, min(count, max(8, _SWEEP_PAIRS // (count * n))), replace=False)
-    squares = sample.squares(pool)
+    earlier = later[n]
+    pool = _candidates(_log_add(terms[0], later[1]) + peak, rows, max(8, _SWEEP_PAIRS // (count * n)), rng)
+    squares, free = sample.squares(pool), ~np.isin(pool, rows)
+    widths, bumps = np.zeros(len(pool)), squares
     for atom in range(n):
-        others = np.logaddexp(earlier, later[atom + 1])
-        widths = np.full(len(pool), bandwidths[atom]) if rule.fixed is None else rule.fixed[pool]
-        options = log_bumps(squares, widths, sample.dimension) + math.log(weights[atom])
-        values = _log_add(others, options) @ sample.masses
-        values[(pool[:, None] == rows).any(axis=1)] = -np.inf
-        winner = values.argmax()
-        if values[winner] > _log_add(others, terms[atom]) @ sample.masses + 1e-9:
+        wanted = np.full(len(pool), bandwidths[atom]) if rule.fixed is None else rule.fixed[pool]
+        if not np.array_equal(wanted, widths):
+            widths, bumps = wanted, _single(log_bumps(squares, wanted, sample.dimension) - peak)
+        others, options = _log_add(earlier, later[atom + 1]), bumps + math.log(weights[atom])
+        gains = np.where(free, (_log_add(others, options) - _log_add(others, terms[atom])) @ masses, 0.0)
+        winner = gains.argmax()
+        if gains[winner] > 1e-6:
+            free[pool == rows[atom]], free[winner] = True, False
             rows[atom], bandwidths[atom], terms[atom] = pool[winner], widths[winner], options[winner]
         earlier = _log_add(earlier, terms[atom])
     return Mixture(rows, weights, bandwidths)
 
 
+def _candidates(log_density: Floats, rows: Indices, size: int, rng: np.random.Generator) -> Indices:
+    """Random rows, favouring the dense ones: in many dimensions the few central rows make the best atoms."""
+    ranks = np.empty(len(log_density))
+    ranks[np.argsort(-log_density, kind="stable")] = np.arange(len(log_density))
+    waits = rng.exponential(size=len(ranks)) * (ranks + size)
+    waits[rows] = np.inf
+    return np.argsort(waits)[:size]
+
+
+def _single(values: Floats) -> Floats:
+    return np.clip(values, -_HUGE, _HUGE).astype(np.float32)
+
+
 def _log_add(first: Floats, second: Floats) -> Floats:
-    """`np.logaddexp` for a finite `second`, from functions that NumPy vectorises."""
+    """`np.logaddexp` for finite values, from functions that NumPy vectorises."""
     return np.maximum(first, second) + np.log(1 + np.exp(-np.minimum(np.abs(first - second), 40.0)))

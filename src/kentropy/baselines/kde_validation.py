@@ -12,7 +12,8 @@ from kentropy.baselines.mixture import BandwidthRule, Mixture, Sample, log_bumps
 
 # How many of its own points an atom needs before their spread counts as much as the shared bandwidth.
 _PRIOR_POINTS = (math.inf, 32.0, 8.0, 2.0, 0.5)
-_HELD_OUT_POINTS = 4096
+# This many held-out points settle a bandwidth, so large samples need only the first folds.
+_HELD_OUT_POINTS = 2000
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,9 @@ def cross_validate(
     """Choose atoms and weights without each fold, then the smoothing under which the folds are likeliest."""
     count = len(sample.points)
     parts = np.array_split(rng.permutation(count), min(folds, count))
-    fits = [_fit_without(sample, part, n, rng) for part in parts]
+    fits = [
+        _fit_without(sample, part, n, rng) for part in parts[: math.ceil(_HELD_OUT_POINTS / len(parts[0]))]
+    ]
 
     def loss(log_shared: float, prior_points: float) -> float:
         smoothing, total = Smoothing(math.exp(log_shared), prior_points, floor), 0.0

@@ -1,5 +1,7 @@
 """DPPs whose L is a kernel's K, on any number of objects."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from kentropy.arrays import Floats, Indices
@@ -19,10 +21,16 @@ def sample_rows(space: Space, n: int, kernel: Kernel, rng: np.random.Generator) 
     Above `EXACT_ROWS`, L is a Nyström approximation of K, of rank 2n + 128, on randomly pivoted rows.
     """
     if len(space) <= EXACT_ROWS:
-        process = DPP(kernel.block(space, space))
+        process = _decomposed(kernel.block(space, space).astype(float).tobytes(), len(space))
     else:
         process = DPP.from_features(_pivoted_cholesky(space, min(2 * n + 128, len(space)), kernel, rng)[1].T)
     return process.sample(min(n, process.rank), rng)
+
+
+@lru_cache(maxsize=1)
+def _decomposed(similarities: bytes, count: int) -> DPP:
+    """A sweep over N and seeds asks for the same K many times running."""
+    return DPP(np.frombuffer(similarities).reshape(count, count))
 
 
 def greedy_rows(space: Space, n: int, kernel: Kernel) -> Indices:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -80,14 +81,21 @@ def herding(X: Any, n: int, *, kernel: Kernel | None = None, seed: int = 0) -> S
 
 def kde(X: Any, n: int, *, kernel: Kernel | None = None, seed: int = 0) -> Selection:
     """The rows and weights of `kde_coreset`, with one cross-validated bandwidth. Needs coordinates."""
+    return _weighted(partial(_smoothed, "cv", seed), X, n, kernel, seed)
 
-    def choose(task: _Task) -> tuple[Indices, Floats]:
-        if not isinstance(task.space, EuclideanSpace):
-            raise ValueError(f"kde needs points with coordinates, which {type(task.kernel).__name__} lacks")
-        fit = kde_coreset(task.space.points, task.n, sample_weight=task.masses, seed=seed)
-        return fit.indices, fit.weights
 
-    return _weighted(choose, X, n, kernel, seed)
+def kde_in_sample(X: Any, n: int, *, kernel: Kernel | None = None, seed: int = 0) -> Selection:
+    """As `kde`, with the bandwidth fitted in sample. It is narrower, so the rows spread out more."""
+    return _weighted(partial(_smoothed, "fit", seed), X, n, kernel, seed)
+
+
+def _smoothed(bandwidth: str, seed: int, task: _Task) -> tuple[Indices, Floats]:
+    if not isinstance(task.space, EuclideanSpace):
+        raise ValueError(
+            f"a KDE needs dense points with coordinates, not {type(task.kernel).__name__} objects"
+        )
+    fit = kde_coreset(task.space.points, task.n, bandwidth=bandwidth, sample_weight=task.masses, seed=seed)
+    return fit.indices, fit.weights
 
 
 def run_users_function(
