@@ -36,3 +36,7 @@ properness:
   starts: 48
 typical_densities: {seeds: 20, most_rows: 10000}
 typical_selections: {dimensions: [1, 2, 4, 8, 16, 32, 64, 128, 256], size: 2000, n: 50, seeds: 10}
+
+comparison: {max_rows: 2000}
+ordinary_scores: {subsets: 3000}
+dpp_behaviour: {points: 500, draws: 20000, repeats: 100}
