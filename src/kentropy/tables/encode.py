@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from kentropy.arrays import Floats
+from kentropy.progress import track
 from kentropy.tables import uses
 from kentropy.tables.blanks import Donors
 from kentropy.tables.frames import as_table
@@ -123,7 +124,11 @@ def _selection_columns(table: Table) -> list[str]:
 
 
 def _decide(table: Table, names: list[str], named: bool) -> dict[str, tuple[Use, Any]]:
-    decided = {name: uses.decide(Column(table, name), named) for name in names}
+    decided = {}
+    with track("Reading columns", len(names)) as advance:
+        for name in names:
+            decided[name] = uses.decide(Column(table, name), named)
+            advance(1)
     if any(values is not None for _, values in decided.values()):
         return decided
     # With nothing better to go by, numbers that looked like an ID or were mostly blank are the data.

@@ -14,6 +14,7 @@ from typing import Any, TextIO
 
 import numpy as np
 
+from kentropy.progress import track
 from kentropy.tables import duck
 from kentropy.tables.delimited import read_delimited, refuse_binary
 from kentropy.tables.layout import table_from_rows
@@ -76,9 +77,16 @@ def _open_text(path: Path, encoding: str) -> Iterator[TextIO]:
 
 
 def _read_records(path: Path, options: Options) -> Table:
-    with _open_text(path, options.encoding) as stream:
+    size = path.stat().st_size if path.is_file() and path.suffix.lower() != ".gz" else 0
+    with _open_text(path, options.encoding) as stream, track("Reading" if size else None, size) as advance:
+
+        def batches() -> Iterator[list[str]]:
+            while batch := stream.readlines(1 << 18):
+                advance(sum(map(len, batch)))
+                yield batch
+
         first = stream.readline()
-        lines = chain([first], stream)
+        lines = chain([first], chain.from_iterable(batches()))
         named_json = {".json", ".jsonl", ".ndjson"} & {suffix.lower() for suffix in path.suffixes[-2:]}
         is_json = (named_json and path.suffix.lower() != ".csv") or first.startswith(('{"', "[{"))
         return _read_json(lines, options) if is_json else read_delimited(lines, options)
