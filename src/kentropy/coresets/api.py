@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from kentropy.coresets.search import search
-from kentropy.coresets.weights import fit_atoms
+from kentropy.coresets.weights import check_atom_count, fit_atoms
 from kentropy.inputs import resolve
 from kentropy.kernels.base import Kernel
 from kentropy.problems import CoresetProblem, Solution
@@ -44,6 +44,8 @@ def coreset(
     everything = kernel.space(X)
     masses = check_weights(sample_weight, len(everything), "sample_weight")
     found = find_candidates(everything, n, keep, groups, quotas, masses=masses)
+    if found.n < len(found.rows):
+        check_atom_count(found.n)
     kernel = with_comparison_scale(kernel, everything, masses)
     merged = np.bincount(found.stand_ins, masses, len(found.rows))
     problem = CoresetProblem(

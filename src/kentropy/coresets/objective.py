@@ -11,7 +11,7 @@ import math
 
 import numpy as np
 
-from kentropy.arrays import Floats
+from kentropy.arrays import Floats, Indices
 from kentropy.jit import VECTOR_SUMS, jit
 
 # Keeps the derivatives finite at an atom with no weight that nothing else reaches.
@@ -64,3 +64,15 @@ def atom_terms(
         for other in range(len(weights)):
             gradient[other] += pull * inner[atom, other]
     return value
+
+
+@jit
+def column_leaders(block: Floats) -> tuple[Indices, Floats]:
+    """`argmin` and `min` down each column in one pass; NumPy's would transpose the block."""
+    leaders, least = np.zeros(block.shape[1], np.intp), np.full(block.shape[1], np.inf)
+    for atom in range(len(block)):
+        for row in range(block.shape[1]):
+            value = block[atom, row]
+            leaders[row] = atom if value < least[row] else leaders[row]
+            least[row] = min(value, least[row])
+    return leaders, least

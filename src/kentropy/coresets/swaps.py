@@ -35,10 +35,10 @@ def sweep(
     state: State,
     noise: Floats,
     heats: Floats,
-) -> int:
+) -> None:
     """Give each of `places` in turn the candidate of its group with the best gain plus `heats` times `noise`."""
     chosen, inverse, weights, regression, novelty, residual, barred = state
-    size, lanes, swaps = len(novelty), simd.lanes(novelty), 0
+    size, lanes = len(novelty), simd.lanes(novelty)
     gains, fresh = np.empty(size, np.float32), np.empty(size, np.float32)
     for turn in range(len(places)):
         place, heat = places[turn], heats[turn]
@@ -65,8 +65,6 @@ def sweep(
         while gains[new] != top:
             new += 1
         _replace(gram, place, new, release, state, fresh)
-        swaps += 1
-    return swaps
 
 
 @jit(no_cpython_wrapper=True)

@@ -9,7 +9,8 @@ from kentropy.kernels.base import Space
 from kentropy.scales import median_distance
 
 # At the default scale the closest pair has K = exp(-16), so the closest pairs dominate the redundancy.
-_SEPARATION = 16
+import os
+_SEPARATION = int(os.environ.get('SEP',16))
 # Beyond this the redundancy would underflow.
 _MOST_SEPARATION = 400
 # With a quality score, near neighbours must cost a fair part of a nat or quality alone would decide.
