@@ -10,6 +10,7 @@ import numpy as np
 from scipy.linalg import inv
 
 from kentropy.arrays import Floats, Indices
+from kentropy.baselines.medoids import medoids
 from kentropy.coresets.objective import column_leaders
 from kentropy.coresets.quadratic import FLOOR
 from kentropy.coresets.streaming import UNRELATED, Objective, Point
@@ -19,11 +20,9 @@ from kentropy.progress import track
 from kentropy.requests import Effort
 from kentropy.scores import Distribution
 
-import os
-E=lambda k,v: type(v)(os.environ.get(k,v))
-_ROUGH_TOLERANCE = E("TOL",3e-2)
+_ROUGH_TOLERANCE = 3e-2
 # A row is badly covered when its typicality is below this many N-ths.
-_COVERED = E("COV",1.5)
+_COVERED = 1.5
 
 
 class _State(NamedTuple):
@@ -36,7 +35,7 @@ class _State(NamedTuple):
         return self.point.value + self.objective.constant
 
 
-def breathe(problem: CoresetProblem, start: Solution, breaths: int, effort: Effort) -> Solution:
+def breathe(problem: CoresetProblem, start: Solution, effort: Effort) -> Solution:
     """A support at least as good as `start`, as far as a sample of the rows can tell, with rough weights."""
     assert start.weights is not None
     space, n = problem.space.coarse(problem.kernel.length), problem.n
@@ -46,8 +45,11 @@ def breathe(problem: CoresetProblem, start: Solution, breaths: int, effort: Effo
         return start
 
     run = _Run(problem, start.rows, np.random.default_rng(effort.seed))
-    best, depth = run.fit(start.rows, start.weights), max(1, (n - len(problem.keep)) // E("DEP",3))
-    idle = 0
+    best, depth = run.fit(start.rows, start.weights), max(1, (n - len(problem.keep)) // 3)
+    mostly_uncovered = problem.masses @ (typical < _COVERED / n) > 0.2
+    if mostly_uncovered and not effort.fast and len(problem.keep) == 0 and len(problem.quotas) == 1:
+        best = min(best, run.from_medoids(), key=lambda state: state.value)
+    idle, breaths = 0, 2 if effort.fast else 8
     with track("Covering outlying rows", breaths) as advance:
         for _ in range(breaths):
             newcomers, shares = run.newcomers(best, depth)
@@ -96,6 +98,12 @@ class _Run:
         objective = Objective(self.data, self.problem.space.take(rows), self.problem.kernel)
         return _State(rows, objective, minimise(objective, weights / weights.sum(), _ROUGH_TOLERANCE))
 
+    def from_medoids(self) -> _State:
+        """The best support as the scale goes to zero, or close to it."""
+        n, length = self.problem.n, self.problem.kernel.length
+        rows = self.rows[medoids(self.data.space, self.data.weights, n, length, self.random)]
+        return self.fit(rows, np.ones(n))
+
     def _costs(self, state: _State) -> Floats:
         """-log(w_j K(z_j, x_i)), as (atoms, rows)."""
         costs = self._exponents(state.objective.atoms.distances(self.data.space))
@@ -111,7 +119,7 @@ class _Run:
         room = problem.open_quotas()
         allowed = needy[~np.isin(self.rows[needy], state.rows) & (room[problem.groups[self.rows[needy]]] > 0)]
         arrivals = self.random.exponential(size=len(allowed)) / (masses * wants)[allowed]
-        tried = self.rows[allowed[np.argsort(arrivals)[: max(E("TRY",256), 4 * count)]]]
+        tried = self.rows[allowed[np.argsort(arrivals)[: max(256, 4 * count)]]]
         if len(tried) == 0:
             return tried, np.empty(0)
 

@@ -10,8 +10,6 @@ from kentropy.kernels.base import Kernel
 from kentropy.problems import CoresetProblem
 from kentropy.scales import median_distance
 
-import os
-E=lambda k,v: type(v)(os.environ.get(k,v))
 _LANDMARKS = 128
 # Σw = 1 is a penalty this stiff, so that an empty support is a valid start.
 _STIFFNESS = 30.0
@@ -75,4 +73,4 @@ def _model_kernel(problem: CoresetProblem) -> Kernel:
     space, kernel = problem.space, problem.kernel
     typical = median_distance(space.take(slice(0, None, max(1, len(space) // 64))))
     widest = 4.0 if kernel.power == 1 else 0.5
-    return kernel.with_scale(min(max(kernel.length, typical / E("NARROW",8)), typical * widest))
+    return kernel.with_scale(min(max(kernel.length, typical / 8), typical * widest))

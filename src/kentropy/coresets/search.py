@@ -6,7 +6,6 @@ import numpy as np
 
 from kentropy.arrays import Indices, Mask
 from kentropy.coresets.annealing import Plan, anneal
-from kentropy.coresets.quadratic import E
 from kentropy.coresets.breathing import breathe
 from kentropy.coresets.polish import is_small, polish
 from kentropy.coresets.weights import fit_atoms
@@ -38,7 +37,7 @@ def _support(problem: CoresetProblem, effort: Effort) -> Solution:
     if problem.n == len(problem.keep):
         return Solution(problem.keep)
     found = anneal(problem, _plan(problem, effort), effort)
-    found = breathe(problem, found, 2 if effort.fast else E("BR",8), effort)
+    found = breathe(problem, found, effort)
     return polish(problem, found, effort) if is_small(problem) and not effort.fast else found
 
 

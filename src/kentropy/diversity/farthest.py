@@ -9,10 +9,9 @@ from kentropy.kernels.base import Space
 from kentropy.scales import median_distance
 
 # At the default scale the closest pair has K = exp(-16), so the closest pairs dominate the redundancy.
-import os
-_SEPARATION = int(os.environ.get('SEP',16))
-# Beyond this the redundancy would underflow.
-_MOST_SEPARATION = 400
+_SEPARATION = 16
+# Keeps the redundancy well clear of underflow.
+_MOST_NARROWING = 16
 # With a quality score, near neighbours must cost a fair part of a nat or quality alone would decide.
 _SEPARATION_WITH_QUALITY = 2
 
@@ -60,16 +59,17 @@ def _sample(quick: Space, space: Space, keep: Indices, groups: Indices, quotas: 
 
 
 def diversity_scale(space: Space, spread: Spread, power: int, with_quality: bool) -> float:
-    """A sixteenth of the sample's closest pair or, where distances concentrate, of its lead over the median."""
-    radius = spread.radius
-    lead = median_distance(space.take(spread.rows[:: -(-len(spread.rows) // 96)])) - radius
-    if with_quality:
-        length = min(radius, max(lead, radius / 16)) / _SEPARATION_WITH_QUALITY
-    else:
-        length = (
-            max(min(radius, lead) / _SEPARATION, radius / _MOST_SEPARATION)
-            if lead > 0
-            else radius / _SEPARATION
-        )
+    """A sixteenth of the sample's closest pair r, or less where distances concentrate.
+
+    In many dimensions a row has many neighbours barely farther than r. The scale then follows the margin by
+    which the fourth-nearest neighbour exceeds r, so that the closest pairs still stand out.
+    """
+    radius, sample = spread.radius, space.take(spread.rows)
+    length = radius
+    if len(sample) > 4:
+        block = sample.take(slice(0, None, -(-len(sample) // 32))).distances(sample)
+        fourth = np.sort(np.partition(block, 4, axis=1)[:, 4])[len(block) // 2]
+        length = float(np.clip(3 * (fourth - radius), radius / _MOST_NARROWING, radius))
+    length /= _SEPARATION_WITH_QUALITY if with_quality else _SEPARATION
     # A Gaussian gets the width at which it falls as steeply at the closest pair.
     return length if power == 1 else float(np.sqrt(length) * np.sqrt(radius))

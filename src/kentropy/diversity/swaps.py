@@ -15,9 +15,10 @@ _SLACK = 1e-13
 
 
 @jit
-def crowding(distances: Floats, rate: float, power: int) -> Floats:
+def crowding(distances: Floats, rate: float, power: int, summed: bool) -> Floats:
     """For each column of an (atoms, rows) block, whose width is a whole number of vectors: its nearest atom,
     -log K to the nearest and the second nearest, and the sum of K over all but the nearest, over the second's.
+    Unless `summed`, the second stands for that sum.
     """
     atoms, rows = distances.shape
     found = np.empty((4, rows), distances.dtype)
@@ -31,7 +32,7 @@ def crowding(distances: Floats, rate: float, power: int) -> Floats:
             simd.store(distances, atom * rows + start, exponent)
             nearest = simd.if_less(exponent, first, atom, nearest)
             first, second = simd.minimum(first, exponent), simd.minimum(second, simd.maximum(first, exponent))
-        for atom in range(atoms):
+        for atom in range(atoms if summed else 0):
             beyond = simd.maximum(simd.load(distances, atom * rows + start) - second, 0.0)
             total = total + similarity(beyond, 1.0, 1, False)
         simd.store(found, start, nearest)
@@ -48,6 +49,13 @@ class Pool(NamedTuple):
     background: Floats  # the sum of K to the rows held still
     costs: Floats  # what a candidate adds to the held rows' log d, less its quality
     groups: Indices
+    ceiling: float  # running sums count no K as more than this, so that tiny ones survive in them
+
+
+@jit
+def step_cost(candidates: int, places: int) -> int:
+    """Rough nanoseconds to filter a pool for one place."""
+    return candidates + 3 * places + 50
 
 
 @jit
@@ -58,11 +66,12 @@ def anneal(pool: Pool, chosen: Indices, noise: Floats, heat: float, budget: floa
     noise that is Gibbs sampling. The temperature falls from `heat`, and then descent runs to a standstill.
     """
     between, size, places = pool.between, len(pool.groups), len(chosen)
+    ceiling, slack = pool.ceiling, _SLACK * pool.ceiling
     crowd, barred, bounds, shares = np.zeros(size), np.zeros(size), np.empty(size), np.empty(places)
     for row in chosen:
         barred[row] = np.inf
         for other in range(size):
-            crowd[other] += between[row, other]
+            crowd[other] += min(between[row, other], ceiling)
     best, change, best_change = chosen.copy(), 0.0, 0.0
     work, step, idle = 0.0, 0, 0
     while idle < places and work < 2 * budget:
@@ -73,14 +82,14 @@ def anneal(pool: Pool, chosen: Indices, noise: Floats, heat: float, budget: floa
         least, most = 1.0, 0.0
         for other in range(places):
             row = chosen[other]
-            shares[other] = 1 / max(1.0, pool.background[row] + crowd[row] - between[old, row])
+            shares[other] = 1 / max(1.0, 1 - ceiling + pool.background[row] + crowd[row] - between[old, row])
             if other != place:
                 least, most = min(least, shares[other]), max(most, shares[other])
         current = _score(pool, chosen, shares, place, old)
-        anchor = max(0.0, pool.background[old] + crowd[old] - 1 - _SLACK)
+        anchor = max(0.0, pool.background[old] + crowd[old] - ceiling - slack)
         level, group, jitter = math.log1p(anchor), pool.groups[old], noise[offset:]
         for row in range(size):
-            near = max(0.0, crowd[row] - between[old, row] - _SLACK)
+            near = max(0.0, crowd[row] - min(between[old, row], ceiling) - slack)
             count = near + pool.background[row]
             bound = level + (count - anchor) / (1 + count) + least * near * (1 - min(most, near) / 2)
             bound += pool.costs[row] - pool.costs[old] + temperature * jitter[row] + barred[row]
@@ -92,12 +101,12 @@ def anneal(pool: Pool, chosen: Indices, noise: Floats, heat: float, budget: floa
                 work += places + 20
                 if score + temperature * jitter[row] < lowest:
                     new, lowest, gain = row, score + temperature * jitter[row], current - score
-        work += size + 3 * places + 50
+        work += step_cost(size, places)
         idle = idle + 1 if new == old and temperature == 0 else 0
         if new != old:
             chosen[place], barred[old], barred[new] = new, 0.0, np.inf
             for row in range(size):
-                crowd[row] += between[new, row] - between[old, row]
+                crowd[row] += min(between[new, row], ceiling) - min(between[old, row], ceiling)
             change -= gain
             if change < best_change or (heat == 0 and gain > 0):
                 best_change = change

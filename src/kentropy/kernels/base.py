@@ -151,8 +151,15 @@ class Kernel(ABC):
     def block(self, rows: Space, columns: Space) -> Floats:
         """K between two spaces, on all threads."""
         pieces = rows.row_spans(len(columns))
-        parts = parallel_map(lambda span: self.similarities(rows.take(span).distances(columns)), pieces)
-        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+        if len(pieces) == 1:
+            return self.similarities(rows.distances(columns))
+        block = np.empty((len(rows), len(columns)), rows.take(slice(0, 1)).distances(columns).dtype)
+
+        def fill(span: slice) -> None:
+            block[span] = self.similarities(rows.take(span).distances(columns))
+
+        parallel_map(fill, pieces)
+        return block
 
     def to_others(self, space: Space, weights: Floats) -> Floats:
         """Σ_{j ≠ i} weights_j K(x_i, x_j), which keeps its digits however far below 1 it is."""
