@@ -63,7 +63,9 @@ def rp_cholesky(points: np.ndarray, n: int, scale: float) -> Call:
     import jax
     from coreax.solvers import RPCholesky
 
-    return _coreax(points, scale, lambda data, kernel: RPCholesky(n, jax.random.key(0), kernel).reduce(data)[0])
+    return _coreax(
+        points, scale, lambda data, kernel: RPCholesky(n, jax.random.key(0), kernel).reduce(data)[0]
+    )
 
 
 def compress_laplace(points: np.ndarray, n: int, scale: float) -> Call:

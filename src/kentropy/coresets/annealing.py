@@ -67,7 +67,12 @@ class _Run:
     """A support lists the kept rows first. Each place belongs to one group throughout."""
 
     def __init__(self, problem: CoresetProblem, model: Model, random: np.random.Generator) -> None:
-        self.model, self.random, self.kept, self.open = model, random, len(problem.keep), problem.open_quotas()
+        self.model, self.random, self.kept, self.open = (
+            model,
+            random,
+            len(problem.keep),
+            problem.open_quotas(),
+        )
         open_places = random.permutation(np.repeat(np.arange(len(self.open)), self.open))
         self.place_groups = np.concatenate([problem.groups[problem.keep], open_places])
 
@@ -93,7 +98,9 @@ class _Run:
         nearby = lowest_in_cells(instead, cells, np.full(len(support), each - additions))
         return np.union1d(nearby, lowest_in_cells(added, model.groups, self.open * additions))
 
-    def improve(self, support: Indices, optimum: Optimum, others: Indices, heat: float, sweeps: int) -> Indices:
+    def improve(
+        self, support: Indices, optimum: Optimum, others: Indices, heat: float, sweeps: int
+    ) -> Indices:
         """A full support from `support` and `others`. Empty places fill greedily."""
         n, pool = len(self.place_groups), np.concatenate([support, others])
         columns = np.resize(pool, -(-len(pool) // 32) * 32)
@@ -101,10 +108,14 @@ class _Run:
         gram[np.diag_indices(len(pool))] *= 1 + RIDGE
         chosen = np.where(np.arange(n) < len(support), np.arange(n), -1)
         if len(support) < n:
-            self._sweep(gram, columns, chosen, optimum, np.arange(len(support), n), np.zeros(n - len(support)))
+            self._sweep(
+                gram, columns, chosen, optimum, np.arange(len(support), n), np.zeros(n - len(support))
+            )
             # Only a matrix that is far from positive definite can leave a place empty.
             for place in np.flatnonzero(chosen < 0):
-                chosen[place] = np.setdiff1d(np.flatnonzero(self.model.groups[pool] == self.place_groups[place]), chosen)[0]
+                chosen[place] = np.setdiff1d(
+                    np.flatnonzero(self.model.groups[pool] == self.place_groups[place]), chosen
+                )[0]
             optimum = self.model.solve(pool[chosen])
         movable = np.arange(self.kept, n)
         places = self.random.permuted(np.tile(movable, (sweeps + 2, 1)), axis=1).ravel()
@@ -114,7 +125,13 @@ class _Run:
         return pool[chosen]
 
     def _sweep(
-        self, gram: Floats, columns: Indices, chosen: Indices, optimum: Optimum, places: Indices, heats: Floats
+        self,
+        gram: Floats,
+        columns: Indices,
+        chosen: Indices,
+        optimum: Optimum,
+        places: Indices,
+        heats: Floats,
     ) -> None:
         """Sweep from a state computed afresh, since float32 updates drift."""
         variables, present = len(chosen) + 1, chosen[chosen >= 0]
@@ -122,13 +139,30 @@ class _Run:
         barred = np.zeros(len(columns), np.float32)
         barred[present] = barred[len(gram) :] = np.inf
         inverse, weights = np.zeros((variables, variables)), np.zeros(variables)
-        padded, live = np.zeros((variables, len(columns)), np.float32), np.flatnonzero(np.append(chosen, 0) >= 0)
-        inverse[np.ix_(live, live)], weights[live], padded[live] = optimum.inverse, optimum.weights, regression
-        state = State(chosen, inverse, weights, padded, novelty.astype(np.float32), residual.astype(np.float32), barred)
+        padded, live = (
+            np.zeros((variables, len(columns)), np.float32),
+            np.flatnonzero(np.append(chosen, 0) >= 0),
+        )
+        inverse[np.ix_(live, live)], weights[live], padded[live] = (
+            optimum.inverse,
+            optimum.weights,
+            regression,
+        )
+        state = State(
+            chosen, inverse, weights, padded, novelty.astype(np.float32), residual.astype(np.float32), barred
+        )
         if heats.any():
             heats = heats * _spread_of_gains(state, self.kept)
         noise = self.random.gumbel(size=4 * len(columns)).astype(np.float32)
-        sweep(gram, self.model.groups[columns].astype(np.float32), self.place_groups, places, state, noise, heats)
+        sweep(
+            gram,
+            self.model.groups[columns].astype(np.float32),
+            self.place_groups,
+            places,
+            state,
+            noise,
+            heats,
+        )
 
 
 def _spread_of_gains(state: State, kept: int) -> float:

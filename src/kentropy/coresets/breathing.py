@@ -113,7 +113,9 @@ class _Run:
     def newcomers(self, state: _State, count: int) -> tuple[Indices, Floats]:
         """Up to `count` rows that greedily cover the badly covered ones, and the mass that each takes on."""
         problem, masses = self.problem, self.data.weights
-        log_typical = Distribution.on(state.objective.atoms, state.point.weights).log_typicality(self.data.space, problem.kernel)
+        log_typical = Distribution.on(state.objective.atoms, state.point.weights).log_typicality(
+            self.data.space, problem.kernel
+        )
         wants = np.minimum(np.log(_COVERED / problem.n) - log_typical, UNRELATED)
         needy = np.flatnonzero(wants > 0)
         room = problem.open_quotas()
@@ -186,5 +188,7 @@ class _Run:
 def _simplex_inverse(hessian: Floats, weights: Floats) -> Floats:
     """The Hessian's inverse along the face of the simplex that `weights` lies on."""
     size = np.sqrt(weights)
-    system = np.block([[hessian * size * size[:, None] + 1e-6 * np.eye(len(size)), size[:, None]], [size, 0.0]])
+    system = np.block(
+        [[hessian * size * size[:, None] + 1e-6 * np.eye(len(size)), size[:, None]], [size, 0.0]]
+    )
     return inv(system, check_finite=False)[:-1, :-1] * size * size[:, None]

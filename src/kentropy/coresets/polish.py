@@ -27,7 +27,9 @@ def is_small(problem: CoresetProblem) -> bool:
 def polish(problem: CoresetProblem, start: Solution, effort: Effort) -> Solution:
     """Descend from `start`, then from copies of the best support with a few atoms moved at random."""
     assert start.weights is not None
-    exponents = np.nan_to_num(problem.kernel.exponents(problem.space.distances(problem.space)), posinf=UNRELATED)
+    exponents = np.nan_to_num(
+        problem.kernel.exponents(problem.space.distances(problem.space)), posinf=UNRELATED
+    )
     dense, random = dense_problem(exponents, problem.masses), np.random.default_rng(effort.seed)
     order = np.argsort(np.isin(start.rows, problem.keep), kind="stable")
     rows, weights, movable = start.rows[order], start.weights[order], problem.n - len(problem.keep)
@@ -49,7 +51,13 @@ def polish(problem: CoresetProblem, start: Solution, effort: Effort) -> Solution
 
 @jit
 def _descend(
-    dense: DenseProblem, neighbours: Indices, groups: Indices, movable: int, rows: Indices, weights: Floats, trials: int
+    dense: DenseProblem,
+    neighbours: Indices,
+    groups: Indices,
+    movable: int,
+    rows: Indices,
+    weights: Floats,
+    trials: int,
 ) -> tuple[float, int]:
     """Take improving swaps, nearest replacements first, until none is left or the trials run out."""
     value, trial_weights = fit_support(dense, rows, weights, _TRIAL_TOLERANCE), weights.copy()

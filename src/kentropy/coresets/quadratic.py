@@ -34,7 +34,9 @@ class Model:
         self.kernel = _model_kernel(problem)
         everything, masses = problem.space.coarse(self.kernel.length), problem.masses
         landmarks, counts = np.unique(random.choice(len(masses), _LANDMARKS, p=masses), return_counts=True)
-        typical = everything.sums(everything.take(landmarks), counts / _LANDMARKS, self.kernel) + FLOOR / problem.n
+        typical = (
+            everything.sums(everything.take(landmarks), counts / _LANDMARKS, self.kernel) + FLOOR / problem.n
+        )
         emphasis = np.sqrt(np.sum(masses * typical) / typical)
         if len(rows) == len(everything):
             self.space, sums = everything, everything.self_sums(masses * emphasis, self.kernel)
@@ -46,7 +48,9 @@ class Model:
 
     def gram(self, rows: Indices, columns: Indices | slice) -> Floats:
         """A block of A in float32, without the ridge."""
-        block = self.kernel.block(self.space.take(rows), self.space.take(columns)).astype(np.float32, copy=False)
+        block = self.kernel.block(self.space.take(rows), self.space.take(columns)).astype(
+            np.float32, copy=False
+        )
         block *= self.emphasis[rows, None]
         block *= self.emphasis[columns]
         return block
@@ -60,7 +64,9 @@ class Model:
         weights = inverse @ right
         return Optimum(inverse, weights, -float(weights @ right))
 
-    def regress(self, block: Floats, columns: Indices | slice, optimum: Optimum) -> tuple[Floats, Floats, Floats]:
+    def regress(
+        self, block: Floats, columns: Indices | slice, optimum: Optimum
+    ) -> tuple[Floats, Floats, Floats]:
         """For candidates whose A to the support is `block`: their regression on it, novelty and residual."""
         bordered = np.vstack([block, np.ones(block.shape[1], block.dtype)])
         regression = optimum.inverse.astype(block.dtype) @ bordered

@@ -30,7 +30,9 @@ def search(problem: CoresetProblem, effort: Effort) -> Solution:
         parts = parallel_map(lambda region: region[1][_support(region[0], effort).rows], regions, "Searching")
         found = Solution(np.sort(np.concatenate(parts)))
     data = Distribution.on(problem.space, problem.masses)
-    return Solution(found.rows, fit_atoms(data, problem.space.take(found.rows), problem.kernel, found.weights).weights)
+    return Solution(
+        found.rows, fit_atoms(data, problem.space.take(found.rows), problem.kernel, found.weights).weights
+    )
 
 
 def _support(problem: CoresetProblem, effort: Effort) -> Solution:
@@ -65,7 +67,12 @@ def _regions(problem: CoresetProblem, rows: Indices) -> list[tuple[CoresetProble
     first[order[: np.clip(middle, problem.n // 2, len(space) - problem.n // 2)]] = True
     quotas = _share_of_quotas(problem, first)
     halves = (first, quotas), (~first, problem.quotas - quotas)
-    return [region for side, due in halves if due.any() for region in _regions(_part(problem, side, due), rows[side])]
+    return [
+        region
+        for side, due in halves
+        if due.any()
+        for region in _regions(_part(problem, side, due), rows[side])
+    ]
 
 
 def _share_of_quotas(problem: CoresetProblem, side: Mask) -> Indices:

@@ -86,10 +86,19 @@ class _Search:
         pooled = max(256, (1 + step.nearby + step.elsewhere) * min(len(order), _MOST_PLACES))
         ratings = self._rate(step) if len(self.space) > pooled else None
         for places in np.array_split(order, -(-len(order) // _MOST_PLACES)):
-            others = np.arange(len(self.space)) if ratings is None else self._best(ratings, places, step.nearby, step.elsewhere)
-            candidates = np.concatenate([self.rows[places], np.setdiff1d(others, self.rows, assume_unique=True)])
+            others = (
+                np.arange(len(self.space))
+                if ratings is None
+                else self._best(ratings, places, step.nearby, step.elsewhere)
+            )
+            candidates = np.concatenate(
+                [self.rows[places], np.setdiff1d(others, self.rows, assume_unique=True)]
+            )
             near, chosen = self.neighbours[places], np.arange(len(places))
-            unit = np.mean(np.log1p(near) / (1 + near)) * min(1.0, self.exponent) + 0.1 * quality[candidates].std()
+            unit = (
+                np.mean(np.log1p(near) / (1 + near)) * min(1.0, self.exponent)
+                + 0.1 * quality[candidates].std()
+            )
             noise = -self.random.gumbel(size=2 * len(candidates) + 1)
             budget = 1.5 * step.sweeps * len(places) * step_cost(len(candidates), len(places))
             anneal(self._pool(candidates, places), chosen, noise, step.heat * unit, budget)
@@ -97,7 +106,9 @@ class _Search:
             rows = self.rows.copy()
             rows[places] = candidates[chosen]
             neighbours = self._neighbours(rows)
-            if np.sum(np.log1p(neighbours) - np.log1p(self.neighbours)) < np.sum(quality[rows] - quality[self.rows]):
+            if np.sum(np.log1p(neighbours) - np.log1p(self.neighbours)) < np.sum(
+                quality[rows] - quality[self.rows]
+            ):
                 self.rows, self.neighbours = rows, neighbours
 
     def _neighbours(self, rows: Indices) -> Floats:
@@ -110,7 +121,9 @@ class _Search:
         summed = not self.fast or self.exponent < 8
 
         def rate(span: slice) -> Floats:
-            return crowding(atoms.distances(self.space.take(padded[span])), 1 / kernel.length, kernel.power, summed)
+            return crowding(
+                atoms.distances(self.space.take(padded[span])), 1 / kernel.length, kernel.power, summed
+            )
 
         pieces = spans(len(padded), 32 * max(1, 8192 // len(atoms)))
         nearest, first, second, rest = np.concatenate(parallel_map(rate, pieces), axis=1)[:, : len(rows)]
@@ -119,7 +132,9 @@ class _Search:
             scores = 2 * np.logaddexp(0, scores) - self.problem.quality[rows]
         elif step.heat and not self.fast:
             # Without noise, a place's best replacements would all be neighbours of each other.
-            scores += 3.0 * min(1.0, self.exponent) / (1 + self.neighbours.mean()) * self.random.random(len(rows))
+            scores += (
+                3.0 * min(1.0, self.exponent) / (1 + self.neighbours.mean()) * self.random.random(len(rows))
+            )
         ratings = _Ratings(rows, nearest.astype(np.intp), *scores)
         if len(self.problem.quotas) > 1:
             ratings.instead[groups[rows] != groups[self.rows][ratings.cells]] = np.inf
@@ -127,7 +142,9 @@ class _Search:
         ratings.instead[chosen] = ratings.elsewhere[chosen] = np.inf
         if step.everything and not self.fast:
             wanted = max(_CONTENDERS, 4 * step.nearby)
-            self.contenders = np.union1d(self._best(ratings, self.places, wanted, 2 * step.elsewhere), self.rows)
+            self.contenders = np.union1d(
+                self._best(ratings, self.places, wanted, 2 * step.elsewhere), self.rows
+            )
         return ratings
 
     def _best(self, ratings: _Ratings, places: Indices, nearby: int, elsewhere: int) -> Indices:
@@ -145,4 +162,6 @@ class _Search:
             background = space.sums(held, np.ones(len(held)), self.kernel)
             costs += space.sums(held, 1 / (1 + np.delete(self.neighbours, places)), self.kernel)
         ceiling = min(1.0, 1e3 * self.neighbours[places].max() + np.ptp(costs) + 1e-300)
-        return Pool(self.kernel.block(space, space), background, costs, self.problem.groups[candidates], ceiling)
+        return Pool(
+            self.kernel.block(space, space), background, costs, self.problem.groups[candidates], ceiling
+        )
