@@ -10,7 +10,7 @@ from benchmarks.harness import Row, Run, command
 SELECTIONS = "results/selections/small.jsonl"
 SCALES = [0.1 * 1.047**step for step in range(100)]
 CELLS, UNBATCHED_CELLS = 10_000, 10
-CASE = "10,000 cells, M = 16, N = 2 to 6"
+CASE = "10,000 cells, M = 12, N = 2 to 6"
 
 
 def run() -> Iterator[Row]:
@@ -26,7 +26,7 @@ def _sweep(folder: Path, *arguments: str, **grid: object) -> Run:
         "sizes": [2, 3, 4, 5, 6],
         "seeds": [*range(10)],
     }
-    config = {"datasets": [{"name": "small", "generator": "mixture", "size": 16}], "grid": axes | grid}
+    config = {"datasets": [{"name": "small", "generator": "mixture", "size": 12}], "grid": axes | grid}
     folder.mkdir(exist_ok=True)
     (folder / "config.yaml").write_text(json.dumps(config))
     return command(["run", *arguments], folder=folder)

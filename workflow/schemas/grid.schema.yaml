@@ -33,4 +33,4 @@ properties:
     description: Estimated solving time of one job. It never changes a result.
     type: number
     exclusiveMinimum: 0
-    default: 60
+    default: 30

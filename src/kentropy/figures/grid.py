@@ -36,7 +36,7 @@ def _maps(summary: pd.DataFrame, usual_method: str, score: str, label: str) -> F
     bar.set_ticks(LogLocator(subs=(1, 2, 5) if cells[score].max() < 1e4 * cells[score].min() else (1,)))
     bar.ax.yaxis.set_major_formatter("{x:g}")
     bar.ax.yaxis.set_minor_formatter(NullFormatter())
-    bar.outline.set_visible(False)  # type: ignore[operator]
+    bar.outline.set_visible(False)
     omitted = f" (first {_MAX_PANELS} of {len(names)} data sets)" if len(names) > _MAX_PANELS else ""
     figure.suptitle(f"Method: {literal(method)}{omitted}")
     return figure

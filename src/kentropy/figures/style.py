@@ -9,6 +9,7 @@ from typing import Any
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from kentropy.atomic import atomic_path
 
@@ -25,7 +26,7 @@ _OWN_METHODS = {"diverse": (BLUE, "o"), "coreset": (VERMILION, "s"), "random": (
 _SETTINGS: dict[Any, Any] = {
     "axes.labelsize": 8,
     "axes.linewidth": 0.6,
-    "axes.prop_cycle": mpl.rcsetup.cycler(color=PALETTE),
+    "axes.prop_cycle": cycler(color=PALETTE),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 8.5,

@@ -78,7 +78,7 @@ def _sized(cells: list[Cell], rows: int, columns: int) -> Batch:
 
 
 def _cell_seconds(cell: Cell, rows: int, columns: int) -> float:
-    return 0.005 + 200 * rows * min(cell.n, rows) * _pair_seconds(columns)
+    return 0.01 + 200 * rows * min(cell.n, rows) * _pair_seconds(columns)
 
 
 def _pair_seconds(columns: int) -> float:
