@@ -1,3 +1,4 @@
+import sys
 from itertools import product
 
 import numpy as np
@@ -124,6 +125,16 @@ def test_a_users_function_from_a_file_or_a_module(tmp_path, monkeypatch):
         assert get_method(spelling)(POINTS, 2).weights.tolist() == [0.75, 0.25]
 
 
+def test_a_module_in_the_working_folder_may_import_its_neighbour(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [entry for entry in sys.path if entry])
+    (tmp_path / "method_neighbour.py").write_text("ROWS = [4]")
+    (tmp_path / "local_method.py").write_text(
+        "from method_neighbour import ROWS\npick = lambda *_, **__: ROWS"
+    )
+    assert get_method("local_method:pick")(POINTS, 1).indices.tolist() == [4]
+
+
 @pytest.mark.parametrize(
     "body", ["return [0, 0]", "return [0, 60]", "return [0, 1, 2]", "pass", "return [1], [-1]"]
 )
@@ -137,7 +148,7 @@ def test_a_users_bad_selection_is_refused(tmp_path, body):
     [
         ("kmedoids", "choose from .*k_medoids"),
         ("absent.py:pick", "does not exist"),
-        ("absent.module:pick", "cannot be imported"),
+        ("absent.module:pick", "not installed"),
         ("json:pick", "no function"),
         ("shlex:quote", "must take"),
     ],

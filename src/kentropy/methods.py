@@ -87,33 +87,40 @@ def _split(name: str) -> tuple[str, str]:
 
 
 def _source_file(place: str) -> Path:
-    if place.endswith(".py"):
-        path = Path(place).expanduser().resolve()
-        if not path.is_file():
-            raise ValueError(f"the method's file {place} does not exist (looked for {path})")
-        return path
-    try:
-        found = util.find_spec(place)
-    except ImportError:
-        found = None
-    if found is None or not found.has_location or found.origin is None:
+    """A module that is not installed is looked for in the working folder."""
+    path = _installed(place) or Path(
+        place if place.lower().endswith(".py") else f"{place.replace('.', '/')}.py"
+    )
+    path = path.expanduser().resolve()
+    if not path.is_file():
         raise ValueError(
-            f"the method's module {place!r} cannot be imported; for a file, write {place}.py:function"
+            f"cannot find the method's code: {place} is not installed, and {path} does not exist"
         )
-    return Path(found.origin)
+    return path
+
+
+def _installed(place: str) -> Path | None:
+    try:
+        found = None if place.lower().endswith(".py") else util.find_spec(place)
+    except ImportError:
+        return None
+    return Path(found.origin) if found and found.has_location and found.origin else None
 
 
 def _load(place: str) -> ModuleType:
-    path = _source_file(place)
-    if not place.endswith(".py"):
+    if _installed(place):
         return import_module(place)
+    path = _source_file(place)
     # Compiled from its text each time: cached bytecode can miss an edit made within the same second.
-    module = ModuleType(f"_kentropy_method_{hashlib.sha256(bytes(path)).hexdigest()[:12]}")
-    module.__file__ = str(path)
     try:
         code = compile(path.read_bytes(), path, "exec")
-    except SyntaxError as error:
+    except (SyntaxError, ValueError) as error:
         raise ValueError(f"{place} is not valid Python: {error}") from None
+    module = ModuleType(f"_kentropy_method_{hashlib.sha256(bytes(path)).hexdigest()[:12]}")
+    module.__file__ = str(path)
     sys.modules[module.__name__] = module
+    # It may import its neighbours, as a script may; being last, they cannot hide an installed package.
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
     exec(code, module.__dict__)
     return module

@@ -163,7 +163,7 @@ class DPP:
         if len(items) > len(self._spectrum.log_values):
             return -math.inf
         rows = self._spectrum.factor[items]
-        heights = np.abs(np.linalg.qr(rows.T, mode="r").diagonal())
+        heights = np.abs(np.diagonal(np.linalg.qr(rows.T, mode="r")))
         if np.any(heights <= _DEPENDENT * _lengths(rows)):
             return -math.inf
         return float(2 * np.log(heights).sum() + len(items) * self._spectrum.log_scale)

@@ -31,7 +31,7 @@ def herd(
     costs = crowding - n * means
     for _ in range(_REFINEMENTS):
         before = rows.copy()
-        for place, row in enumerate(before):
+        for place, row in enumerate(before.tolist()):
             similarities = column(row)
             costs -= similarities
             taken[row] = 0.0

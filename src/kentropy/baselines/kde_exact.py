@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 
@@ -23,7 +23,7 @@ def work(count: int, n: int) -> int:
 def best_mixture(sample: Sample, n: int, rule: BandwidthRule) -> tuple[Mixture, float]:
     """The best mixture with fixed bandwidths or one fitted one, and how much higher any other could score."""
     count = len(sample.points)
-    supports = np.fromiter(combinations(range(count), n), dtype=np.dtype((np.intp, (n,))))
+    supports = np.fromiter(chain.from_iterable(combinations(range(count), n)), np.intp).reshape(-1, n)
     squares = sample.squares(np.arange(count))
     if rule.fixed is not None:
         best, ceiling = _best_support(sample, squares, supports, rule.fixed)

@@ -103,7 +103,8 @@ def _swapped(sample: Sample, mixture: Mixture, rule: BandwidthRule, rng: np.rand
     earlier = later[n]
     pool = _candidates(_log_add(terms[0], later[1]) + peak, rows, max(8, _SWEEP_PAIRS // (count * n)), rng)
     squares, free = sample.squares(pool), ~np.isin(pool, rows)
-    widths, bumps = np.zeros(len(pool)), squares
+    widths: Floats = np.zeros(len(pool))
+    bumps = squares
     for atom in range(n):
         wanted = np.full(len(pool), bandwidths[atom]) if rule.fixed is None else rule.fixed[pool]
         if not np.array_equal(wanted, widths):

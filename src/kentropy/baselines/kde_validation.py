@@ -53,7 +53,7 @@ def cross_validate(
         for fold in fits:
             widths = smoothing.bandwidths(fold.mixture.weights, fold.spread, fold.count)
             bumps = log_bumps(fold.held_out_squares, widths, sample.dimension)
-            total -= log_mix(bumps, fold.mixture.weights)[0] @ fold.held_out_masses
+            total -= float(log_mix(bumps, fold.mixture.weights)[0] @ fold.held_out_masses)
         return total
 
     # The best shared d·h² lies between the mean squared distances to the nearest and to the farthest atom.

@@ -67,7 +67,8 @@ def k_medoids(X: Any, n: int, *, kernel: Kernel | None = None, seed: int = 0) ->
 
     def choose(task: _Task) -> tuple[Indices, Floats]:
         rows = medoids(task.space, task.masses, task.n, task.kernel.length, task.rng)
-        return rows, np.bincount(task.space.nearest(task.space.take(rows))[0], task.masses, task.n)
+        owners = task.space.nearest(task.space.take(rows))[0]
+        return rows, np.bincount(owners, task.masses, task.n).astype(float)
 
     return _weighted(choose, X, n, kernel, seed)
 

@@ -56,7 +56,7 @@ def of_features(features: Floats, log_scale: float = 0.0) -> Spectrum:
     features = features / largest
     log_scale += 2 * math.log(largest)
     if features.shape[1] > len(features):
-        features = np.linalg.qr(features.T, mode="r").T
+        features = np.transpose(np.linalg.qr(features.T, mode="r"))
     values, directions = np.linalg.eigh(features.T @ features)
     if values[0] > _WELL_CONDITIONED * values[-1]:
         lengths = np.sqrt(values)
@@ -90,5 +90,5 @@ def _jacobi(features: Floats) -> tuple[Floats, Floats]:
     lengths, left, _, work, _, failure = lapack.dgejsv(features, joba=2, jobu=0, jobv=3, jobr=0, jobp=0)
     if failure:
         raise ValueError(f"the singular values of the features did not converge (LAPACK code {failure})")
-    rank = min(rank, np.count_nonzero(lengths))
+    rank = min(rank, int(np.count_nonzero(lengths)))
     return lengths[:rank] * (work[0] / work[1]), left[:, :rank].T.copy()

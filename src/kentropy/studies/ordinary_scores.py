@@ -24,7 +24,9 @@ def run(scale: float, subsets: int, seed: int) -> dict[str, pd.DataFrame]:
     drawn = [("random", np.sort(rng.choice(len(sample), _SIZE, replace=False))) for _ in range(subsets)]
     scores = [{"subset": name} | _scores(sample, rows, kernel) for name, rows in [*named.items(), *drawn]]
     points = [
-        {"subset": name, "x": x} for name, rows in {"sample": ..., **named}.items() for x in sample[rows]
+        {"subset": name, "x": x}
+        for name, rows in {"sample": np.arange(len(sample)), **named}.items()
+        for x in sample[rows]
     ]
     return {"ordinary_scores": pd.DataFrame(scores), "ordinary_scores_points": pd.DataFrame(points)}
 
