@@ -34,7 +34,9 @@ def as_table(source: Any) -> Table:
 def _from_pandas(column: Any) -> Cells:
     if isinstance(column.dtype, np.dtype) and column.dtype.kind != "O":
         return column.to_numpy()
-    return np.where(column.isna().to_numpy(), np.array(None), column.astype(object).to_numpy())
+    cells = np.array(column.astype(object), dtype=object)
+    cells[column.isna().to_numpy()] = None
+    return cells
 
 
 def _from_polars(column: Any) -> Cells:

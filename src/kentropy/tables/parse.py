@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
+from types import NoneType
 
 import numpy as np
 
@@ -59,7 +60,12 @@ class Column:
 
     def hardly_repeats(self) -> bool:
         """Whether a long column's texts nearly all differ, which spares folding each of them."""
-        return len(self.cells) > 1000 and len(set(self._text.tolist())) > 0.9 * len(self.cells)
+        rows = len(self.cells)
+        if rows < 20_000:
+            return False
+        # If every text came twice, 3% of a sample of this size would be repeats.
+        sample = self.cells[np.random.default_rng(0).random(rows) < 1 / 16]
+        return len(set(as_text(sample).tolist())) > 0.99 * len(sample)
 
     @cached_property
     def _distinct(self) -> tuple[list[str], Indices]:
@@ -102,7 +108,9 @@ class Column:
     def numbers(self, required: bool = False) -> Floats | None:
         """None if the column is not one of numbers, unless they are `required`."""
         kind = self.cells.dtype.kind
-        if kind in "iuf" or (kind == "O" and set(map(type, self.cells)) <= {int, float, type(None)}):
+        if kind in "iuf" or (
+            kind == "O" and all(type(cell) in (int, float, NoneType) for cell in self.cells)
+        ):
             return self._without_missing(self.cells.astype(float))
         if not required and (kind in "bMm" or not _mostly([_is_number(text) for text in self._trial])):
             return None

@@ -116,6 +116,8 @@ def as_cells(values: Sequence[Any]) -> Cells:
 def as_text(cells: Cells) -> Cells:
     if cells.dtype.kind == "T":
         return cells
+    if cells.dtype.kind == "O" and set(map(type, cells)) == {str}:
+        return cells.astype(TEXT)
     return np.array([cell_text(value) for value in _values(cells)], dtype=TEXT)
 
 
