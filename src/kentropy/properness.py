@@ -52,7 +52,11 @@ def find_concavity_violation(
         raise ValueError(f"starts must be a positive whole number, not {starts!r}")
     objects, kernel = resolve(X, kernel)
     space = kernel.space(objects)
-    kernel = with_comparison_scale(kernel, space)
+    return search_space(space, with_comparison_scale(kernel, space), starts, seed)
+
+
+def search_space(space: Space, kernel: Kernel, starts: int, seed: int = 0) -> ConcavityViolation | None:
+    """The search itself, on validated objects."""
     distinct = np.unique(space.first_copies())
     space = space.take(distinct)
     with serial_blas():

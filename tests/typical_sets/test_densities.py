@@ -59,8 +59,9 @@ def test_gradients_match_finite_differences():
 
 
 @pytest.mark.parametrize("model", ["mixture", "flow"])
-def test_a_gross_outlier_and_copies_hide_no_outlier(model):
-    random = np.random.default_rng(0)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_gross_outlier_and_copies_hide_no_outlier(model, seed):
+    random = np.random.default_rng(seed)
     rows = np.column_stack([random.normal(size=(300, 2)), random.integers(2, size=300), np.ones(300)])
     rows[0, :2], rows[1, 0], rows[2:8] = 1e12, 7, [0, -8, 1, 1]
     assert set(np.argsort(cross_fitted_log_densities(rows, model))[:8]) == set(range(8))

@@ -26,3 +26,8 @@ properties:
     type: integer
     minimum: 1
     default: 12
+  most_rows:
+    description: A larger data set is sampled down to this many rows.
+    type: integer
+    minimum: 3
+    default: 5000

@@ -11,34 +11,41 @@ from kentropy.arrays import Floats
 from kentropy.datasets.samples import Sample
 from kentropy.kernels.euclidean import Gaussian, Laplace
 from kentropy.kernels.precomputed import Distances
-from kentropy.properness import ConcavityViolation, find_concavity_violation
+from kentropy.properness import ConcavityViolation, find_concavity_violation, search_space
 
 
 def run(
-    dimensions: Sequence[int], scales: Sequence[float], size: int, starts: int, samples: Sequence[Sample]
+    dimensions: Sequence[int],
+    scales: Sequence[float],
+    size: int,
+    starts: int,
+    most_rows: int,
+    samples: Sequence[Sample],
 ) -> dict[str, pd.DataFrame]:
     grid, on_data = [], []
     for name, dimension in product(("laplace", "gaussian", "l1_laplace"), dimensions):
-        rows = cloud(size, dimension)
+        rows = _cloud(size, dimension)
         for scale in scales:
             labels = {"kernel": name, "dimension": dimension, "relative_scale": scale}
-            grid.append(labels | _outcome(search_cloud(name, rows, scale, starts)))
-    for sample, scale in product(samples, scales):
+            grid.append(labels | _outcome(_search_cloud(name, rows, scale, starts)))
+    for sample in samples:
+        chosen = np.random.default_rng(0).permutation(len(sample))[:most_rows]
+        space = sample.kernel.space(sample.objects).take(chosen)
         # The default scale is half the median distance, unless it had to be raised.
-        kernel = sample.kernel.with_scale(2 * scale * sample.default_scale)
-        found = find_concavity_violation(sample.objects, kernel=kernel, starts=starts)
-        on_data.append({"dataset": sample.name, "default_scales": 2 * scale} | _outcome(found))
+        for multiple in 2 * np.array(scales):
+            found = search_space(space, sample.kernel.with_scale(multiple * sample.default_scale), starts)
+            on_data.append({"dataset": sample.name, "default_scales": multiple} | _outcome(found))
     return {"properness": pd.DataFrame(grid), "properness_datasets": pd.DataFrame(on_data)}
 
 
-def cloud(size: int, dimension: int) -> Floats:
+def _cloud(size: int, dimension: int) -> Floats:
     """A standard Gaussian sample whose first row is the mode."""
     rows = np.random.default_rng(dimension).normal(size=(size, dimension))
     rows[0] = 0
     return rows
 
 
-def search_cloud(name: str, rows: Floats, relative_scale: float, starts: int) -> ConcavityViolation | None:
+def _search_cloud(name: str, rows: Floats, relative_scale: float, starts: int) -> ConcavityViolation | None:
     """ℓ is a multiple of the median distance, in the kernel's own norm."""
     distances = pdist(rows, "cityblock" if name == "l1_laplace" else "euclidean")
     scale = relative_scale * np.median(distances)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import gammaincinv
 
 from kentropy.arrays import Floats, Mask
+from kentropy.typical_sets.fitting import fit_with_held_out
 
 # A band is broad when it is wider than that of a Gaussian with this many coordinates.
 _BROAD_BELOW_DIMENSION = 20
@@ -76,8 +77,6 @@ class TypicalSet:
     @classmethod
     def fit(cls, X: ArrayLike, *, model: str = "mixture", coverage: float = 0.9, seed: int = 0) -> Self:
         """Fit a "mixture" or a "flow" to most rows of X, and set the band from the others."""
-        from kentropy.typical_sets.fitting import fit_with_held_out
-
         density, held_out = fit_with_held_out(X, model, rows_needed(coverage), seed)
         return cls.from_density(density, held_out, coverage=coverage)
 

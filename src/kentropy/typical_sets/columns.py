@@ -1,5 +1,6 @@
 """What both densities do first: spread tied values over their cells, and bring columns to a common range."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -7,10 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kentropy.arrays import Floats
+from kentropy.threads import parallel_map, serial_blas, spans
 
-# Beyond about this many standard deviations a column's map turns logarithmic, so no outlier can swamp a fit.
+# Beyond about this many standard deviations a column's map turns logarithmic, which tames heavy tails.
 _LINEAR_RANGE = 4.0
 _NORMAL_QUARTILE_RANGE = 1.349
+# Mapped rows beyond this, some 25 standard deviations, are left out of a fit if they are few.
+_GROSS = 10.0
+_PIECE_ROWS = 2048
 FEWEST_ROWS = 10
 
 
@@ -32,9 +37,8 @@ def dequantise(rows: Floats, random: np.random.Generator) -> Floats:
     """Add noise as wide as each column's usual step. Otherwise a density can grow without bound on ties."""
     steps = []
     for column in rows.T:
-        gaps = np.diff(np.unique(column))
-        constant_step = 1e-3 * (abs(column[0]) or 1.0)
-        steps.append(np.quantile(gaps, 0.5, method="lower") if len(gaps) else constant_step)
+        gaps = np.sort(np.diff(np.unique(column)))
+        steps.append(gaps[(len(gaps) - 1) // 2] if len(gaps) else 1e-3 * (abs(column[0]) or 1.0))
     return rows + random.uniform(-0.5, 0.5, rows.shape) * steps
 
 
@@ -58,6 +62,17 @@ class ColumnMap:
         log_slopes = np.log(_LINEAR_RANGE / self.widths) - np.log(np.hypot(1.0, scaled))
         return _LINEAR_RANGE * np.arcsinh(scaled), log_slopes.sum(axis=1)
 
+    def log_densities(self, X: ArrayLike, of_mapped: Callable[[Floats], Floats]) -> Floats:
+        """The log-density of each row, given that of mapped rows; in pieces, on all threads."""
+        rows = as_rows(X, len(self.centres))
+
+        def score(span: slice) -> Floats:
+            mapped, log_jacobians = self.forward(rows[span])
+            return of_mapped(mapped) + log_jacobians
+
+        with serial_blas():
+            return np.concatenate(parallel_map(score, spans(len(rows), _PIECE_ROWS), "Scoring rows"))
+
     def inverse(self, mapped: Floats) -> Floats:
         return self.centres + self.widths * np.sinh(mapped / _LINEAR_RANGE)
 
@@ -69,7 +84,10 @@ def prepare(X: ArrayLike, random: np.random.Generator) -> tuple[ColumnMap, Float
         raise ValueError(f"a density needs at least {FEWEST_ROWS} rows to fit, not {len(rows)}")
     rows = random.permutation(dequantise(rows, random))
     columns = ColumnMap.fit(rows)
-    validation, training = np.split(columns.forward(rows)[0], [len(rows) // 5])
+    mapped = columns.forward(rows)[0]
+    reaches = np.abs(mapped).max(axis=1)
+    mapped = mapped[reaches <= max(_GROSS, np.quantile(reaches, 0.98, method="higher"))]
+    validation, training = np.split(mapped, [len(mapped) // 5])
     return columns, training, validation
 
 

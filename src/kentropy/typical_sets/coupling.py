@@ -20,14 +20,15 @@ class Coupling:
         self.kept, self.moved = kept, moved
         self.parameters: list[Floats] = [
             random.normal(size=(len(kept), width)) / np.sqrt(max(len(kept), 1)),
-            random.normal(size=width) / 2,
+            random.normal(size=width),
             np.zeros((width, 2 * len(moved))),
             np.zeros(2 * len(moved)),
         ]
 
     def _network(self, kept_values: Floats) -> tuple[Floats, Floats, Floats]:
         first_weights, first_biases, second_weights, second_biases = self.parameters
-        hidden = np.maximum(kept_values @ first_weights + first_biases, 0.0)
+        # Bounded units keep the layer tame beyond the rows that it was trained on.
+        hidden = np.tanh(kept_values @ first_weights + first_biases)
         outputs = hidden @ second_weights + second_biases
         return hidden, np.tanh(outputs[:, : len(self.moved)]), outputs[:, len(self.moved) :]
 
@@ -44,7 +45,7 @@ class Coupling:
             by_moved = by_image[:, self.moved]
             by_shifts = by_moved * scales
             by_outputs = np.hstack([(by_moved * moved_values - 1) * (1 - log_scales**2), by_shifts])
-            by_hidden = (by_outputs @ self.parameters[2].T) * (hidden > 0)
+            by_hidden = (by_outputs @ self.parameters[2].T) * (1 - hidden**2)
             by_rows = by_image.copy()
             by_rows[:, self.moved] = by_shifts
             by_rows[:, self.kept] += by_hidden @ self.parameters[0].T

@@ -1,17 +1,13 @@
 """Fits densities so that no row is judged by a density that has seen it."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from kentropy.arrays import Floats
-from kentropy.progress import track
+from kentropy.threads import parallel_map, serial_blas
 from kentropy.typical_sets.columns import FEWEST_ROWS, as_rows
-
-if TYPE_CHECKING:
-    from kentropy.typical_sets.flow import Flow
-    from kentropy.typical_sets.mixture import Mixture
+from kentropy.typical_sets.flow import Flow
+from kentropy.typical_sets.mixture import Mixture
 
 # Both models hold full covariances, whose cost grows with the cube of this.
 MOST_COLUMNS = 2048
@@ -20,7 +16,7 @@ _MOST_FITTED_ROWS = 10_000
 _FOLDS = 5
 
 
-def fit_density(rows: Floats, model: str, seed: int) -> "Mixture | Flow":
+def fit_density(rows: Floats, model: str, seed: int) -> Mixture | Flow:
     """A fitted "mixture" or "flow"."""
     if rows.shape[1] > MOST_COLUMNS:
         raise ValueError(
@@ -30,19 +26,15 @@ def fit_density(rows: Floats, model: str, seed: int) -> "Mixture | Flow":
     if len(rows) > _MOST_FITTED_ROWS:
         rows = np.random.default_rng(seed).choice(rows, _MOST_FITTED_ROWS, replace=False)
     if model == "mixture":
-        from kentropy.typical_sets.mixture import Mixture
-
         return Mixture.fit(rows, seed=seed)
     if model == "flow":
-        from kentropy.typical_sets.flow import Flow
-
         return Flow.fit(rows, seed=seed)
     raise ValueError(f"model must be 'mixture' or 'flow', not {model!r}")
 
 
 def fit_with_held_out(
     X: ArrayLike, model: str, fewest_held_out: int, seed: int
-) -> tuple["Mixture | Flow", Floats]:
+) -> tuple[Mixture | Flow, Floats]:
     """A density, and the rows kept from it: three tenths, or `fewest_held_out` if that is more."""
     rows = as_rows(X)
     needed = fewest_held_out + FEWEST_ROWS
@@ -56,16 +48,19 @@ def fit_with_held_out(
 def cross_fitted_log_densities(X: ArrayLike, model: str = "mixture", seed: int = 0) -> Floats:
     """Each row's log-density under a fit to the other four fifths. Copies of a row are left out with it."""
     rows = as_rows(X)
-    distinct, copies = np.unique(rows, axis=0, return_inverse=True)
+    as_bytes = np.ascontiguousarray(rows).view(f"V{rows[0].nbytes}")[:, 0]
+    distinct, copies = np.unique(as_bytes, return_inverse=True)
     random = np.random.default_rng(seed)
     # With few distinct rows, as in a table of categories, how often each occurs is the whole of the density.
     if len(distinct) < max(2 * FEWEST_ROWS, len(rows) // 10):
         copies = np.arange(len(rows))
     folds = (random.permutation(copies.max() + 1) % _FOLDS)[copies]
     log_densities = np.empty(len(rows))
-    with track("Fitting densities", _FOLDS) as advance:
-        for fold in np.unique(folds):
-            density = fit_density(rows[folds != fold], model, seed)
-            log_densities[folds == fold] = density.score_samples(rows[folds == fold])
-            advance(1)
+
+    def score(fold: int) -> None:
+        left_out = folds == fold
+        log_densities[left_out] = fit_density(rows[~left_out], model, seed).score_samples(rows[left_out])
+
+    with serial_blas():
+        parallel_map(score, np.unique(folds).tolist(), "Fitting densities")
     return log_densities

@@ -2,6 +2,7 @@
 
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -49,9 +50,16 @@ class Flow:
     def forward(self, X: ArrayLike) -> tuple[Floats, Floats]:
         """Each row's image in the Gaussian, and log |det J| there."""
         mapped, log_jacobians = self.columns.forward(X)
-        with serial_blas():
-            latent, coupled = _couple(self.layers, (mapped - self.mean) @ self.whitening)
-            return latent, log_jacobians + np.linalg.slogdet(self.whitening)[1] + coupled
+        latent, further = self._from_mapped(mapped)
+        return latent, log_jacobians + further
+
+    def _from_mapped(self, mapped: Floats) -> tuple[Floats, Floats]:
+        latent, log_jacobians = _couple(self.layers, (mapped - self.mean) @ self.whitening)
+        return latent, log_jacobians + self._log_whitening
+
+    @cached_property
+    def _log_whitening(self) -> float:
+        return float(np.linalg.slogdet(self.whitening)[1])
 
     def inverse(self, latent: ArrayLike) -> Floats:
         """The rows with these images. Standard Gaussian input gives samples."""
@@ -62,7 +70,7 @@ class Flow:
 
     def score_samples(self, X: ArrayLike) -> Floats:
         """The natural log-density of each row."""
-        return _log_densities(*self.forward(X))
+        return self.columns.log_densities(X, lambda mapped: _log_densities(*self._from_mapped(mapped)))
 
 
 def loss_gradients(layers: list[Coupling], rows: Floats) -> list[Floats]:

@@ -1,20 +1,80 @@
-"""A Gaussian mixture whose size and smoothing are chosen on rows set aside."""
+"""A Gaussian mixture, grown by splitting components. Rows set aside choose its size and smoothing."""
 
-import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.mixture import GaussianMixture
-from threadpoolctl import threadpool_limits
 
 from kentropy.arrays import Floats
+from kentropy.threads import serial_blas
 from kentropy.typical_sets.columns import ColumnMap, prepare, robust_mean
 
-_COMPONENT_COUNTS = (1, 2, 4, 8, 16)
-_ADDED_VARIANCES = (1e-4, 1e-3, 1e-2, 1e-1, 1.0)
+_DOUBLINGS = 5
+_ROUNDS = 8
+_ADDED_VARIANCES = (1e-4, 1e-3, 1e-2, 0.03, 0.1, 0.3, 1.0)
+# Components × rows × columns² in one round, past which the mixture stops growing.
+_MOST_WORK = 5e9
+
+
+@dataclass(frozen=True)
+class Gaussians:
+    """Weighted components, each with its covariance plus `added_variance` along every axis."""
+
+    weights: Floats
+    means: Floats
+    covariances: Floats
+    added_variance: float
+
+    @classmethod
+    def of(cls, rows: Floats, shares: Floats, added_variance: float) -> Self:
+        """From each component's share of each row. Small components lean on the pooled covariance."""
+        # A component of one or two rows would only hide them.
+        shares = shares[shares.sum(axis=1) >= min(3, shares.sum(axis=1).max())]
+        counts, dimension = shares.sum(axis=1), rows.shape[1]
+        means, scatters = shares @ rows / counts[:, None], np.empty((len(shares), dimension, dimension))
+        for mean, share, scatter in zip(means, shares, scatters, strict=True):
+            members = np.flatnonzero(share > 1e-6)
+            centred = (rows[members] - mean) * np.sqrt(share[members, None])
+            scatter[:] = centred.T @ centred
+        prior_rows = 2 + dimension / 2
+        scatters += prior_rows * scatters.sum(axis=0) / counts.sum()
+        return cls(
+            counts / counts.sum(), means, scatters / (counts + prior_rows)[:, None, None], added_variance
+        )
+
+    @cached_property
+    def _whitenings(self) -> Floats:
+        smoothed = self.covariances + self.added_variance * np.eye(self.means.shape[1])
+        return np.linalg.inv(np.linalg.cholesky(smoothed))
+
+    def explain(self, rows: Floats) -> tuple[Floats, Floats]:
+        """Each row's log-density, and each component's share of each row."""
+        columns, terms = np.ascontiguousarray(rows.T), np.empty((len(self.weights), len(rows)))
+        for mean, whitening, term in zip(self.means, self._whitenings, terms, strict=True):
+            whitened = whitening @ (columns - mean[:, None])
+            term[:] = -0.5 * np.einsum("ij,ij->j", whitened, whitened)
+        log_heights = np.log(self._whitenings.diagonal(axis1=1, axis2=2) / np.sqrt(2 * np.pi)).sum(axis=1)
+        terms += (np.log(self.weights) + log_heights)[:, None]
+        peaks = terms.max(axis=0)
+        # The floor keeps exp off its slow path for results that underflow.
+        shares = np.exp(np.maximum(terms - peaks, -100.0))
+        totals = shares.sum(axis=0)
+        return peaks + np.log(totals), shares / totals
+
+    def refined(self, rows: Floats) -> Self:
+        """After one round of expectation-maximisation."""
+        return self.of(rows, self.explain(rows)[1], self.added_variance)
+
+    def doubled(self, rows: Floats) -> Self:
+        """With each component cut across its longest axis, and refitted."""
+        shares, axes = self.explain(rows)[1], np.linalg.eigh(self.covariances)[1][:, :, -1]
+        ahead = axes @ rows.T > (axes * self.means).sum(axis=1, keepdims=True)
+        larger = self.of(rows, np.vstack([shares * ahead, shares * ~ahead]), self.added_variance)
+        for _ in range(_ROUNDS):
+            larger = larger.refined(rows)
+        return larger
 
 
 @dataclass(frozen=True)
@@ -22,35 +82,29 @@ class Mixture:
     """A density with full-covariance Gaussian components over mapped columns."""
 
     columns: ColumnMap
-    gaussians: GaussianMixture
+    gaussians: Gaussians
 
     @classmethod
     def fit(cls, X: ArrayLike, *, seed: int = 0) -> Self:
         """Double the components for as long as that raises the likelihood of a fifth of the rows."""
         columns, training, validation = prepare(X, np.random.default_rng(seed))
 
-        def quality(gaussians: GaussianMixture) -> float:
-            return robust_mean(gaussians.score_samples(validation))
+        def smoothed(gaussians: Gaussians) -> tuple[float, Gaussians]:
+            options = (replace(gaussians, added_variance=added) for added in _ADDED_VARIANCES)
+            scored = ((robust_mean(option.explain(validation)[0]), option) for option in options)
+            return max(scored, key=lambda pair: pair[0])
 
-        with threadpool_limits(1), warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            best = max((_gaussians(training, 1, added, seed) for added in _ADDED_VARIANCES), key=quality)
-            for count in _COMPONENT_COUNTS[1:]:
-                if 10 * count > len(training):
+        with serial_blas():
+            quality, best = smoothed(Gaussians.of(training, np.ones((1, len(training))), 0.0))
+            for _ in range(_DOUBLINGS):
+                if 2 * len(best.weights) * training.size * training.shape[1] > _MOST_WORK:
                     break
-                smoothings = (best.reg_covar, 10 * best.reg_covar)
-                larger = max((_gaussians(training, count, added, seed) for added in smoothings), key=quality)
-                if quality(larger) <= quality(best):
+                larger_quality, larger = smoothed(best.doubled(training))
+                if larger_quality <= quality:
                     break
-                best = larger
-            return cls(columns, best.set_params(warm_start=True).fit(np.vstack([training, validation])))
+                quality, best = larger_quality, larger
+            return cls(columns, best.refined(np.vstack([training, validation])))
 
     def score_samples(self, X: ArrayLike) -> Floats:
         """The natural log-density of each row."""
-        mapped, log_jacobians = self.columns.forward(X)
-        return self.gaussians.score_samples(mapped) + log_jacobians
-
-
-def _gaussians(rows: Floats, count: int, added_variance: float, seed: int) -> GaussianMixture:
-    tolerance = 1e-3 * rows.shape[1]
-    return GaussianMixture(count, reg_covar=added_variance, tol=tolerance, random_state=seed).fit(rows)
+        return self.columns.log_densities(X, lambda mapped: self.gaussians.explain(mapped)[0])
