@@ -18,6 +18,8 @@ from kentropy.kernels.cosine import Cosine
 from kentropy.kernels.sequences import as_list
 from kentropy.kernels.sparse import SparseSpace, hashed, tally
 from kentropy.kernels.sparse_loops import Keys
+from kentropy.progress import track
+from kentropy.threads import spans
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -100,7 +102,12 @@ class SentenceEmbedding(Cosine):
         # A text's last digits depend on its batch, so each is embedded once and copies stay equal.
         places: dict[str, int] = {}
         rows = [places.setdefault(text, len(places)) for text in _as_texts(objects, name)]
-        return np.asarray(_model(self.model).encode(list(places)))[rows]
+        model, distinct, parts = _model(self.model), list(places), []
+        with track("Embedding", len(distinct)) as advance:
+            for span in spans(len(distinct), 512):
+                parts.append(model.encode(distinct[span]))
+                advance(len(parts[-1]))
+        return np.vstack(parts)[rows]
 
     def space(self, objects: Any, name: str = "X") -> Space:
         return super().space(self.embed(objects, name), name)
