@@ -1,5 +1,6 @@
 """Embeddings, texts, sparse rows, molecules, graphs, matrices and the user's own function."""
 
+import inspect
 import json
 import tempfile
 from collections import Counter
@@ -27,7 +28,11 @@ from benchmarks.inputs import clusters
 
 N = 100
 NCI = Path(RDConfig.RDDataDir, "NCI", "first_5K.smi")
-FUNCTION = "def jaccard(a, b):\n    a, b = set(a.split()), set(b.split())\n    return (len(a ^ b) / len(a | b)) ** 0.5\n"
+
+
+def jaccard(one: str, other: str) -> float:
+    first, second = set(one.split()), set(other.split())
+    return (len(first ^ second) / len(first | second)) ** 0.5
 
 
 def embeddings(rows: int) -> np.ndarray:
@@ -59,7 +64,7 @@ def subtree_vectors(collection: list[nx.Graph]) -> Any:
 
 @dataclass
 class Kind:
-    """`make(M)` gives objects, `unit_rows` is the usual library route to vectors, and `save` writes a file."""
+    """`make(M)` gives objects, `unit_rows` is a library's route to vectors, and `save` writes a file."""
 
     name: str
     kernel: str
@@ -100,7 +105,7 @@ def run() -> Iterator[Row]:
     yield from _molecule_rows()
     with tempfile.TemporaryDirectory() as scratch:
         folder, datasets = Path(scratch), [{"name": "molecules", "file": str(NCI)}]
-        (folder / "mine.py").write_text(FUNCTION)
+        (folder / "mine.py").write_text(inspect.getsource(jaccard))
         yield _command_row("molecules", "NCI, M = 4,991", NCI, "tanimoto")
         for kind in KINDS:
             kernel = str(folder / kind.kernel) if ".py" in kind.kernel else kind.kernel
@@ -153,10 +158,9 @@ def _medoids(kind: Kind, objects: Any) -> tuple[np.ndarray, np.ndarray]:
     elif kind.kernel == "distances":
         matrix = objects
     else:
-        exec(FUNCTION, names := {})
         matrix = np.zeros((len(objects), len(objects)))
         for row, one in enumerate(objects):
-            matrix[row, :row] = matrix[:row, row] = [names["jaccard"](one, other) for other in objects[:row]]
+            matrix[row, :row] = matrix[:row, row] = [jaccard(one, other) for other in objects[:row]]
     found = fasterpam(matrix, N, random_state=0)
     return found.medoids.astype(int), np.bincount(found.labels.astype(int), minlength=N)
 

@@ -48,11 +48,12 @@ def test_a_command_gives_pythons_rows(command, job, method, capsys, monkeypatch)
 def test_the_pipeline_gives_pythons_rows(tmp_path, monkeypatch):
     shutil.copytree(EXAMPLES, tmp_path / "examples", ignore=shutil.ignore_patterns("results", ".snakemake"))
     monkeypatch.chdir(tmp_path / "examples")
-    done = subprocess.run([sys.executable, "-m", "kentropy", "run", "sweep"], capture_output=True, text=True)
+    targets = [f"results/selections/{dataset['name']}.jsonl" for dataset in DATASETS]
+    done = subprocess.run([sys.executable, "-m", "kentropy", "run", *targets], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    for dataset in DATASETS:
-        lines = Path("results", "selections", f"{dataset['name']}.jsonl").read_text().splitlines()
+    for dataset, target in zip(DATASETS, targets, strict=True):
+        lines = Path(target).read_text().splitlines()
         cells = {cell.get("method"): cell for cell in map(json.loads, lines)}
-        assert cells["coreset"]["rows"] == rows_in_python(
+        assert cells["coreset"]["indices"] == rows_in_python(
             "coreset", dataset["file"], dataset.get("kernel"), "auto"
         )

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.diversity.farthest import diversity_scale, farthest_sample
+from kentropy.diversity.farthest import diversity_scale, farthest_sample, shortcut_sample
 from kentropy.diversity.search import search
 from kentropy.inputs import resolve
 from kentropy.kernels.base import Kernel
@@ -51,13 +51,17 @@ def diverse(
     space = found.of(everything)
     quality = np.zeros(len(space)) if quality is None else quality[found.rows] - quality.max()
 
-    start = farthest_sample(space, found.keep, found.groups, found.quotas)
+    unconstrained = len(found.keep) == 0 and len(found.quotas) == 1 and not quality.any()
+    shortcut = shortcut_sample(space, found.n) if unconstrained else None
+    start = shortcut or farthest_sample(space, found.keep, found.groups, found.quotas)
     default_scale = kernel.scale is None
     if default_scale:
         kernel = kernel.with_scale(diversity_scale(space, start, kernel.power, bool(quality.any())))
     problem = DiversityProblem(space, kernel, found.n, found.keep, found.groups, found.quotas, quality)
     if found.n in (len(space), len(found.keep)):
         solution = Solution(np.sort(start.rows), exhaustive=True, gap=0.0)
+    elif shortcut and default_scale and method == "fast":
+        solution = Solution(np.sort(start.rows))
     elif method in ("search", "fast"):
         solution = search(problem, start, effort)
     else:

@@ -33,6 +33,12 @@ def farthest_sample(space: Space, keep: Indices, groups: Indices, quotas: Indice
     return _sample(space, space, keep, groups, quotas)
 
 
+def shortcut_sample(space: Space, count: int) -> Spread | None:
+    """The space's own well-spread rows, if it offers any."""
+    rows = space.far_apart(count) if count > 1 else None
+    return None if rows is None else Spread(rows, space.take(rows).closest_pair())
+
+
 def _sample(quick: Space, space: Space, keep: Indices, groups: Indices, quotas: Indices) -> Spread:
     needed = quotas - np.bincount(groups[keep], minlength=len(quotas))
     nearest = np.full(len(space), np.inf)

@@ -85,6 +85,10 @@ class Space(ABC):
             np.minimum(nearest, self.take(picks[step : step + 1]).distances(self)[0], out=nearest)
         return picks, radii
 
+    def far_apart(self, count: int) -> Indices | None:
+        """Rows at least as far apart as a fast search would find, if this space has a quicker way."""
+        return None
+
     def nearest(self, atoms: Self) -> tuple[Indices, Floats]:
         """For each row, which of `atoms` is nearest and how far it is, on all threads."""
 
@@ -101,6 +105,11 @@ class Space(ABC):
         block = self.take(rows).distances(self)
         np.fill_diagonal(block[:, rows], np.inf)
         return block
+
+    def closest_pair(self) -> float:
+        """The least distance between two rows; infinite for one row."""
+        pieces = self.row_spans(len(self))
+        return float(min(parallel_map(lambda span: self.distances_to_others(span).min(), pieces)))
 
     def row_spans(self, columns: int) -> list[slice]:
         """Slices of rows whose blocks against `columns` objects are of a convenient size."""
