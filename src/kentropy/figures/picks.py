@@ -85,8 +85,7 @@ def draw_curve(sizes: Sequence[int], scores: Sequence[float], errors: Sequence[f
         axes.xaxis.set_minor_locator(NullLocator())
     else:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    if job == "coreset" and 0 < 10 * min(scores) < max(scores):
-        axes.set_yscale("log")
+    axes.set_ylim(bottom=0 if min(scores) >= 0 else None)
     axes.grid(linewidth=0.3, alpha=0.5)
     return figure
 

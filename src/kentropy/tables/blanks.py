@@ -84,4 +84,4 @@ def _blend_nearest(costs: Floats, values: Floats, blend: tuple[float, ...]) -> F
         nearest = costs.argmin(axis=1)
         total += share * values[nearest]
         costs[np.arange(len(costs)), nearest] = np.inf
-    return total
+    return total.clip(np.nanmin(values, axis=0), np.nanmax(values, axis=0))

@@ -18,7 +18,7 @@ from kentropy.tables.uses import Labels, Quantity, Use
 # Categories share this many matrix entries (256 MB), but each gets between these numbers of coordinates.
 _LABEL_ENTRIES = 1 << 25
 _LABEL_WIDTHS = 8, 64
-_NAMES_SHOWN = 8
+_NAMES_SHOWN, _ALL_NAMES_UP_TO = 8, 100
 
 
 @dataclass
@@ -54,7 +54,9 @@ class Encoding:
         kinds: dict[str, list[str]] = {}
         for use in sorted(self.uses, key=lambda use: not use.width):
             kinds.setdefault(self._heading(use), []).append(use.name)
-        lines = [f"{heading}: {_listed(names)}" for heading, names in kinds.items()]
+        lines = [
+            f"{heading}: {_listed(names, len(names) <= _ALL_NAMES_UP_TO)}" for heading, names in kinds.items()
+        ]
         if blank := [use for use in self.measured if use.blanks]:
             count, names = sum(use.blanks for use in blank), _listed([use.name for use in blank])
             lines.append(f"{count:,} blank cell(s) estimated from similar rows: {names}")
@@ -157,6 +159,7 @@ def _fit(encoding: Encoding, values: dict[str, Any], rows: int) -> None:
             use.standardise(values[use.name])
 
 
-def _listed(names: list[str]) -> str:
-    shown = [name if len(name) <= 40 else f"{name[:20]}...{name[-17:]}" for name in names[:_NAMES_SHOWN]]
+def _listed(names: list[str], whole: bool = False) -> str:
+    first = names if whole else names[:_NAMES_SHOWN]
+    shown = [name if len(name) <= 40 else f"{name[:20]}...{name[-17:]}" for name in first]
     return ", ".join(shown) + (f" and {len(names) - len(shown):,} more" if len(names) > len(shown) else "")
