@@ -144,7 +144,8 @@ def _diverse_row(kind: Kind, objects: Any, rows: int) -> Row:
     return Row(
         f"{kind.name}: diverse, fast", "Python", f"M = {rows:,}, N = {N}", ours.seconds, peak_mb(work),
         baseline=f"{kind.library}, farthest points", baseline_seconds=theirs.seconds, target=2,
-        quality=f"closest pair {pairs[0]:.4f} against {pairs[1]:.4f}", quality_met=pairs[0] >= pairs[1] - 1e-9,
+        quality=f"closest pair {pairs[0]:.4f} against {pairs[1]:.4f}",
+        quality_met=pairs[0] >= pairs[1] - 1e-9,
     )  # fmt: skip
 
 

@@ -74,7 +74,7 @@ class _RowSelector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         order = np.argsort(-selection.weights, kind="stable")
         self.selection_, self.kernel_ = selection, selection.kernel
         self.indices_, self.weights_ = selection.indices[order], selection.weights[order]
-        self._chosen = self.indices_ if self._kind == "matrix" else _rows(X, self.indices_)
+        self._chosen: Any = self.indices_ if self._kind == "matrix" else _rows(X, self.indices_)
         self._n_features_out = len(order)
         return self
 

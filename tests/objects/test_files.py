@@ -86,6 +86,7 @@ MATRICES = {
     "numbered.csv": csv(LINE, index=True),
     "labels.csv": csv(pd.DataFrame(LINE, NAMES), index=True, header=False),
     "both.csv": csv(pd.DataFrame(LINE, NAMES, NAMES), index=True, sep=";", decimal=","),
+    "shuffled.csv": csv(pd.DataFrame(LINE, NAMES, NAMES)[NAMES[::-1]].assign(note="x"), index=True),
     "both.xlsx": lambda path: pd.DataFrame(LINE, NAMES, NAMES).to_excel(path),
 }
 FINGERPRINTS = {
@@ -172,6 +173,9 @@ def test_a_function_gets_cells_records_or_rows(tmp_path):
         ("a.npz", ["1,2"], None, "as a sparse matrix"),
         ("a.csv", ["0,1,2,3", "1,0,1,2"], "distances", "2 rows and 4 columns"),
         ("a.csv", ["0,1,2", "1,0,1", "2,5,0"], "distances", "symmetric"),
+        ("a.csv", ["id,stars", "1,5", "2,3"], "tfidf", "holds words"),
+        ("a.csv", ["[1.5, 2, 3]", "[4, 5.5, 6]"], "cosine", "split across columns"),
+        ("a.sdf", [], None, "no data rows"),
         ("a.csv", ["kind", "a", "b", "a"], "cosine", "no embeddings"),
         ("a.csv", ["x", "1", "2"], "absent.py:f", "absent.py does not exist"),
     ],

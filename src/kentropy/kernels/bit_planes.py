@@ -83,13 +83,13 @@ def transpose(words: Words, rows: Indices, planes: Words, sizes: NDArray[np.floa
                 mask ^= mask << shift
         for position in range(width):
             for lane in range(LANES):
-                plane, entry = np.uintp(position * LANES + lane), np.uintp(lane * width + position)
+                plane, origin = np.uintp(position * LANES + lane), np.uintp(lane * width + position)
                 for group in range(groups):
-                    planes[plane, np.uintp(first + group)] = squares[group, entry]
+                    planes[plane, np.uintp(first + group)] = squares[group, origin]
 
 
 @jit
-def count_shared(fingerprint: Words, planes: Words, scratch: Indices, shared: Counts) -> int:
+def count_shared(fingerprint: Words, planes: Words, scratch: Indices, shared: Counts) -> np.intp:
     """Set how many bits each row shares with the fingerprint, and return how many that has."""
     size = np.intp(0)
     for position in range(len(fingerprint)):

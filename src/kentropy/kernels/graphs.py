@@ -32,13 +32,16 @@ class WeisfeilerLehman(Kernel):
         super().__init__(scale)
         if not isinstance(iterations, Integral) or iterations < 0:
             raise ValueError(f"iterations must be a whole number, 0 or more, not {iterations!r}")
-        self.iterations, self.node_label, self.edge_label = iterations, node_label, edge_label
+        self.iterations = int(iterations)
+        self.node_label, self.edge_label = node_label, edge_label
 
     def space(self, objects: Any, name: str = "X") -> Space:
         if hasattr(objects, "adjacency"):
             raise ValueError(f"{name} must be a list of graphs, not a single graph")
         graphs = as_list(objects, name, "graphs")
-        sizes, node_labels, edge_labels = [], [], []
+        sizes = []
+        node_labels: list[Any] = []
+        edge_labels: list[Any] = []
         tails: list[int] = []
         heads: list[int] = []
         for position, graph in enumerate(graphs):
@@ -64,7 +67,7 @@ class WeisfeilerLehman(Kernel):
         self._check_present(edge_labels, self.edge_label, "edge", name)
 
         rounds = [_colours(node_labels)]
-        edge_colours, receivers, senders = _colours(edge_labels), np.intp(tails), np.intp(heads)
+        edge_colours, (receivers, senders) = _colours(edge_labels), np.array([tails, heads], dtype=np.intp)
         for _ in range(self.iterations):
             # A sum of hashes identifies a multiset, whatever its order.
             gathered = _mix(~rounds[-1])
@@ -95,4 +98,5 @@ def _mix(colours: Colours) -> Colours:
     """The SplitMix64 finaliser: a one-to-one scrambling of 64 bits."""
     colours = (colours ^ (colours >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
     colours = (colours ^ (colours >> 27)) * np.uint64(0x94D049BB133111EB)
-    return colours ^ (colours >> 31)
+    colours ^= colours >> 31
+    return colours

@@ -107,7 +107,7 @@ def _molecule(item: Any, chemistry: Any) -> Any:
 def _is_matrix(objects: Any) -> bool:
     if isinstance(objects, list | tuple):
         return bool(objects) and isinstance(objects[0], list | tuple | np.ndarray)
-    shape = getattr(objects, "shape", ())
+    shape: Any = getattr(objects, "shape", ())
     return len(shape) == 2 and (shape[1] > 1 or np.asarray(objects).dtype.kind in "biuf")
 
 

@@ -108,6 +108,6 @@ def _regrow(
         if free:
             place, picks[filled] = filled, entrant
         elif exchanges and looked < len(rows):
-            place, sign, exchanges = np.intp(owners[entrant]), -1, exchanges - 1
+            place, sign, exchanges = int(owners[entrant]), -1, exchanges - 1
         else:
             return False

@@ -56,9 +56,8 @@ class SparseSpace(Space):
         return len(self.starts)
 
     def take(self, rows: Indices | slice) -> Self:
-        starts, ends, lengths = (
-            np.ascontiguousarray(part[rows]) for part in (self.starts, self.ends, self.squared_lengths)
-        )
+        starts, ends = np.ascontiguousarray(self.starts[rows]), np.ascontiguousarray(self.ends[rows])
+        lengths = np.ascontiguousarray(self.squared_lengths[rows])
         return type(self)(self.keys, self.values, starts, ends, lengths)
 
     def distances(self, other: Self) -> Floats:

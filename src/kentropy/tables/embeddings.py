@@ -15,6 +15,7 @@ from kentropy.tables.parse import Column
 from kentropy.tables.table import Cells, Table, as_cells
 
 _LIST_START = re.compile(r"\s*\[\s*[-+]?\.?\d")
+_CUT_LIST = re.compile(r"\[\s*[-+]?[\d.]+(e[-+]?\d+)?$")
 
 
 def embedding_features(source: Any, columns: str | Iterable[object] | None = None) -> tuple[Floats, Encoding]:
@@ -45,6 +46,10 @@ def _with_lists(table: Table) -> Table:
 
 def _lists(cells: Cells, name: str) -> Cells:
     first = next(filter(None, cells), None) if cells.dtype.kind == "T" else cells[0] if len(cells) else None
+    if isinstance(first, str) and _CUT_LIST.search(first):
+        raise ValueError(
+            f"the list at {first!r:.40} is split across columns; quote it, or name the --separator"
+        )
     if not (isinstance(first, str) and _LIST_START.match(first) and first.rstrip().endswith("]")):
         return cells
     width, rows = len(_items(first)), []

@@ -32,7 +32,8 @@ def _read_matrix(path: Path, columns: Columns, options: Options) -> tuple[Table,
     if columns is None:
         ignored = table.find_all(options.ignore)
         names = [name for name in table.names if name not in ignored]
-        names = names[1:] if len(names) == len(table) + 1 else names
+        if len(names) > len(table):
+            names = _named_by_rows(table) or (names[1:] if len(names) == len(table) + 1 else names)
     else:
         names = table.find_all(columns)
     if len(names) != len(table):
@@ -51,9 +52,20 @@ def _with_header(table: Table) -> Table:
     first = [cell_text(cell).strip() for cell in table.rows([0])[0]]
     words = [not (possible_marks(cell.lower()) or _is_infinite(cell)) for cell in first]
     extra_rows = len(table) - len(first)
-    if not (extra_rows == 1 or (extra_rows == 0 and words[0]) or (len(first) > 2 and all(words[1:]))):
-        return table
-    return Table(first, [cells[1:] for cells in table.columns], table.options)
+    headed = Table(first, [cells[1:] for cells in table.columns], table.options)
+    by_shape = extra_rows == 1 or (extra_rows == 0 and words[0]) or (len(first) > 2 and all(words[1:]))
+    return headed if by_shape or (any(words) and _named_by_rows(headed)) else table
+
+
+def _named_by_rows(table: Table) -> list[str]:
+    """The matrix's columns in the order of its rows, if a column of labels names one for each row."""
+    known = set(table.names)
+    for name, first in zip(table.names, table.rows([0])[0] if len(table) else [], strict=False):
+        if cell_text(first).strip() in known and not possible_marks(name):
+            labels = [label.strip() for label in table.texts(name)]
+            if len(known.intersection(labels) - {name}) == len(labels):
+                return labels
+    return []
 
 
 def _is_infinite(text: str) -> bool:

@@ -81,11 +81,11 @@ def _read_smiles(request: Request) -> tuple[Table, list[int] | None]:
 def _read_sdf(request: Request) -> Table:
     """Each record's SMILES, title and properties. A record that RDKit cannot parse has a blank SMILES."""
     chemistry = require("rdkit.Chem")
-    records = []
+    records, text = [], request.text().rstrip()
     with require("rdkit.rdBase").BlockLogs():
         supplier = chemistry.SDMolSupplier()
-        supplier.SetData(request.text().rstrip() + "\n\n")
-        for molecule in supplier:
+        supplier.SetData(text + "\n\n")
+        for molecule in supplier if text else []:
             record = {}
             if molecule is not None:
                 record = {name: molecule.GetProp(name) for name in molecule.GetPropNames()}

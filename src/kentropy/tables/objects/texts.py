@@ -18,6 +18,8 @@ def load_texts(request: Request) -> Dataset:
         names = request.names(table)
         if request.columns is None:
             names = [max(names, key=lambda name: _vocabulary_size(table, name))]
+            if not any(letter.isalpha() for text in table.texts(names[0]) for letter in text):
+                raise ValueError(f"no column of {request.path} holds words; name one with --columns")
         source = ", ".join(names)
     texts = ["\n".join(parts).strip() for parts in zip(*map(table.texts, names), strict=True)]
     objects: Any
