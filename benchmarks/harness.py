@@ -1,5 +1,6 @@
-"""What every benchmark suite reports, and how it measures. A suite is a module with `run() -> Iterator[Row]`."""
+"""What every suite reports, and how it measures. A suite is a module with `run() -> Iterator[Row]`."""
 
+import json
 import os
 import statistics
 import subprocess
@@ -11,6 +12,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
+
+RESULTS = Path(__file__).parent.parent / "build" / "benchmarks"
 
 
 @dataclass
@@ -62,6 +65,12 @@ def timed(work: Callable[[], Any], repeats: int = 5, budget: float = 2.0, warm: 
         result = work()
         times.append(time.perf_counter() - start)
     return Timing(result, statistics.median(times))
+
+
+def save_points(job: str, points: dict[str, dict[str, tuple[float, float]]]) -> None:
+    """Each method's seconds and score on each input, for the plot of time against quality."""
+    RESULTS.mkdir(parents=True, exist_ok=True)
+    (RESULTS / f"{job}_points.json").write_text(json.dumps(points))
 
 
 def peak_mb(work: Callable[[], Any]) -> float:

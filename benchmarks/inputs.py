@@ -20,7 +20,18 @@ def half_median(points: np.ndarray) -> float:
     return float(np.median(pdist(points[:4096]))) / 2
 
 
-def other_inputs(seed: int = 0) -> dict[str, tuple[np.ndarray, int]]:
+def selection_inputs() -> dict[str, tuple[np.ndarray, int]]:
+    """The three clustered cases, and awkward data from a seed that no setting was chosen on."""
+    return {
+        name: (clusters(rows, dimensions), n) for name, (rows, dimensions, n) in CASES.items()
+    } | other_inputs(1)
+
+
+def describe(name: str, points: np.ndarray, n: int) -> str:
+    return f"{name}: {len(points):,} × {points.shape[1]}, N = {n}"
+
+
+def other_inputs(seed: int) -> dict[str, tuple[np.ndarray, int]]:
     """Awkward and real data, each with its N. Compress++ needs M to be a power of 4 and N to be √M."""
     from sklearn.datasets import load_digits, load_sample_image
 

@@ -1,4 +1,4 @@
-"""Other libraries' coresets at their best settings. Each returns a call to time, which gives rows and weights."""
+"""Other libraries' coresets at their best settings. Each returns a call that gives rows and weights."""
 
 from collections.abc import Callable
 

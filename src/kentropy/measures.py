@@ -4,15 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.kernels.base import Kernel
+from kentropy.kernels.base import KernelLike
 from kentropy.scores import Distribution, distributions
 from kentropy.threads import parallel_map
 
 
-def mmd(
-    X: Any, Y: Any, *, kernel: Kernel | None = None, x_weights: Any = None, y_weights: Any = None
-) -> float:
-    """The maximum mean discrepancy √(E K(X, X′) - 2 E K(X, Y) + E K(Y, Y′)); 0 if the square is not positive."""
+def mmd(X: Any, Y: Any, *, kernel: KernelLike = None, x_weights: Any = None, y_weights: Any = None) -> float:
+    """The maximum mean discrepancy √(E K(X, X′) - 2 E K(X, Y) + E K(Y, Y′)), or 0 if that is not real."""
     p, q, kernel = distributions(X, Y, kernel, x_weights, y_weights)
     within_p, between, within_q = (
         a.mean(np.expm1(b.log_typicality(a.space, kernel))) for a, b in ((p, p), (q, p), (q, q))
@@ -21,7 +19,7 @@ def mmd(
 
 
 def energy_distance(
-    X: Any, Y: Any, *, kernel: Kernel | None = None, x_weights: Any = None, y_weights: Any = None
+    X: Any, Y: Any, *, kernel: KernelLike = None, x_weights: Any = None, y_weights: Any = None
 ) -> float:
     """2 E d(X, Y) - E d(X, X′) - E d(Y, Y′) in the kernel's distance: the square of SciPy's on the line."""
     p, q, _ = distributions(X, Y, kernel, x_weights, y_weights)
@@ -29,7 +27,7 @@ def energy_distance(
 
 
 def quantisation_error(
-    X: Any, Y: Any, *, kernel: Kernel | None = None, x_weights: Any = None, y_weights: Any = None
+    X: Any, Y: Any, *, kernel: KernelLike = None, x_weights: Any = None, y_weights: Any = None
 ) -> float:
     """The mean distance from a row of X to the nearest row of Y that has weight: the k-medoids cost."""
     p, q, _ = distributions(X, Y, kernel, x_weights, y_weights)

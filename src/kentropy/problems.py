@@ -1,4 +1,4 @@
-"""What solvers are given and what they return. Solvers see only distinct rows, in order of first appearance."""
+"""What solvers are given and what they return. They see the candidates of `requests`, in the order of X."""
 
 from dataclasses import dataclass
 

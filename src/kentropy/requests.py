@@ -36,7 +36,7 @@ def read_effort(method: Any, seed: Any, time_limit: Any) -> Effort:
         raise ValueError(f"seed must be a whole number from 0 up, not {seed!r}")
     if time_limit is not None and not (isinstance(time_limit, Real) and float(time_limit) > 0):
         raise ValueError(f"time_limit must be a positive number of seconds, not {time_limit!r}")
-    return Effort(method == "fast", int(seed), time.monotonic() + (time_limit or math.inf))
+    return Effort(method == "fast", int(seed), time.monotonic() + float(time_limit or math.inf))
 
 
 @dataclass(frozen=True)

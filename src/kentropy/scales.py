@@ -1,4 +1,4 @@
-"""The default scale for coresets and for comparing scores. It depends on the data alone, not on N or a seed."""
+"""The default scale for coresets and for comparing scores. It depends on the data, not on N or a seed."""
 
 import numpy as np
 

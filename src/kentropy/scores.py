@@ -7,7 +7,7 @@ import numpy as np
 
 from kentropy.arrays import Floats
 from kentropy.inputs import resolve, resolve_pair
-from kentropy.kernels.base import Kernel, Space
+from kentropy.kernels.base import Kernel, KernelLike, Space
 from kentropy.kernels.typical import line_positions, log_typicality
 from kentropy.scales import with_comparison_scale
 from kentropy.validation import check_weights
@@ -71,7 +71,7 @@ class Distribution:
 
 
 def distributions(
-    first: Any, second: Any, kernel: Kernel | None, x_weights: Any, y_weights: Any
+    first: Any, second: Any, kernel: KernelLike, x_weights: Any, y_weights: Any
 ) -> tuple[Distribution, Distribution, Kernel]:
     """p on X, q on Y, and the kernel, with the comparison scale of X if it had none."""
     first, second, kernel = resolve_pair(first, second, kernel)
@@ -80,7 +80,7 @@ def distributions(
     return p, q, with_comparison_scale(kernel, p.space)
 
 
-def typicality(X: Any, Y: Any, *, kernel: Kernel | None = None, y_weights: Any = None) -> Floats:
+def typicality(X: Any, Y: Any, *, kernel: KernelLike = None, y_weights: Any = None) -> Floats:
     """τ_q(x) = Σ_j q_j K(x, y_j) for each x in X. A kernel without a scale takes that of Y."""
     Y, X, kernel = resolve_pair(Y, X, kernel)
     x, y = kernel.spaces(X, Y)
@@ -88,7 +88,7 @@ def typicality(X: Any, Y: Any, *, kernel: Kernel | None = None, y_weights: Any =
     return np.exp(q.log_typicality(x, with_comparison_scale(kernel, q.space)))
 
 
-def entropy(X: Any, *, kernel: Kernel | None = None, weights: Any = None) -> float:
+def entropy(X: Any, *, kernel: KernelLike = None, weights: Any = None) -> float:
     """H_K(p) = -Σ_i p_i log τ_p(x_i)."""
     X, kernel = resolve(X, kernel)
     p = Distribution.on(kernel.space(X), weights)
@@ -96,7 +96,7 @@ def entropy(X: Any, *, kernel: Kernel | None = None, weights: Any = None) -> flo
 
 
 def cross_entropy(
-    X: Any, Y: Any, *, kernel: Kernel | None = None, x_weights: Any = None, y_weights: Any = None
+    X: Any, Y: Any, *, kernel: KernelLike = None, x_weights: Any = None, y_weights: Any = None
 ) -> float:
     """C_K(p, q) = 1 - E_p log τ_q - E_q[τ_p / τ_q], for p on X and q on Y."""
     p, q, kernel = distributions(X, Y, kernel, x_weights, y_weights)
@@ -104,7 +104,7 @@ def cross_entropy(
 
 
 def divergence(
-    X: Any, Y: Any, *, kernel: Kernel | None = None, x_weights: Any = None, y_weights: Any = None
+    X: Any, Y: Any, *, kernel: KernelLike = None, x_weights: Any = None, y_weights: Any = None
 ) -> float:
     """D_K(p, q) = C_K(p, q) - H_K(p). It can be negative where H_K is not concave, and is never clipped."""
     p, q, kernel = distributions(X, Y, kernel, x_weights, y_weights)

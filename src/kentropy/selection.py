@@ -7,7 +7,7 @@ import numpy as np
 
 from kentropy.arrays import Floats, Indices
 from kentropy.inputs import resolve
-from kentropy.kernels.base import Kernel, Space
+from kentropy.kernels.base import Kernel, KernelLike, Space
 from kentropy.scales import comparison_scale, with_comparison_scale
 from kentropy.scores import Distribution
 from kentropy.threads import parallel_map
@@ -50,7 +50,7 @@ class Selection:
         X: Any,
         indices: Any,
         weights: Any = None,
-        kernel: Kernel | None = None,
+        kernel: KernelLike = None,
         sample_weight: Any = None,
     ) -> Self:
         """Any rows of X, to be scored. Weights are equal unless given."""
@@ -75,7 +75,7 @@ class Selection:
 
     @cached_property
     def redundancy(self) -> float:
-        """The Shannon entropy of the weights less H_K: the mean log soft neighbour count, if they are equal."""
+        """The weights' Shannon entropy less H_K: with equal weights, the mean log soft neighbour count."""
         chosen = self.chosen
         return chosen.mean(np.log1p(self.kernel.to_others(chosen.space, chosen.weights) / chosen.weights))
 

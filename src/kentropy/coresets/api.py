@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from kentropy.arrays import tally
 from kentropy.coresets.search import search
 from kentropy.coresets.weights import check_atom_count, fit_atoms
 from kentropy.inputs import resolve
-from kentropy.kernels.base import Kernel
+from kentropy.kernels.base import KernelLike
 from kentropy.problems import CoresetProblem, Solution
 from kentropy.requests import find_candidates, read_effort
 from kentropy.scales import with_comparison_scale
@@ -21,7 +22,7 @@ def coreset(
     X: Any,
     n: int,
     *,
-    kernel: Kernel | None = None,
+    kernel: KernelLike = None,
     method: str = "auto",
     keep: Any = None,
     seed: int = 0,
@@ -47,7 +48,7 @@ def coreset(
     if found.n < len(found.rows):
         check_atom_count(found.n)
     kernel = with_comparison_scale(kernel, everything, masses)
-    merged = np.bincount(found.stand_ins, masses, len(found.rows))
+    merged = tally(found.stand_ins, masses, len(found.rows))
     problem = CoresetProblem(
         found.of(everything), kernel, found.n, found.keep, found.groups, found.quotas, merged
     )
@@ -79,9 +80,7 @@ def coreset(
     )
 
 
-def fit_weights(
-    X: Any, indices: Any, *, kernel: Kernel | None = None, sample_weight: Any = None
-) -> Selection:
+def fit_weights(X: Any, indices: Any, *, kernel: KernelLike = None, sample_weight: Any = None) -> Selection:
     """The given rows of X, with weights that satisfy the KKT conditions for D_K. Some may be zero."""
     given = Selection.of(X, indices, kernel=kernel, sample_weight=sample_weight)
     return given.reweighted(fit_atoms(given.data, given.atoms, given.kernel).weights)

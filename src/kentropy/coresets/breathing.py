@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import inv
 
-from kentropy.arrays import Floats, Indices
+from kentropy.arrays import Floats, Indices, tally
 from kentropy.baselines.medoids import medoids
 from kentropy.coresets.objective import column_leaders
 from kentropy.coresets.quadratic import FLOOR
@@ -128,10 +128,11 @@ class _Run:
         exponents = self._exponents(problem.space.take(tried).distances(self.data.space.take(needy)))
         wants, masses, groups = wants[needy], masses[needy], problem.groups[tried]
         gains = np.maximum(wants - exponents, 0) @ masses
-        picks, shares = [], []
+        picks: list[int] = []
+        shares = []
         while len(picks) < count and gains.max() > 0:
             # Gains only fall, so a stale one is an upper bound.
-            pick = gains.argmax()
+            pick = int(gains.argmax())
             relief = np.maximum(wants - exponents[pick], 0)
             gains[pick] = relief @ masses if room[groups[pick]] else 0.0
             if gains[pick] > 0 and gains[pick] >= gains.max():
@@ -169,19 +170,19 @@ class _Run:
         columns, ranked = np.arange(len(masses)), []
         for _ in range(3):
             leaders, least = column_leaders(costs)
-            costs[leaders, columns] = 2 * UNRELATED + least
+            costs[leaders, columns] = 2 * np.abs(least) + UNRELATED
             ranked.append((leaders, least))
         (owner, first), (deputy, second), (_, third) = ranked
         np.subtract(third, costs, out=costs)
-        rest = np.log1p(np.exp(costs.astype(np.float32)).sum(axis=0)) - third
+        rest = np.log1p(np.exp(costs.clip(min=-80, out=costs).astype(np.float32)).sum(axis=0)) - third
         without_owner = np.logaddexp(rest, -second)
         log_typical = np.logaddexp(without_owner, -first)
         share = np.exp(-first - log_typical)
-        beyond = np.bincount(owner, masses * (log_typical - without_owner - share - share**2 / 2), atoms)
+        beyond = tally(owner, masses * (log_typical - without_owner - share - share**2 / 2), atoms)
         own = state.objective.own + state.objective.offset
         beyond += own * (state.point.weights / state.point.at_atoms) ** 3
         both = masses * share * (without_owner - rest)
-        overlap = np.bincount(owner * atoms + deputy, both, atoms * atoms).reshape(atoms, atoms)
+        overlap = tally(owner * atoms + deputy, both, atoms * atoms).reshape(atoms, atoms)
         return beyond, overlap + overlap.T
 
 

@@ -39,7 +39,7 @@ def fit_support(
 ) -> float:
     """Move `weights`, a point of the simplex, to a KKT point on `support`, and return C_K there.
 
-    The error in C_K is of the order of the tolerance squared. C_K is infinite if some row is unrelated to every atom.
+    The error in C_K is about the tolerance squared. A row unrelated to every atom makes it infinite.
     """
     atoms, rows = len(support), len(problem.masses)
     wide, square = np.empty((atoms + 2, rows)), np.empty((2 * atoms + 6, atoms))
@@ -83,7 +83,7 @@ def fit_support(
 
 @jit(no_cpython_wrapper=True)
 def _gather(problem: DenseProblem, support: Indices, block: Floats, inner: Floats, own: Floats) -> float:
-    """Fill the support's blocks. Where K underflows, scale each row by its nearest atom and return the cost."""
+    """Fill the support's blocks. Scale up the rows where K underflows, and return what that takes off C_K."""
     for atom in range(len(support)):
         own[atom] = problem.own[support[atom]]
         for other in range(len(support)):

@@ -75,7 +75,7 @@ class Model:
 
 
 def _model_kernel(problem: CoresetProblem) -> Kernel:
-    """The kernel, at the nearest scale where atoms overlap enough for the model and float32 tells them apart."""
+    """The kernel at the nearest scale where atoms overlap, and yet float32 tells them apart."""
     space, kernel = problem.space, problem.kernel
     typical = median_distance(space.take(slice(0, None, max(1, len(space) // 64))))
     widest = 4.0 if kernel.power == 1 else 0.5

@@ -54,7 +54,7 @@ class Objective:
         return np.negative(block, out=block) if self.offset else block
 
     def _block(self, rows: Indices | slice) -> tuple[Floats, Floats, Indices]:
-        """K from atoms to rows, with far rows scaled up so as not to underflow; the scaling's log; the cells."""
+        """K from atoms to rows, far rows scaled up against underflow; the scaling's log; the cells."""
         distances = self.atoms.distances(self.data.space.take(rows))
         cells, least = column_leaders(distances)
         nearest = self.kernel.exponents(least)

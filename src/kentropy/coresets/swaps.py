@@ -36,7 +36,7 @@ def sweep(
     noise: Floats,
     heats: Floats,
 ) -> None:
-    """Give each of `places` in turn the candidate of its group with the best gain plus `heats` times `noise`."""
+    """Give each of `places` in turn its group's candidate of best gain plus `heats` times `noise`."""
     chosen, inverse, weights, regression, novelty, residual, barred = state
     size, lanes = len(novelty), simd.lanes(novelty)
     gains, fresh = np.empty(size, np.float32), np.empty(size, np.float32)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kentropy.arrays import Floats
+from kentropy.arrays import Floats, tally
 from kentropy.coresets.simplex import KKT_TOLERANCE, MOST_STEPS, is_progress, newton_target
 from kentropy.coresets.streaming import Objective, Point
 from kentropy.kernels.base import Kernel, Space
@@ -35,9 +35,9 @@ def fit_atoms(data: Distribution, atoms: Space, kernel: Kernel, start: Floats | 
 
 
 def minimise(objective: Objective, start: Floats | None, tolerance: float = KKT_TOLERANCE) -> Point:
-    """From the better of `start` and the masses of the atoms' cells. The Hessian is renewed only when slow."""
+    """Start from the better of `start` and the cells' masses. Renew the Hessian only when steps are slow."""
     atoms, masses = len(objective.atoms), objective.data.weights
-    point = objective.at(np.bincount(objective.cells, masses, atoms))
+    point = objective.at(tally(objective.cells, masses, atoms))
     if start is not None and (warm := objective.at(start)).value < point.value:
         point = warm
     newton, rows_per_atom, slow_steps = None, 16 if atoms <= 2048 else 4, 0
@@ -57,7 +57,7 @@ def minimise(objective: Objective, start: Floats | None, tolerance: float = KKT_
 
 
 class _Newton:
-    """Steps from one Hessian. With many atoms, one LAPACK factorisation serves all steps that meet no bound."""
+    """Steps from one Hessian. With many atoms, one factorisation serves all steps that meet no bound."""
 
     def __init__(self, hessian: Floats) -> None:
         self.hessian, self.factor = hessian, None

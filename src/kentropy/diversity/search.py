@@ -156,7 +156,8 @@ class _Search:
 
     def _pool(self, candidates: Indices, places: Indices) -> Pool:
         space = self.problem.space.take(candidates)
-        background, costs = np.zeros(len(candidates)), -self.problem.quality[candidates]
+        background: Floats = np.zeros(len(candidates))
+        costs = -self.problem.quality[candidates]
         if len(places) < len(self.rows):
             held = self.problem.space.take(np.delete(self.rows, places))
             background = space.sums(held, np.ones(len(held)), self.kernel)

@@ -16,9 +16,10 @@ _SLACK = 1e-13
 
 @jit
 def crowding(distances: Floats, rate: float, power: int, summed: bool) -> Floats:
-    """For each column of an (atoms, rows) block, whose width is a whole number of vectors: its nearest atom,
-    -log K to the nearest and the second nearest, and the sum of K over all but the nearest, over the second's.
-    Unless `summed`, the second stands for that sum.
+    """Four numbers for each column of an (atoms, rows) block, whose width is a whole number of vectors.
+
+    They are its nearest atom, -log K to the nearest and to the second nearest, and the sum of K over all but
+    the nearest in units of the second's (1 unless `summed`).
     """
     atoms, rows = distances.shape
     found = np.empty((4, rows), distances.dtype)
@@ -60,7 +61,7 @@ def step_cost(candidates: int, places: int) -> int:
 
 @jit
 def anneal(pool: Pool, chosen: Indices, noise: Floats, heat: float, budget: float) -> None:
-    """Lower Σ log d + cost over `chosen`, leaving the best state seen, with about `budget` nanoseconds of work.
+    """Lower Σ log d + cost over `chosen` with about `budget` nanoseconds of work; leave the best state seen.
 
     Each place in turn takes the candidate of least score plus `noise` times the temperature. With Gumbel
     noise that is Gibbs sampling. The temperature falls from `heat`, and then descent runs to a standstill.

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from copy import copy
 from numbers import Real
 from typing import Any, Self
@@ -117,7 +118,7 @@ class Space(ABC):
 
 
 class Kernel(ABC):
-    """K(x, y) = exp(-(d(x, y) / scale)^power / power). Without a scale, `diverse` and `coreset` choose one."""
+    """K(x, y) = exp(-(d(x, y) / scale)^power / power). Without a scale, the data decide it."""
 
     power: int = 1
 
@@ -128,7 +129,7 @@ class Kernel(ABC):
 
     @abstractmethod
     def space(self, objects: Any, name: str = "X") -> Space:
-        """Validate the user's objects, calling them `name` in errors, and give them this kernel's distance."""
+        """Validate the user's objects, called `name` in errors, and give them this kernel's distance."""
 
     def spaces(self, first: Any, second: Any) -> tuple[Space, Space]:
         """The spaces of X and Y, comparable with each other."""
@@ -187,3 +188,7 @@ class Kernel(ABC):
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(scale={self.scale!r})"
+
+
+# What public functions take as `kernel`: also a kernel's name, a function of two objects, or nothing.
+KernelLike = Kernel | str | Callable[..., Any] | None

@@ -36,13 +36,13 @@ class MatrixSpace(Space):
 
 
 class Distances(Kernel):
-    """K(i, j) = exp(-D[i, j] / scale), for a symmetric D ≥ 0 with a zero diagonal. Infinity means unrelated."""
+    """K(i, j) = exp(-D[i, j] / scale), for a symmetric D ≥ 0 with a zero diagonal. D may be infinite."""
 
     def __init__(self, matrix: Any, scale: float | None = None) -> None:
         super().__init__(scale)
         distances = _square(matrix, "D", infinite=True)
         refuse_where(distances < 0, distances, "D", "distances cannot be negative")
-        rounding = _ROUNDING * np.max(distances, where=np.isfinite(distances), initial=0.0)
+        rounding = _ROUNDING * float(np.max(distances, where=np.isfinite(distances), initial=0.0))
         self.matrix = _tidied(distances, "D", diagonal=0.0, rounding=rounding)
 
     def space(self, objects: Any, name: str = "X") -> Space:

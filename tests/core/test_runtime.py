@@ -1,0 +1,73 @@
+"""Imports, threads and the cache of compiled code."""
+
+import multiprocessing
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import kentropy as ke
+from kentropy.atomic import atomic_path
+from kentropy.threads import parallel_map
+
+
+def python(code, **environment):
+    done = subprocess.run(
+        [sys.executable, "-c", code], env=os.environ | environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+def test_selecting_loads_no_heavy_library():
+    code = "import sys, kentropy as ke; ke.entropy, ke.diverse, ke.coreset, ke.DPP; print(*sys.modules)"
+    assert not {"matplotlib", "pandas", "sklearn", "snakemake"} & set(python(code).split())
+
+
+def test_every_public_name_loads():
+    assert all(callable(getattr(ke, name)) for name in ke.__all__)
+
+
+def test_compiled_code_is_reused_until_a_helper_in_another_file_changes(tmp_path):
+    package = tmp_path / "kentropy"
+    package.mkdir()
+    for name in "__init__", "jit", "atomic", "sources":
+        shutil.copy(Path(ke.__file__).with_name(f"{name}.py"), package)
+    header = "from kentropy.jit import jit\n"
+    (package / "outer.py").write_text(
+        f"{header}from kentropy.inner import inner\nouter = jit(lambda: inner())"
+    )
+    code = "from kentropy.outer import outer; print(outer(), len(outer.stats.cache_hits))"
+    answers = []
+    for value in 1, 1, 22:
+        (package / "inner.py").write_text(f"{header}inner = jit(lambda: {value})")
+        answers.append(python(code, PYTHONPATH=str(tmp_path), KENTROPY_CACHE_DIR=str(tmp_path / "cache")))
+    assert answers == ["1 0", "1 1", "22 0"]
+
+
+def test_parallel_map_keeps_order_nests_and_raises():
+    assert parallel_map(lambda i: sum(parallel_map(abs, [-i, i])), range(50)) == list(range(0, 100, 2))
+    with pytest.raises(ZeroDivisionError):
+        parallel_map(lambda i: 1 / i, range(-20, 20))
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_child_can_compute():
+    points = np.random.default_rng(0).normal(size=(3000, 2))
+    expected = ke.entropy(points)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(ke.entropy, [points]).get(timeout=120) == expected
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    target = tmp_path / "table.csv"
+    target.write_text("old")
+    with pytest.raises(KeyboardInterrupt), atomic_path(target) as path:
+        path.write_text("half")
+        raise KeyboardInterrupt
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("table.csv", "old")]
