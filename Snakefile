@@ -23,6 +23,7 @@ include: "workflow/verdicts.smk"
 
 onstart:
     claim_folder()
+    Path(layout.MANIFEST).unlink(missing_ok=True)
 
 
 rule all:
@@ -31,6 +32,7 @@ rule all:
     input:
         rules.judge_all.output,
         rules.judge_all.input,
+        plan.requests,
     message:
         "Everything is in results/"
 
@@ -40,6 +42,7 @@ rule sweep:
     input:
         rules.judge_sweep.output,
         rules.judge_sweep.input,
+        plan.requests,
     message:
         "The grid is in results/"
 

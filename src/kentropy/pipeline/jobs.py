@@ -44,4 +44,7 @@ def write_record(path: str, task: Mapping[str, Any], inputs: Iterable[str], outp
 
     record = {"format": FORMAT_VERSION, **task, "inputs": within_results(inputs)}
     record["outputs"] = within_results(outputs)
+    record["sha256"] = {
+        name: file_sha256(Path("results", name)) for name in record["inputs"] + record["outputs"]
+    }
     write_text(path, json.dumps(record, indent=2, ensure_ascii=False) + "\n")

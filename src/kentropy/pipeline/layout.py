@@ -5,6 +5,7 @@ from pathlib import Path
 FORMAT_VERSION = 1
 FIGURE_FORMATS = ("pdf", "svg", "png")
 PAPER_FORMATS = ("md", "tex")
+MANIFEST, REPORT = "results/manifest.json", "results/report.html"
 
 
 def workflow_home() -> Path:

@@ -102,6 +102,8 @@ class Plan:
     drawings: list[Drawing] = field(default_factory=list)
     # Files that ordinary rules make from `result_files`, and that the default target should ask for.
     summaries: list[str] = field(default_factory=list)
+    # Files that `all` and `sweep` ask for although no result depends on them.
+    requests: list[str] = field(default_factory=list)
 
     def study(self, name: str, *, tables: Sequence[str] = (), call: str = "", **options: Any) -> None:
         options.setdefault("parameters", self.config.get(name, {}))
