@@ -29,7 +29,10 @@ def _compare(name: str, points: np.ndarray, n: int, plotted: dict) -> Iterator[R
         for kernel in (ke.Laplace(half_median(points) * factor) for factor in (0.1, 1, 10)):
             best = max(ke.entropy(points[rows], kernel=kernel) for rows in samples)
             margins.append(call(kernel=kernel).entropy - best)
-        quality = f"redundancy {ratio:.2f} and closest pair {gap:.3f} of the peer's; H_K at three given scales {min(margins):+.1e} or more"
+        quality = (
+            f"redundancy {ratio:.2f} and closest pair {gap:.3f} of the peer's; "
+            f"H_K at three given scales {min(margins):+.1e} or more"
+        )
         met = gap >= 1 and min(margins) >= 0 and ratio <= (0.5 if method == "search" and name in CASES else 1)
         target = {"search": 0.1, "fast": 2}[method] if name in ("medium", "large") else None
         plotted[f"kentropy {method}"] = seconds, ratio

@@ -39,7 +39,7 @@ def run() -> Iterator[Row]:
                 seconds, memory = float(done.output), done.peak_mb - file.stat().st_size / 1e6
                 first_seconds, first_memory = base.setdefault(job, (seconds, memory))
                 quality = (
-                    f"10x in {step}: {seconds / first_seconds:.1f}x the time, {memory / first_memory:.1f}x the memory"
+                    f"10x in {step}: time {seconds / first_seconds:.1f}x, memory {memory / first_memory:.1f}x"
                     if step in ("M", "d", "N")
                     else ""
                 )

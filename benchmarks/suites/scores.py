@@ -66,7 +66,7 @@ def run() -> Iterator[Row]:
             ),
             key=lambda timing: timing.seconds,
         )
-        code = f"import numpy, kentropy as ke; ke.entropy(numpy.random.rand({rows}, {dimensions}), kernel=ke.Laplace(1))"
+        code = f"import numpy as np, kentropy as ke; ke.entropy(np.random.rand({rows}, {dimensions}))"
         cold, warm = python(["-c", code], cold=True), python(["-c", code])
         yield Row(
             "entropy",

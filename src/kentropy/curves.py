@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from kentropy.coresets.api import coreset
 from kentropy.diversity.api import diverse
 from kentropy.inputs import resolve
-from kentropy.kernels.base import Kernel
+from kentropy.kernels.base import KernelLike
 from kentropy.progress import track
 from kentropy.selection import Selection
 from kentropy.validation import check_count
@@ -27,7 +27,7 @@ def score_curve(
     sizes: Iterable[int],
     *,
     job: str = "coreset",
-    kernel: Kernel | None = None,
+    kernel: KernelLike = None,
     method: str = "search",
     seed: int = 0,
     sample_weight: Any = None,

@@ -50,7 +50,7 @@ def _at_most(rows: Indices, count: int) -> Indices:
 
 
 def _widest_star(space: Space, scale: float) -> float:
-    """The spacing of the widest cluster that a single row outscores at or a little above `scale`, or 0.
+    """The spacing of the widest cluster that a single row outscores at `scale` or above, or 0.
 
     The rows of such a cluster are over two scales from all others, and share their nearest neighbours.
     """
@@ -85,7 +85,9 @@ def _star_spacing(space: Space, reach: Floats, radius: float, scale: float) -> f
     star = space.take(sample)
     between, arms = star.distances(star).astype(float), reach[sample].astype(float)
     np.fill_diagonal(between, np.inf)
-    for trial in scale * np.array([1.0, 1.5, 2.25]):
+    # A few stray rows do not justify blurring all the others by much.
+    widest = radius / 2 if len(members) >= len(space) / 100 else 3 * scale
+    for trial in np.geomspace(scale, widest, 8):
         others = Laplace(trial).similarities(between.copy()).sum(axis=1) / (len(sample) - 1)
         entropy = -np.log(others + (1 - others) / len(members)).mean()
         if 1 + arms.mean() / trial - np.exp(-arms / trial).mean() < entropy:

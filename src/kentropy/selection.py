@@ -10,7 +10,6 @@ from kentropy.inputs import resolve
 from kentropy.kernels.base import Kernel, KernelLike, Space
 from kentropy.scales import comparison_scale, with_comparison_scale
 from kentropy.scores import Distribution
-from kentropy.threads import parallel_map
 from kentropy.validation import check_rows, check_weights
 
 
@@ -105,8 +104,7 @@ class Selection:
     @cached_property
     def closest_pair(self) -> float:
         """The least distance between two chosen rows; infinite for one row."""
-        pieces = self.atoms.row_spans(len(self.atoms))
-        return float(min(parallel_map(lambda span: self.atoms.distances_to_others(span).min(), pieces)))
+        return self.atoms.closest_pair()
 
     @cached_property
     def coverage_radius(self) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 from kentropy.diversity.farthest import diversity_scale, farthest_sample, shortcut_sample
 from kentropy.diversity.search import search
 from kentropy.inputs import resolve
-from kentropy.kernels.base import Kernel
+from kentropy.kernels.base import KernelLike
 from kentropy.problems import DiversityProblem, Solution
 from kentropy.requests import find_candidates, read_effort
 from kentropy.selection import Selection
@@ -19,7 +19,7 @@ def diverse(
     X: Any,
     n: int,
     *,
-    kernel: Kernel | None = None,
+    kernel: KernelLike = None,
     method: str = "auto",
     keep: Any = None,
     seed: int = 0,
