@@ -1,6 +1,7 @@
 """Learning curves, and each strategy's gain over random choice."""
 
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
@@ -12,7 +13,7 @@ _LOOKS = {
     "diverse-batch": ("JSD, diverse batch", BLUE, "o"),
     "random": ("Random", GREY, "x"),
 }
-_QUANTITIES = {"f1": "Entity F1", "gain": "F1 minus random choice's"}
+_QUANTITIES = {"f1": "Entity F1", "gain": "Gain in F1 over random"}
 
 
 def draw(active_learning_curves: pd.DataFrame) -> Figure:
@@ -20,11 +21,7 @@ def draw(active_learning_curves: pd.DataFrame) -> Figure:
     figure, grid = new_figure(2, len(costs), height=4.6, sharex="col", sharey="row", squeeze=False)
     for column, (cost, curves) in zip(grid.T, costs, strict=True):
         for axes, quantity in zip(column, _QUANTITIES, strict=True):
-            for strategy, curve in curves.groupby("strategy", sort=False):
-                label, colour, marker = _LOOKS[strategy]
-                axes.plot(curve.labelled, curve[quantity], color=colour, marker=marker, label=label)
-                low, high = curve[f"{quantity}_low"], curve[f"{quantity}_high"]
-                axes.fill_between(curve.labelled, low, high, color=colour, alpha=0.13, linewidth=0)
+            _draw_curves(axes, curves, quantity)
         column[-1].set_xlabel(f"{cost.capitalize()} labelled")
         column[-1].xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 4, 5, 10]))
         column[-1].xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
@@ -33,3 +30,16 @@ def draw(active_learning_curves: pd.DataFrame) -> Figure:
     figure.align_ylabels()
     figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=len(_LOOKS))
     return figure
+
+
+def _draw_curves(axes: Axes, curves: pd.DataFrame, quantity: str) -> None:
+    # Curves are set slightly apart, so that their intervals do not hide one another.
+    spacing = 0.012 * (curves.labelled.max() - curves.labelled.min())
+    for place, (strategy, (label, colour, marker)) in enumerate(_LOOKS.items()):
+        curve = curves[curves.strategy == strategy]
+        if strategy == "random" and quantity == "gain":
+            axes.axhline(0, color=colour, zorder=0)
+            continue
+        positions = curve.labelled + spacing * (place - (len(_LOOKS) - 1) / 2)
+        axes.plot(positions, curve[quantity], color=colour, marker=marker, label=label)
+        axes.vlines(positions, curve[f"{quantity}_low"], curve[f"{quantity}_high"], colour, linewidth=0.6)
