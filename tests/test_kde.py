@@ -110,6 +110,7 @@ def test_a_large_input_is_searched_on_a_part_and_scored_on_the_whole():
     [
         ([0, 1, 1], 2, {"bandwidth": "fit"}, "all 2 distinct rows are kept"),
         ([0, 1, 2], 2, {"bandwidth": "fit", "per_atom": True}, "its own bandwidth"),
+        ([0, 1e-200, 1], 2, {"bandwidth": "fit"}, "all 2 distinct rows are kept"),
         ([1, 1, 1], 1, {}, "2 distinct rows"),
         ([0, 1, 2], 2, {"bandwidth": -1}, "-1"),
         ([0, 1, 2], 2, {"bandwidth": "scott"}, "scott"),

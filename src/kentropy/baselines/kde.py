@@ -75,9 +75,11 @@ def kde_coreset(
     n = check_count(n, len(points))
     masses = check_weights(sample_weight, len(points), "sample_weight")
     _check_options(min_bandwidth, method, folds)
-    totals = np.bincount(EuclideanSpace(points).first_copies(), masses, len(points))
+    # Rows whose squared distance would underflow count as copies.
+    resolved = np.where(np.abs(points) < 1e-130, 0.0, points)
+    totals = np.bincount(EuclideanSpace(resolved).first_copies(), masses, len(points))
     distinct = np.flatnonzero(totals)
-    sample = Sample(points[distinct] - points[distinct[0]], totals[distinct] / totals.sum())
+    sample = Sample(points[distinct], totals[distinct] / totals.sum())
     n, rng, smoothing = min(n, len(distinct)), np.random.default_rng(seed), None
     if not isinstance(bandwidth, str):
         rule = BandwidthRule(_fixed_bandwidths(bandwidth, len(points), per_atom)[distinct])

@@ -57,13 +57,14 @@ def _spread_out(sample: Sample, n: int, rule: BandwidthRule, rng: np.random.Gene
         winner = np.argmin(options @ sample.masses)
         rows[place], nearest = trials[winner], options[winner]
         chances = sample.masses * nearest
-    centres, points = sample.points[rows], sample.points
+    origin = sample.points[rows[0]]
+    centres, points = sample.points[rows] - origin, sample.points - origin
     for _ in range(_LLOYD_STEPS):
         owners = ((centres**2).sum(axis=1) / 2 - points @ centres.T).argmin(axis=1)
         members = csc_array((sample.masses, owners, np.arange(count + 1)), shape=(n, count))
         totals = members.sum(axis=1)[:, None]
         np.divide(members @ points, totals, out=centres, where=totals > 0)
-    rows = _snapped(sample, rows, centres)
+    rows = _snapped(sample, rows, centres + origin)
     width = max(math.sqrt(sample.squares(rows).min(axis=0) @ sample.masses / sample.dimension), rule.floor)
     return Mixture(rows, np.full(n, 1 / n), np.full(n, width) if rule.fixed is None else rule.fixed[rows])
 
