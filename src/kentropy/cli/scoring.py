@@ -93,7 +93,10 @@ def _beside_random(job: Job, given: Selection) -> tuple[Output, dict[str, Any]]:
 
     rows = [_compared(name, own[name], np.array([scores[name] for scores in drawn]), error) for name in own]
     job.say(f"{size:,} row(s) beside {args.draws} random subsets; {kernel_text(given.kernel)}")
-    job.say(f"  effective count, at equal weights: {own['effective_count']:.4g}", *divergence_lines(divergence, error))
+    job.say(
+        f"  effective count, at equal weights: {own['effective_count']:.4g}",
+        *divergence_lines(divergence, error),
+    )
     output = Output(_HEADER, rows)
     measures = {record.pop("measure"): record for record in output.records()}
     return output, {"n": size, "draws": args.draws, "seed": args.seed, "measures": measures}
