@@ -12,7 +12,7 @@ from kentropy.baselines.mixture import BandwidthRule, Mixture, Sample, log_bumps
 
 # Pairs of point and candidate that one sweep of swaps may score.
 _SWEEP_PAIRS = 1 << 18
-_HUGE = 1e30
+_RANGE = 650.0
 _LLOYD_STEPS = 10
 _ROUNDS = 12
 _TOLERANCE = 1e-4
@@ -95,28 +95,27 @@ def _swapped(sample: Sample, mixture: Mixture, rule: BandwidthRule, rng: np.rand
     weights = np.maximum(mixture.weights, 0.25 / n)
     weights /= weights.sum()
     terms = log_bumps(sample.squares(rows), bandwidths, sample.dimension) + np.log(weights)[:, None]
-    # Relative to each point's largest term, float32 is enough to propose a swap. The caller checks it.
-    peak, masses = terms.max(axis=0), sample.masses.astype(np.float32)
-    terms = _single(terms - peak)
-    later = np.full((n + 1, count), -_HUGE, np.float32)
+    peak = terms.max(axis=0)
+    terms = _relative(terms, peak)
+    # Sums before and after each atom, since taking its term from the total would cancel.
+    earlier, later = np.full(count, math.exp(-_RANGE)), np.zeros((n, count))
     for atom in range(n - 1, 0, -1):
-        later[atom] = _log_add(later[atom + 1], terms[atom])
-    earlier = later[n]
-    pool = _candidates(_log_add(terms[0], later[1]) + peak, rows, max(8, _SWEEP_PAIRS // (count * n)), rng)
+        later[atom - 1] = later[atom] + terms[atom]
+    pool = _candidates(np.log(terms[0] + later[0]) + peak, rows, max(8, _SWEEP_PAIRS // (count * n)), rng)
     squares, free = sample.squares(pool), ~np.isin(pool, rows)
     widths: Floats = np.zeros(len(pool))
     bumps = squares
     for atom in range(n):
         wanted = np.full(len(pool), bandwidths[atom]) if rule.fixed is None else rule.fixed[pool]
         if not np.array_equal(wanted, widths):
-            widths, bumps = wanted, _single(log_bumps(squares, wanted, sample.dimension) - peak)
-        others, options = _log_add(earlier, later[atom + 1]), bumps + math.log(weights[atom])
-        gains = np.where(free, (_log_add(others, options) - _log_add(others, terms[atom])) @ masses, 0.0)
-        winner = gains.argmax()
-        if gains[winner] > 1e-6:
+            widths, bumps = wanted, _relative(log_bumps(squares, wanted, sample.dimension), peak)
+        others, options = earlier + later[atom], bumps * weights[atom]
+        values = np.where(free, np.log(others + options) @ sample.masses, -np.inf)
+        winner = values.argmax()
+        if values[winner] > np.log(others + terms[atom]) @ sample.masses + 1e-9:
             free[pool == rows[atom]], free[winner] = True, False
             rows[atom], bandwidths[atom], terms[atom] = pool[winner], widths[winner], options[winner]
-        earlier = _log_add(earlier, terms[atom])
+        earlier += terms[atom]
     return Mixture(rows, weights, bandwidths)
 
 
@@ -129,10 +128,6 @@ def _candidates(log_density: Floats, rows: Indices, size: int, rng: np.random.Ge
     return np.argsort(waits)[:size]
 
 
-def _single(values: Floats) -> Floats:
-    return np.clip(values, -_HUGE, _HUGE).astype(np.float32)
-
-
-def _log_add(first: Floats, second: Floats) -> Floats:
-    """`np.logaddexp` for finite values, from functions that NumPy vectorises."""
-    return np.maximum(first, second) + np.log(1 + np.exp(-np.minimum(np.abs(first - second), 40.0)))
+def _relative(log_values: Floats, peak: Floats) -> Floats:
+    """Values as multiples of exp(peak). Clipping can only spoil a proposal, which the caller then rejects."""
+    return np.exp(np.clip(log_values - peak, -_RANGE, _RANGE))

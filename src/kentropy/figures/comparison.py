@@ -27,7 +27,7 @@ def draw(comparison_intervals: pd.DataFrame, comparison_summary: pd.DataFrame) -
         return notice("No baseline was run.")
     methods = list(comparison_summary.method.unique())
     figure = Figure(figsize=(PAGE_WIDTH, 2.2 + 0.45 * len(methods)), layout="constrained")
-    top, bottom = map(figure.add_subfigure, figure.add_gridspec(2, 1, height_ratios=[1, 1.1]))
+    top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=[1, 1.1])[:, 0]
     left, right = top.subplots(1, 2, sharey=True)
     means = comparison_intervals.set_index(["measure", "method", "weights", *CELL])["mean"].sort_index()
     _ratios(left, np.exp(means["entropy"]), "diverse", methods, BLUE)

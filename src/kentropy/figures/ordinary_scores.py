@@ -21,7 +21,7 @@ def draw(ordinary_scores: pd.DataFrame, ordinary_scores_points: pd.DataFrame) ->
         "clump": {"color": GREEN, "marker": "D"},
     }
     figure = Figure(figsize=(PAGE_WIDTH, 3.5), layout="constrained")
-    top, bottom = map(figure.add_subfigure, figure.add_gridspec(2, 1, height_ratios=[1, 1.5]))
+    top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=[1, 1.5])[:, 0]
     line = top.subplots()
     for level, name in enumerate(_LABELS):
         positions = ordinary_scores_points.x[ordinary_scores_points.subset == name]
