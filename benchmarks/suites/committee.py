@@ -36,6 +36,13 @@ def _scipy_jsd(P: np.ndarray) -> np.ndarray:
     return (entr(P.mean(axis=0)).sum(axis=1) - np.einsum("mtl->t", entr(P)) / len(P)) / np.log(2)
 
 
+def _numpy_jsd(P: np.ndarray) -> np.ndarray:
+    """Quicker than SciPy, but it checks nothing and cancels when members are nearly equal."""
+    mixture, logs = P.mean(axis=0), P + 1e-300
+    own = np.einsum("mtl,mtl->t", P, np.log2(logs, out=logs)) / len(P)
+    return own - np.einsum("tl,tl->t", mixture, np.log2(mixture + 1e-300))
+
+
 def _numpy_votes(P: np.ndarray) -> np.ndarray:
     _, tokens, labels = P.shape
     votes = np.bincount((P.argmax(axis=2) + labels * np.arange(tokens)).ravel(), minlength=tokens * labels)
@@ -48,7 +55,8 @@ def _token_scores() -> Iterator[Row]:
         P, large = _probabilities(tokens, zero_share), tokens > 2_000
         for ours, theirs, baseline, target in (
             (ke.jensen_shannon, _scipy_jsd, "vectorised SciPy entr", 3 if large else 2),
-            (ke.vote_entropy, _numpy_votes, "NumPy argmax and bincount", 2),
+            (ke.jensen_shannon, _numpy_jsd, "NumPy log2 and einsum, unchecked", 2),
+            (ke.vote_entropy, _numpy_votes, "NumPy argmax and bincount, unchecked", 2),
         ):
             own, other = timed(partial(ours, P)), timed(partial(theirs, P))
             difference = np.abs(own.result - other.result).max()
@@ -58,7 +66,7 @@ def _token_scores() -> Iterator[Row]:
                 f"{tokens:,} tokens × {MEMBERS} members × {LABELS} labels" + ", most zero" * bool(zero_share),
                 own.seconds,
                 peak_mb(partial(ours, P)),
-                python(first_call, cold=True).seconds if ours is ke.jensen_shannon and not large else None,
+                python(first_call, cold=True).seconds if theirs is _scipy_jsd and not large else None,
                 baseline,
                 other.seconds,
                 target,

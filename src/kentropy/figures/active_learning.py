@@ -33,13 +33,13 @@ def draw(active_learning_curves: pd.DataFrame) -> Figure:
 
 
 def _draw_curves(axes: Axes, curves: pd.DataFrame, quantity: str) -> None:
-    # Curves are set slightly apart, so that their intervals do not hide one another.
-    spacing = 0.012 * (curves.labelled.max() - curves.labelled.min())
+    # Only the bars are set apart: moving a rising curve sideways would look like a change in F1.
+    spacing = 0.008 * (curves.labelled.max() - curves.labelled.min())
     for place, (strategy, (label, colour, marker)) in enumerate(_LOOKS.items()):
         curve = curves[curves.strategy == strategy]
         if strategy == "random" and quantity == "gain":
             axes.axhline(0, color=colour, zorder=0)
             continue
         positions = curve.labelled + spacing * (place - (len(_LOOKS) - 1) / 2)
-        axes.plot(positions, curve[quantity], color=colour, marker=marker, label=label)
+        axes.plot(curve.labelled, curve[quantity], color=colour, marker=marker, label=label)
         axes.vlines(positions, curve[f"{quantity}_low"], curve[f"{quantity}_high"], colour, linewidth=0.6)
