@@ -19,6 +19,8 @@ from kentropy.threads import parallel_map
 
 WORKED_EXAMPLE = np.concatenate([np.arange(-15, -2) / 10, np.arange(45, 90, 10) / 100, [1.65, 1.75]])
 REACH_SECONDS = 10.0
+# N for the diversity targets. As a constant it lets the enumeration's inner loops unroll.
+SIZE = 8
 
 
 def run() -> Iterator[Row]:
@@ -65,40 +67,40 @@ def _diversity_rows() -> Iterator[Row]:
         ):
             points = make(rows, dimensions)
             proofs[f"{kind}, d = {dimensions}, ℓ = {width}"] = _proof(
-                ke.diverse, points, 8, multiple * half_median(points)
+                ke.diverse, points, SIZE, multiple * half_median(points)
             )
         name, seconds, spread = _slowest(proofs)
         yield Row(
             "exact diversity",
             "Python",
-            f"M = {rows}, N = 8, {name}",
+            f"M = {rows}, N = {SIZE}, {name}",
             seconds,
             peak_mb=peak_mb(proofs[name]),
             baseline="threaded, vectorised enumeration (extrapolated)",
-            baseline_seconds=_enumeration_seconds(rows, 8),
+            baseline_seconds=_enumeration_seconds(rows),
             target=target,
             quality=spread,
             quality_met=seconds <= most_seconds,
         )
 
 
-def _enumeration_seconds(rows: int, n: int) -> float:
+def _enumeration_seconds(rows: int) -> float:
     """From all completions of random prefixes. Big families are drawn more, which favours enumeration."""
-    random, points = np.random.default_rng(0), _gaussian(rows, 2)
-    similarities = ke.Laplace(1.0)(points)
+    random, n = np.random.default_rng(0), SIZE
+    similarities = np.pad(ke.Laplace(1.0)(_gaussian(rows, 2)), ((0, 0), (0, 8)), constant_values=100.0)
     prefixes = [
         np.sort(random.choice(rows, n, replace=False))[: n - 4] for _ in range(int(3e10 / rows**4) + 40)
     ]
-    seconds = timed(lambda: parallel_map(partial(_enumerate, similarities, n), prefixes), repeats=3).seconds
+    seconds = timed(lambda: parallel_map(partial(_enumerate, similarities), prefixes), repeats=3).seconds
     return seconds * math.comb(rows, n) / sum(math.comb(rows - 1 - prefix[-1], 4) for prefix in prefixes)
 
 
 @njit(nogil=True, fastmath=True)
-def _enumerate(similarities: np.ndarray, n: int, prefix: np.ndarray) -> float:
+def _enumerate(similarities: np.ndarray, prefix: np.ndarray) -> float:
     """The least product of neighbour counts, with sums kept by level and the last row in vector lanes."""
-    size = len(similarities)
-    sums, rows, products = np.zeros((n, size)), np.zeros(n, np.uintp), np.empty(size)
-    level, best = len(prefix), 1e300
+    n, (size, width) = SIZE, similarities.shape
+    sums, rows, present = np.zeros((n, width)), np.zeros(n, np.uintp), np.empty(n)
+    level, best = len(prefix), np.full(width, 1e300)
     for at, row in enumerate(prefix):
         rows[at] = row
         sums[level] += similarities[row]
@@ -108,22 +110,22 @@ def _enumerate(similarities: np.ndarray, n: int, prefix: np.ndarray) -> float:
         if rows[level] > size - (n - level):
             level -= 1
         elif level < n - 2:
-            for other in range(size):
+            for other in range(width):
                 sums[level + 1, other] = sums[level, other] + similarities[rows[level], other]
             level += 1
             rows[level] = rows[level - 1]
         else:
-            newest, first = rows[level], rows[level] + np.uintp(1)
-            for last in range(first, np.uintp(size)):
-                products[last] = 1 + sums[level, last] + similarities[newest, last]
+            newest = rows[level]
             for at in range(n - 1):
-                row = rows[at]
-                present = sums[level, row] + similarities[newest, row]
-                for last in range(first, np.uintp(size)):
-                    products[last] *= present + similarities[row, last]
-            for last in range(first, np.uintp(size)):
-                best = products[last] if products[last] < best else best
-    return best
+                present[at] = sums[level, rows[at]] + similarities[newest, rows[at]]
+            # Whole vectors are quicker than a remainder loop. The padding is too similar to win.
+            first = newest + np.uintp(1)
+            for last in range(first, first + np.uintp((size - np.intp(first) + 7) // 8 * 8)):
+                counts = 1 + sums[level, last] + similarities[newest, last]
+                for at in range(n - 1):
+                    counts *= present[at] + similarities[rows[at], last]
+                best[last - first] = min(best[last - first], counts)
+    return best.min()
 
 
 def _line_rows() -> Iterator[Row]:

@@ -121,8 +121,8 @@ def is_excluded(
             pull, atom = np.float32(0), np.uintp(support[slot])
             for row in range(len(masses)):
                 pull += cover[row] * to_rows[atom, row]
-            steepest = max(steepest, pull)
-            mixture[slot] = max(mixture[slot] * pull * math.sqrt(min(pull, 4.0)), 0.01 / n)
+            steepest = max(steepest, float(pull))
+            mixture[slot] = max(mixture[slot] * pull * math.sqrt(min(float(pull), 4.0)), 0.01 / n)
             total += mixture[slot]
         for slot in range(n):
             mixture[slot] /= total

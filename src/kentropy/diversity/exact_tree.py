@@ -146,7 +146,7 @@ def _explore(
     groups, start = terms.groups, len(rows) - len(lists) + 1
     dearest = np.empty(len(needs))
     counts[0] = lists.shape[1]
-    level, entering, spent, found = np.intp(0), np.bool_(True), 0.0, np.nan
+    level, entering, spent, found = 0, True, 0.0, np.nan
     while level >= 0:
         size, count = start + level, counts[level]
         picks, chosen = len(rows) - size, rows[:size]

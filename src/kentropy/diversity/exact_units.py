@@ -56,6 +56,7 @@ class Units:
         exponents, kept = _exponents(self.problem, rows), np.flatnonzero(np.isin(rows, self.problem.keep))
         np.fill_diagonal(exponents, 0.0 if self.wide else np.inf)
         among_kept = np.ix_(kept, kept)
+        pairs: Floats
         if self.wide:
             pairs = np.expm1(-exponents) / self.problem.n
             present = pairs[among_kept].sum(axis=1)

@@ -8,7 +8,7 @@ import numpy as np
 from kentropy.problems import Problem
 
 AUTOMATIC_WORK = 6e8
-HOPELESS_WORK = 1e9 * 3600 * 10
+HOPELESS_WORK = 3600e9
 
 
 class Allowance:
