@@ -87,7 +87,7 @@ def _diversity_rows() -> Iterator[Row]:
 def _enumeration_seconds(rows: int) -> float:
     """From all completions of random prefixes. Big families are drawn more, which favours enumeration."""
     random, n = np.random.default_rng(0), SIZE
-    similarities = np.pad(ke.Laplace(1.0)(_gaussian(rows, 2)), ((0, 0), (0, 8)), constant_values=100.0)
+    similarities = ke.Laplace(1.0)(_gaussian(rows, 2))
     prefixes = [
         np.sort(random.choice(rows, n, replace=False))[: n - 4] for _ in range(int(3e10 / rows**4) + 40)
     ]
@@ -98,9 +98,9 @@ def _enumeration_seconds(rows: int) -> float:
 @njit(nogil=True, fastmath=True)
 def _enumerate(similarities: np.ndarray, prefix: np.ndarray) -> float:
     """The least product of neighbour counts, with sums kept by level and the last row in vector lanes."""
-    n, (size, width) = SIZE, similarities.shape
-    sums, rows, present = np.zeros((n, width)), np.zeros(n, np.uintp), np.empty(n)
-    level, best = len(prefix), np.full(width, 1e300)
+    n, size = SIZE, len(similarities)
+    sums, rows, present = np.zeros((n, size)), np.zeros(n, np.uintp), np.empty(n)
+    level, best = len(prefix), 1e300
     for at, row in enumerate(prefix):
         rows[at] = row
         sums[level] += similarities[row]
@@ -110,7 +110,7 @@ def _enumerate(similarities: np.ndarray, prefix: np.ndarray) -> float:
         if rows[level] > size - (n - level):
             level -= 1
         elif level < n - 2:
-            for other in range(width):
+            for other in range(size):
                 sums[level + 1, other] = sums[level, other] + similarities[rows[level], other]
             level += 1
             rows[level] = rows[level - 1]
@@ -118,14 +118,12 @@ def _enumerate(similarities: np.ndarray, prefix: np.ndarray) -> float:
             newest = rows[level]
             for at in range(n - 1):
                 present[at] = sums[level, rows[at]] + similarities[newest, rows[at]]
-            # Whole vectors are quicker than a remainder loop. The padding is too similar to win.
-            first = newest + np.uintp(1)
-            for last in range(first, first + np.uintp((size - np.intp(first) + 7) // 8 * 8)):
+            for last in range(newest + np.uintp(1), np.uintp(size)):
                 counts = 1 + sums[level, last] + similarities[newest, last]
                 for at in range(n - 1):
                     counts *= present[at] + similarities[rows[at], last]
-                best[last - first] = min(best[last - first], counts)
-    return best.min()
+                best = counts if counts < best else best
+    return best
 
 
 def _line_rows() -> Iterator[Row]:

@@ -6,7 +6,14 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from small_problems import allowed_subsets, constraints, space_and_kernel, unconstrained, worked_example
+from small_problems import (
+    SCALES,
+    allowed_subsets,
+    constraints,
+    space_and_kernel,
+    unconstrained,
+    worked_example,
+)
 
 import kentropy as ke
 from kentropy.diversity import exact
@@ -55,12 +62,12 @@ def objective(problem, rows):
     return np.mean(np.log(K.sum(axis=1)) - problem.quality[list(rows)])
 
 
-def random_problem(seed, kind, largest=9, **options):
+def random_problem(seed, kind, smallest=3, largest=9):
     random = np.random.default_rng(seed)
-    size = int(random.integers(3, largest + 1))
-    n = int(random.integers(1, min(size, 7)))
-    scales = [1e-6, 1e-3, 0.1, 1.0, 1e6] if kind == "gaussian" else None
-    space, kernel = space_and_kernel(random, size, kind, **({"scales": scales} if scales else options))
+    size = int(random.integers(smallest, largest + 1))
+    n = int(random.integers(smallest - 2, size))
+    scales = [1e-6, 1e-3, 0.1, 1.0, 1e6] if kind == "gaussian" else SCALES
+    space, kernel = space_and_kernel(random, size, kind, scales)
     plain = kind == "line" or random.random() < 0.5
     keep, groups, quotas, rows = constraints(random, size, n, 1 if plain else int(random.integers(1, 4)))
     qualities = [np.zeros(size), random.normal(size=size), 0.1 * random.integers(2, size=size)]
@@ -92,6 +99,12 @@ def check_against_brute_force(problem, seed_rows):
 def test_agrees_with_brute_force(kind):
     for seed in range(600):
         check_against_brute_force(*random_problem(seed, kind))
+
+
+@pytest.mark.parametrize("kind", ["line", "laplace", "gaussian", "matrix"])
+def test_agrees_with_brute_force_when_many_rows_are_chosen(kind):
+    for seed in range(25):
+        check_against_brute_force(*random_problem(seed, kind, smallest=11, largest=13))
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)
@@ -160,7 +173,7 @@ def test_the_gap_is_valid_wherever_a_proof_stops(dimension, scale, monkeypatch):
         monkeypatch.setattr(allowance.Allowance, "used_up", lambda self, work=work: self.spent > work)
         solution = solve(problem, time_limit=100)
         assert objective(problem, solution.rows) - solution.gap <= best + 1e-14
-        assert solution.exhaustive or solution.gap > 0 or scale < 1
+        assert solution.exhaustive or solution.gap > 0
         gaps.append(solution.gap)
     assert gaps[-1] < gaps[0] or gaps[0] == 0
 

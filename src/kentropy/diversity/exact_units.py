@@ -74,8 +74,9 @@ class Units:
         return float(np.partition(costs, picks - 1)[:picks].sum() - (n * math.log(n) if self.wide else 0.0))
 
     def in_nats(self, difference: float) -> float:
-        """A difference of values as one of mean objectives."""
-        return max(difference, 0.0) * math.exp(min(MARGIN - self.shift, 0.0)) / self.problem.n
+        """A difference of values as one of mean objectives, which underflow does not round to 0."""
+        nats = difference * math.exp(min(MARGIN - self.shift, 0.0)) / self.problem.n
+        return max(nats, sys.float_info.min) if difference > 0 else 0.0
 
     def _magnified(self, exponents: Floats) -> Floats:
         """A term that this caps at 1 loses to the seed either way."""
