@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import NullFormatter, ScalarFormatter
+from matplotlib.ticker import LogLocator, NullFormatter, ScalarFormatter
 
 from kentropy.figures.style import (
     BLACK,
@@ -35,7 +35,9 @@ def draw(comparison_intervals: pd.DataFrame, comparison_summary: pd.DataFrame) -
     left.set_title("a  Diversity", loc="left")
     _ratios(right, means["divergence"], "coreset", methods, VERMILION)
     right.set(xscale="log", xlabel="$D_K$, baseline ÷ coreset (right of 1: we win)")
+    right.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     right.xaxis.set_major_formatter("{x:g}")
+    right.xaxis.set_minor_formatter(NullFormatter())
     right.set_title("b  Coresets", loc="left")
     keys = [
         Line2D([], [], color=VERMILION, marker="o", markerfacecolor=face, label=label)

@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from kentropy.figures.style import BLACK, BLUE, GREEN, GREY, MARKERS, ORANGE, PURPLE, SKY, new_figure
 
-_METHODS = {"random": ("random", BLACK), "dpp": ("k-DPP", GREEN), "diverse": ("highest $H_K$", BLUE)}
+_METHODS = {"random": ("random", BLACK), "dpp": ("k-DPP", GREEN), "diverse": ("$H_K$ search", BLUE)}
 
 
 def draw(
