@@ -3,6 +3,7 @@
 import inspect
 import json
 import tempfile
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -58,6 +59,7 @@ def tfidf(documents: list[str]) -> Any:
 
 
 def subtree_vectors(collection: list[nx.Graph]) -> Any:
+    warnings.filterwarnings("ignore", "The hashes produced")
     hashes = (nx.weisfeiler_lehman_subgraph_hashes(graph, iterations=3).values() for graph in collection)
     return normalize(DictVectorizer().fit_transform(Counter(chain(*nodes)) for nodes in hashes))
 
@@ -137,15 +139,13 @@ def _diverse_row(kind: Kind, objects: Any, rows: int) -> Row:
     work = partial(ke.diverse, objects, N, kernel=kind.kernel, method="fast")
     ours = timed(work, 3, 0.5, warm=rows == kind.sizes[0])
     theirs = timed(lambda: _farthest_points(kind.unit_rows(objects)), 3, 0.5, warm=False)
-    pairs = (
-        ours.result.closest_pair,
-        ke.Selection.of(objects, theirs.result, kernel=ours.result.kernel).closest_pair,
-    )
+    rival = ke.Selection.of(objects, theirs.result, kernel=ours.result.kernel)
+    pairs, share = (ours.result.closest_pair, rival.closest_pair), ours.result.redundancy / rival.redundancy
     return Row(
         f"{kind.name}: diverse, fast", "Python", f"M = {rows:,}, N = {N}", ours.seconds, peak_mb(work),
         baseline=f"{kind.library}, farthest points", baseline_seconds=theirs.seconds, target=2,
-        quality=f"closest pair {pairs[0]:.4f} against {pairs[1]:.4f}",
-        quality_met=pairs[0] >= pairs[1] - 1e-9,
+        quality=f"closest pair {pairs[0]:.4f} against {pairs[1]:.4f}; {share:.2g} of its redundancy",
+        quality_met=pairs[0] >= pairs[1] - 1e-9 and share <= 1,
     )  # fmt: skip
 
 

@@ -93,7 +93,8 @@ def test_a_clean_read_only_install_runs_everything(version, source, wheel, tmp_p
         check_selections(kentropy, elsewhere, **nowhere)
 
         cache = {"KENTROPY_CACHE_DIR": tmp_path / "compiled"}
-        assert len(run(molecules, elsewhere, **cache).stdout.splitlines()) == 1 + 4
+        for command in molecules, [*kentropy, "diverse", "data/reviews.txt", "-n", "4", "--kernel", "tfidf"]:
+            assert len(run(command, elsewhere, **cache).stdout.splitlines()) == 1 + 4
         run([*kentropy, "run", "--dry-run"], folder, **cache)
         run([*kentropy, "run", "--init", "tiny"], folder, **cache)
         run([*kentropy, "run"], folder, **cache)

@@ -1,6 +1,5 @@
 """Graphs, compared by the Weisfeiler-Lehman subtree patterns that they hold."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -30,7 +29,7 @@ class WeisfeilerLehman(Kernel):
         edge_label: str | None = "label",
     ) -> None:
         super().__init__(scale)
-        if not isinstance(iterations, Integral) or iterations < 0:
+        if not isinstance(iterations, int | np.integer) or iterations < 0:
             raise ValueError(f"iterations must be a whole number, 0 or more, not {iterations!r}")
         self.iterations = int(iterations)
         self.node_label, self.edge_label = node_label, edge_label
@@ -74,7 +73,9 @@ class WeisfeilerLehman(Kernel):
             np.add.at(gathered, receivers, _mix(_mix(rounds[-1][senders]) ^ edge_colours))
             rounds.append(_mix(gathered))
         owners = np.tile(np.repeat(np.arange(len(graphs)), sizes), len(rounds))
-        return SparseSpace.of_directions(*tally(owners, np.concatenate(rounds).view(np.int64)), len(graphs))
+        keys, codes = np.unique(np.concatenate(rounds).view(np.int64), return_inverse=True)
+        owners, codes, counts = tally(owners, codes)
+        return SparseSpace.of_directions(owners, keys[codes], counts, len(graphs))
 
     @staticmethod
     def _check_present(labels: list[Any], attribute: str | None, part: str, name: str) -> None:

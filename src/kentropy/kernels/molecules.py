@@ -1,6 +1,5 @@
 """Molecules, compared by the Tanimoto similarity of their fingerprints."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -31,7 +30,7 @@ class Tanimoto(Kernel):
     ) -> None:
         super().__init__(scale)
         for name, value, least in ("radius", radius, 0), ("bits", bits, 1):
-            if not isinstance(value, Integral) or value < least:
+            if not isinstance(value, int | np.integer) or value < least:
                 raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}")
         self.radius, self.bits, self.packed = int(radius), int(bits), packed
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from kentropy.arrays import Floats, Indices
 from kentropy.kernels.base import Space
-from kentropy.kernels.sequences import first_equal
-from kentropy.kernels.sparse_loops import Keys, Postings, Rows, fill_distances
+from kentropy.kernels.copies import first_equal_rows
+from kentropy.kernels.sparse_loops import Keys, Postings, Rows, digests, fill_distances, fill_postings
 
 _EMPTY_KEY = np.iinfo(np.int64).min
 # Squares of entries must stay within float64.
@@ -66,13 +66,13 @@ class SparseSpace(Space):
         return block
 
     def first_copies(self) -> Indices:
-        spans = map(slice, self.starts.tolist(), self.ends.tolist())
-        return first_equal(self.keys[span].tobytes() + self.values[span].tobytes() for span in spans)
+        return first_equal_rows(digests(self._rows))
 
     def pair_cost(self) -> float:
-        # Two rows cost a product for each key they share.
-        shares = np.diff(self.take(slice(0, None, len(self) // 256 + 1))._postings[1]) / min(len(self), 256)
-        return 4.0 + float(shares @ shares)
+        # Two rows cost a product for each key that they share.
+        sample = self.take(slice(0, None, len(self) // 256 + 1))
+        shares = np.diff(sample._postings[2]).clip(min=0) / len(sample)
+        return 4.0 + float(np.sum(shares * shares))
 
     @property
     def _rows(self) -> Rows:
@@ -81,14 +81,12 @@ class SparseSpace(Space):
     @cached_property
     def _postings(self) -> Postings:
         """The inverted index: for each key, the rows that hold it."""
-        sizes = self.ends - self.starts
-        owners = np.repeat(np.arange(len(self)), sizes)
-        entries = np.arange(len(owners)) + (self.ends - np.cumsum(sizes))[owners]
-        order = np.argsort(self.keys[entries])
-        entries = entries[order]
-        keys = self.keys[entries]
-        offsets = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]][: len(keys)])
-        return keys[offsets], np.append(offsets, len(keys)), owners[order], self.values[entries]
+        entries = int((self.ends - self.starts).sum())
+        table = np.zeros(1 << (entries + entries // 2).bit_length(), np.uint32)
+        known, ends = np.empty(entries + 1, np.int64), np.zeros(entries + 1, np.intp)
+        postings = table, known, ends, np.empty(entries, np.uint32), np.empty(entries)
+        fill_postings(self._rows, postings)
+        return postings
 
 
 def is_sparse(objects: Any) -> bool:
@@ -131,13 +129,12 @@ def sparse_spaces(first: Any, second: Any, directions: bool = False) -> tuple[Sp
 
 def hashed(words: Iterable[str]) -> Keys:
     """A key for each word that is the same in every process, so that no vocabulary need be shared."""
-    digests = (hashlib.blake2b(word.encode(errors="surrogatepass"), digest_size=8).digest() for word in words)
-    return np.frombuffer(b"".join(digests), dtype="<i8").astype(np.int64)
+    codes = (hashlib.blake2b(word.encode(errors="surrogatepass"), digest_size=8).digest() for word in words)
+    return np.frombuffer(b"".join(codes), dtype="<i8").astype(np.int64)
 
 
-def tally(owners: Indices, keys: Keys) -> tuple[Indices, Keys, Floats]:
-    """Each distinct pair of an owner and a key, in sorted order, with how often it occurs."""
-    known, codes = np.unique(keys, return_inverse=True)
-    pairs, counts = np.unique(owners * len(known) + codes, return_counts=True)
-    owners, codes = np.divmod(pairs, max(len(known), 1))
-    return owners, known[codes], counts.astype(np.float64)
+def tally(owners: Indices, codes: Indices) -> tuple[Indices, Indices, Floats]:
+    """Each distinct pair of an owner and a code, in sorted order, with how often it occurs."""
+    width = codes.max(initial=0) + 1
+    pairs, counts = np.unique(owners * width + codes, return_counts=True)
+    return pairs // width, pairs % width, counts.astype(np.float64)

@@ -8,12 +8,68 @@ from kentropy.jit import jit
 
 Keys = NDArray[np.int64]
 Rows = tuple[Keys, Floats, Indices, Indices, Floats]  # keys, values, starts, ends, squared lengths
-Postings = tuple[
-    Keys, Indices, Indices, Floats
-]  # distinct keys, where each one's entries start, rows, values
+# A hash table of key numbers, from 1; each number's key; where its entries end; their rows and values.
+Postings = tuple[NDArray[np.uint32], Keys, Indices, NDArray[np.uint32], Floats]
 
 # Below this share of the squared lengths, ‖x‖² + ‖y‖² − 2x·y has lost four digits and is redone term by term.
 _CANCELLATION = 1e-4
+
+
+@jit
+def _scramble(bits: np.uint64) -> np.uint64:
+    bits = (bits ^ (bits >> np.uint64(32))) * np.uint64(0xBF58476D1CE4E5B9)
+    return bits ^ (bits >> np.uint64(29))
+
+
+@jit
+def _slot(table: NDArray[np.uint32], known: Keys, key: int) -> np.uint64:
+    """Where the key is in the table, or would go. The table's length is a power of two."""
+    mask = np.uint64(len(table) - 1)
+    slot = _scramble(np.uint64(key)) & mask
+    while table[slot] and known[table[slot]] != key:
+        slot = (slot + np.uint64(1)) & mask
+    return slot
+
+
+@jit
+def fill_postings(rows: Rows, postings: Postings) -> None:
+    """A counting sort of the entries by key, into a table and ends that start as zeros."""
+    keys, values, starts, ends, _ = rows
+    table, known, posting_ends, posted_rows, posted_values = postings
+    numbers, distinct, seen = np.empty(len(posted_rows), np.uint32), 0, 0
+    for row in range(len(starts)):
+        for entry in range(starts[row], ends[row]):
+            slot = _slot(table, known, keys[entry])
+            if not table[slot]:
+                distinct += 1
+                table[slot], known[distinct] = distinct, keys[entry]
+            numbers[seen] = table[slot]
+            posting_ends[table[slot]] += 1
+            seen += 1
+    seen = 0
+    for number in range(1, distinct + 1):
+        posting_ends[number], seen = seen, seen + posting_ends[number]
+    seen = 0
+    for row in range(len(starts)):
+        for entry in range(starts[row], ends[row]):
+            place = posting_ends[numbers[seen]]
+            posted_rows[place], posted_values[place] = row, values[entry]
+            posting_ends[numbers[seen]] = place + 1
+            seen += 1
+
+
+@jit
+def digests(rows: Rows) -> NDArray[np.uint64]:
+    """128 bits for each row, equal for equal rows."""
+    keys, values, starts, ends, _ = rows
+    bits, found = values.view(np.uint64), np.empty((len(starts), 2), np.uint64)
+    for row in range(len(starts)):
+        chained, summed = np.uint64(1), np.uint64(0)
+        for entry in range(starts[row], ends[row]):
+            chained = _scramble(_scramble(chained ^ np.uint64(keys[entry])) + bits[entry])
+            summed += _scramble(_scramble(_scramble(bits[entry]) + np.uint64(keys[entry])))
+        found[row, 0], found[row, 1] = chained, summed
+    return found
 
 
 @jit
@@ -37,19 +93,15 @@ def fill_distances(first: Rows, second: Rows, postings: Postings, block: Floats)
     """Euclidean distances into a block of zeros, visiting only the keys that two rows share."""
     keys, values, starts, ends, lengths = first
     other_lengths = second[4]
-    known, offsets, posted_rows, posted_values = postings
+    table, known, posting_ends, posted_rows, posted_values = postings
     for row in range(len(starts)):
         line = block[row]
         for entry in range(starts[row], ends[row]):
-            key, found, width = keys[entry], 0, len(known)
-            while width > 1:
-                half = width >> 1
-                found += half if known[found + half] <= key else 0
-                width -= half
-            if width and known[found] == key:
+            number = np.intp(table[_slot(table, known, keys[entry])])
+            if number:
                 value = values[entry]
-                for posting in range(np.uintp(offsets[found]), np.uintp(offsets[found + 1])):
-                    line[np.uintp(posted_rows[posting])] += value * posted_values[posting]
+                for posting in range(np.uintp(posting_ends[number - 1]), np.uintp(posting_ends[number])):
+                    line[posted_rows[posting]] += value * posted_values[posting]
         length, doubtful = lengths[row], 0
         for column in range(len(line)):
             both = length + other_lengths[column]

@@ -64,8 +64,9 @@ class Tfidf(Kernel):
             codes.extend(map(vocabulary.__getitem__, self.tokens(text)))
             ends.append(len(codes))
         owners = np.repeat(np.arange(len(texts)), np.diff(ends))
-        owners, keys, counts = tally(owners, hashed(vocabulary)[np.array(codes, dtype=np.intp)])
-        present, places, holders = np.unique(keys, return_inverse=True, return_counts=True)
+        present, ranks = np.unique(hashed(vocabulary), return_inverse=True)
+        owners, places, counts = tally(owners, ranks[np.array(codes, dtype=np.intp)])
+        holders = np.bincount(places)
 
         learnt = copy(self)
         unseen = 1 + np.log1p(len(texts))
@@ -78,7 +79,7 @@ class Tfidf(Kernel):
         _, here, there = np.intersect1d(present, known, assume_unique=True, return_indices=True)
         weights[here] = rarities[there]
         values = (1 + np.log(counts)) * weights[places]
-        return SparseSpace.of_directions(owners, keys, values, len(texts)), learnt
+        return SparseSpace.of_directions(owners, present[places], values, len(texts)), learnt
 
     def space(self, objects: Any, name: str = "X") -> Space:
         return self.learn(objects, name)[0]
