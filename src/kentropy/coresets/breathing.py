@@ -23,6 +23,8 @@ from kentropy.scores import Distribution
 _ROUGH_TOLERANCE = 3e-2
 # A row is badly covered when its typicality is below this many N-ths.
 _COVERED = 1.5
+# With so few rows a second start costs next to nothing.
+_FEW_ROWS = 500
 
 
 class _State(NamedTuple):
@@ -41,13 +43,15 @@ def breathe(problem: CoresetProblem, start: Solution, effort: Effort) -> Solutio
     space, n = problem.space.coarse(problem.kernel.length), problem.n
     typical = space.sums(space.take(start.rows), start.weights, problem.kernel)
     # An atom is worth of the order of 1 / N², so what the model overlooks must exceed that to pay for a move.
-    if problem.masses @ np.maximum(np.log(FLOOR / n) - np.log(typical + 1e-30), 0) < 1 / n**2:
+    overlooked = problem.masses @ np.maximum(np.log(FLOOR / n) - np.log(typical + 1e-30), 0) > 1 / n**2
+    medoids_may_win = len(space) <= _FEW_ROWS or problem.masses @ (typical < _COVERED / n) > 0.2
+    try_medoids = medoids_may_win and not effort.fast and len(problem.keep) == 0 and len(problem.quotas) == 1
+    if not (overlooked or try_medoids):
         return start
 
     run = _Run(problem, start.rows, np.random.default_rng(effort.seed))
     best, depth = run.fit(start.rows, start.weights), max(1, (n - len(problem.keep)) // 3)
-    mostly_uncovered = problem.masses @ (typical < _COVERED / n) > 0.2
-    if mostly_uncovered and not effort.fast and len(problem.keep) == 0 and len(problem.quotas) == 1:
+    if try_medoids:
         best = min(best, run.from_medoids(), key=lambda state: state.value)
     idle, breaths = 0, 2 if effort.fast else 8
     with track("Covering outlying rows", breaths) as advance:
