@@ -25,7 +25,7 @@ def resolve(objects: Any, kernel: Any) -> tuple[Any, Kernel]:
     rarity of words) goes into the kernel, so that it treats any later objects alike.
     """
     if kernel is None:
-        kernel = _default_kernel(objects)
+        kernel = default_kernel(objects)
     elif isinstance(kernel, str):
         name, kernel = kernel, make_kernel(kernel, objects=objects)
         if kind_of(name) == "matrix":
@@ -52,7 +52,7 @@ def resolve_pair(first: Any, second: Any, kernel: Any) -> tuple[Any, Any, Kernel
     return first, second, kernel
 
 
-def _default_kernel(objects: Any) -> Kernel:
+def default_kernel(objects: Any) -> Kernel:
     """Graphs and molecules have one natural kernel. Strings do not: they may be texts or SMILES."""
     listed = isinstance(objects, list | tuple) or getattr(objects, "ndim", None) == 1
     first = next(iter(objects), None) if listed else None

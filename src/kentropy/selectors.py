@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from kentropy.arrays import Floats, Indices
 from kentropy.coresets.api import coreset
 from kentropy.diversity.api import diverse
+from kentropy.inputs import default_kernel
 from kentropy.kernels.base import Space
 from kentropy.kernels.cosine import Cosine
 from kentropy.kernels.euclidean import EuclideanKernel
@@ -84,7 +85,8 @@ class _RowSelector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
 
     def _validated(self, X: Any, reset: bool) -> Any:
         """Numeric arrays are checked as scikit-learn checks them; frames and other objects by the kernel."""
-        numeric = type(self.kernel) is Cosine or isinstance(self.kernel, EuclideanKernel | None)
+        kernel = default_kernel(X) if self.kernel is None else self.kernel
+        numeric = type(kernel) is Cosine or isinstance(kernel, EuclideanKernel)
         if not (numeric or self._kind in ("table", "embeddings")):
             return X
         fitted_on_frame = is_frame(X if reset else self._chosen)

@@ -108,6 +108,7 @@ def cases():
         "pandas": (pd.DataFrame(columns), None, cdist(standard, standard)),
         "polars": (pl.DataFrame(columns), None, cdist(standard, standard)),
         "cosine": (POINTS, ke.Cosine(), chords(POINTS)),
+        "listed cosine": (pd.Series(list(POINTS)).to_numpy(), ke.Cosine(), chords(POINTS)),
         "sparse cosine": (sparse.csc_matrix(POINTS), "cosine", chords(POINTS)),
         "frame cosine": (pd.DataFrame({"kind": list("ab") * 5, "v": list(POINTS)}), "cosine", chords(POINTS)),
         "tfidf": (TEXTS, ke.Tfidf(), chords(tfidf)),

@@ -145,7 +145,7 @@ def test_a_weight_column_is_not_part_of_the_matrix(tmp_path):
 def test_a_function_gets_cells_records_or_rows(tmp_path):
     source = tmp_path / "mine.py"
     source.write_text(
-        "def cell(a, b): return abs(len(a) - len(b))\n"
+        "import math\ndef cell(a, b): return math.fabs(len(a) - len(b))\n"
         "def record(a, b): return 0.5 ** (abs(a['x'] - b['x']) + (a['body'] != b['body']))\n"
         "def row(a, b): return abs(a - b).max()\n"
     )
@@ -170,6 +170,15 @@ def test_a_function_gets_cells_records_or_rows(tmp_path):
         ("a.smi", ["CC"], "cosine", "needs the kernel tanimoto"),
         ("a.g6", ["Ch", "C h"], None, "line 2"),
         ("a.jsonl", ['{"edges": [[0, 1]]}', '{"edges": [[0]]}'], "wl", "row 1.*a source and a target"),
+        ("a.s6", [":~~~~~~~~"], None, "more nodes than the limit"),
+        ("a.csv", ["smiles", "CC", "CO", "CN"], None, "use the kernel tanimoto"),
+        ("a.csv", ["vector", '"[1, 2]"', '"[3, 4]"', '"[5, 6]"'], None, "use the kernel cosine"),
+        (
+            "a.jsonl",
+            ['{"edges": [[0, 1]]}', '{"edges": []}', '{"edges": [[1, 2]]}'],
+            None,
+            "use the kernel wl",
+        ),
         ("a.npz", ["1,2"], None, "as a sparse matrix"),
         ("a.csv", ["0,1,2,3", "1,0,1,2"], "distances", "2 rows and 4 columns"),
         ("a.csv", ["0,1,2", "1,0,1", "2,5,0"], "distances", "symmetric"),

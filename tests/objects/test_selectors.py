@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -46,3 +47,8 @@ def test_selectors_take_texts_and_sit_in_pipelines():
     assert np.take(labels, selector.indices_[selector.predict(["an apple", "a car"])]).tolist() == [0, 1]
     model = make_pipeline(TfidfVectorizer(), ke.DiverseSelector(6), LogisticRegression(C=100))
     assert model.fit(texts, labels).predict(texts).tolist() == labels
+
+
+def test_graphs_need_no_kernel():
+    graphs = [nx.path_graph(5), nx.path_graph(6), nx.complete_graph(5), nx.star_graph(5)]
+    assert ke.DiverseSelector(3).fit(graphs).get_support()[2:].all()

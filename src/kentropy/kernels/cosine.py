@@ -35,6 +35,8 @@ class Cosine(Kernel):
 def _directions(objects: Any, name: str) -> Floats:
     """Rows of length 1, with a further column that is 1 for the rows of zeros."""
     vectors = np.asarray(objects)
+    if vectors.dtype.kind == "O":
+        vectors = np.array(vectors.tolist())
     if np.ma.is_masked(objects):
         vectors = np.where(objects.mask, np.nan, vectors)
     if vectors.dtype.kind not in "biuf" or vectors.ndim != 2 or vectors.size == 0:

@@ -32,6 +32,10 @@ def embedding_features(source: Any, columns: str | Iterable[object] | None = Non
     return features(table, columns, standardise=False)
 
 
+def is_printed_list(cell: object) -> bool:
+    return isinstance(cell, str) and bool(_LIST_START.match(cell)) and cell.rstrip().endswith("]")
+
+
 def _kind(column: Column) -> str:
     """A constant coordinate does not change a distance, but does change an angle."""
     kind = uses.decide(column, named=False)[0].kind
@@ -50,7 +54,7 @@ def _lists(cells: Cells, name: str) -> Cells:
         raise ValueError(
             f"the list at {first!r:.40} is split across columns; quote it, or name the --separator"
         )
-    if not (isinstance(first, str) and _LIST_START.match(first) and first.rstrip().endswith("]")):
+    if not is_printed_list(first):
         return cells
     width, rows = len(_items(first)), []
     for row, cell in enumerate(cells):

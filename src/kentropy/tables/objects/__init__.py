@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from kentropy.kernels.registry import kind_of
-from kentropy.tables.embeddings import embedding_features
+from kentropy.tables.embeddings import embedding_features, is_printed_list
 from kentropy.tables.encode import features
 from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.objects.functions import load_for_function
@@ -14,7 +14,7 @@ from kentropy.tables.objects.molecules import MOLECULE_SUFFIXES, load_molecules
 from kentropy.tables.objects.request import Columns, Request, suffix_of
 from kentropy.tables.objects.sparse import SPARSE_SUFFIXES, load_sparse
 from kentropy.tables.objects.texts import load_texts
-from kentropy.tables.table import Options
+from kentropy.tables.table import Options, Table
 
 _DEFAULT_KERNELS = dict.fromkeys(MOLECULE_SUFFIXES, "tanimoto") | dict.fromkeys(GRAPH_SUFFIXES, "wl")
 
@@ -43,18 +43,38 @@ def load(
 
 
 def _load_table(request: Request) -> Dataset:
+    hints = ["for one text a line, use the kernel tfidf"] if request.suffix == ".txt" else []
+    try:
+        table = request.table()
+        hints = _hints(table) if request.columns is None else []
+        matrix, encoding = features(table, request.columns)
+    except ValueError as error:
+        raise ValueError("; ".join([str(error), *hints])) from None
+    return Dataset.of(matrix, request.kernel(), table, encoding.describe() + hints, encoding)
+
+
+def _hints(table: Table) -> list[str]:
+    """Columns of objects, which a table's kernel would pass over."""
+    hints = []
+    for name, cells in zip(table.names, table.columns, strict=True):
+        if "smiles" in name.lower():
+            hints.append(f"for the molecules in {name}, use the kernel tanimoto")
+        elif name in ("edges", "links") and cells.dtype.kind == "O" and isinstance(cells[0], list):
+            hints.append(f"for the graphs in {name}, use the kernel wl")
+        elif is_printed_list(cells[0]):
+            hints.append(f"for the embeddings in {name}, use the kernel cosine")
+    return hints
+
+
+def _load_embeddings(request: Request) -> Dataset:
     table = request.table()
-    embedded = kind_of(request.kernel_name) == "embeddings"
-    matrix, encoding = (embedding_features if embedded else features)(table, request.columns)
-    description = encoding.describe()
-    for name in {use.name for use in encoding.uses if not use.width and "smiles" in use.name.lower()}:
-        description.append(f"to compare the molecules in {name}, use the kernel tanimoto")
-    return Dataset.of(matrix, request.kernel(), table, description, encoding=None if embedded else encoding)
+    matrix, encoding = embedding_features(table, request.columns)
+    return Dataset.of(matrix, request.kernel(), table, encoding.describe())
 
 
 _LOADERS: dict[str, Callable[[Request], Dataset]] = {
     "table": _load_table,
-    "embeddings": _load_table,
+    "embeddings": _load_embeddings,
     "texts": load_texts,
     "molecules": load_molecules,
     "graphs": load_graphs,

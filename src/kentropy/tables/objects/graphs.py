@@ -64,6 +64,8 @@ def _parse_graph6(text: str) -> Any:
     code = text.strip().removeprefix(">>graph6<<").removeprefix(">>sparse6<<").encode()
     if not code or not all(63 <= byte <= 126 for byte in code.removeprefix(b":")):
         raise ValueError("it is not graph6 or sparse6")
+    if code.startswith(b":~~"):
+        raise ValueError("it declares more nodes than the limit of 258,047")
     try:
         return (
             networkx.from_sparse6_bytes(code) if code.startswith(b":") else networkx.from_graph6_bytes(code)
