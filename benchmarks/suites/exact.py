@@ -162,18 +162,21 @@ def _coreset_rows() -> Iterator[Row]:
         quality_met=ours.result.cross_entropy <= theirs.result + 1e-9,
     )
     points = clusters(60, 2)
-    selection, seconds = timed(_proof(ke.coreset, points, 5, half_median(points)), repeats=1, warm=False)
-    yield Row(
-        "exact coreset",
-        "Python",
-        "M = 60, N = 5, clusters, d = 2, ℓ = median/2",
-        seconds,
-        baseline="the time aimed for",
-        baseline_seconds=10.0,
-        target=1.0,
-        quality=f"{math.comb(60, 5):,} supports",
-        quality_met=selection.exhaustive,
-    )
+    for width, multiple in {"median/2": 1, "median": 2}.items():
+        selection, seconds = timed(
+            _proof(ke.coreset, points, 5, multiple * half_median(points)), repeats=1, warm=False
+        )
+        yield Row(
+            "exact coreset",
+            "Python",
+            f"M = 60, N = 5, clusters, d = 2, ℓ = {width}",
+            seconds,
+            baseline="the time aimed for",
+            baseline_seconds=10.0,
+            target=1.0,
+            quality=f"{math.comb(60, 5):,} supports",
+            quality_met=selection.exhaustive,
+        )
 
 
 def _scipy_loop(points: np.ndarray, n: int, scale: float) -> float:
@@ -216,25 +219,31 @@ def _command_rows() -> Iterator[Row]:
 
 
 def reach() -> Iterator[Row]:
-    for n in (6, 8, 12, 16):
+    for n in (6, 8, 12):
         yield _reach_row("exact diversity", ke.diverse, n, 2, 2.0, 4096)
-    for n in (20, 60, 120):
+    for n in (20, 40, 80):
         yield _reach_row("exact diversity on the line", ke.diverse, n, 1, 1.0, 1_000_000)
-    for n in (3, 4, 5, 6):
+    for n in (4, 5, 6):
         yield _reach_row("exact coreset", ke.coreset, n, 2, 1.0, 3000)
 
 
 def _reach_row(feature: str, job: Callable, n: int, dimensions: int, multiple: float, most_rows: int) -> Row:
-    """Grow M, aiming just under the limit by the last two times, until a proof fails or takes most of it."""
-    points, proved, rows = clusters(most_rows, dimensions), [], 3 * n
+    """Grow M, aiming just under the limit by the last two times, until a proof takes most of it.
+
+    After a failure, one size between that and the last success is tried.
+    """
+    points, proved, rows, failed = clusters(most_rows, dimensions), [], 3 * n, False
     while True:
         sample = points[:rows]
         proof = _proof(job, sample, n, multiple * half_median(sample[:1000]), time_limit=REACH_SECONDS)
         start = time.perf_counter()
         if not proof().exhaustive:
-            break
+            if failed or not proved:
+                break
+            rows, failed = math.isqrt(rows * proved[-1][0]), True
+            continue
         proved.append((rows, time.perf_counter() - start))
-        if rows == most_rows or proved[-1][1] > 0.6 * REACH_SECONDS:
+        if failed or rows == most_rows or proved[-1][1] > 0.6 * REACH_SECONDS:
             break
         rows = min(most_rows, max(rows + 1, int(rows * _growth(proved, 4.0 if dimensions == 1 else 1.5))))
     rows, seconds = proved[-1] if proved else (rows, REACH_SECONDS)

@@ -66,7 +66,7 @@ def _runs(
     objects = sample.objects.take(chosen) if isinstance(sample.objects, Space) else sample.objects[chosen]
     for multiple, n in product(scales, [n for n in sizes if n < len(chosen)]):
         kernel = sample.kernel.with_scale(multiple * sample.default_scale)
-        # "auto" bounds the work by counting it, so the same cells are proved on every machine.
+        # "auto" bounds the work by counting it, so the cells proved do not depend on the machine's speed.
         exact = select(objects, n, kernel=kernel, method="auto")
         exact_score = getattr(exact, score) if exact.exhaustive else math.nan
         cell = sample.name, job, len(chosen), multiple, kernel.scale, n
