@@ -1,6 +1,7 @@
 """After each fault, the same command finishes with the bytes of an undisturbed run."""
 
 import contextlib
+import fcntl
 import os
 import random
 import resource
@@ -47,11 +48,20 @@ def test_killing_the_run_at_random_moments(fresh, reference):
 def test_killing_one_job(finished):
     (finished.path / "mine.py").write_text(DIES_ONCE)
     (finished.path / "fuse").touch()
-    finished.configure(grid={"methods": ["mine.py:first_rows"], "scales": [1], "seeds": [0]})
+    finished.configure(
+        grid={"methods": ["mine.py:first_rows"], "scales": [1], "sizes": [2, 4, 13], "seeds": [0]}
+    )
     assert "Error in rule solve_batch" in finished.run(selections_path("line"), status=1)
-    finished.run(selections_path("line"))
+    assert "Skipped 1 cells of line" in finished.run(selections_path("line"))
     cells = finished.results()[selections_path("line")].splitlines()[1:]
-    assert len(cells) == 2 and b'"indices":[0,1,2,3]' in cells[1]
+    assert len(cells) == 3 and b'"indices":[0,1,2,3]' in cells[1]
+
+
+def test_a_second_run_in_the_same_folder_is_refused(finished, reference):
+    with (finished.path / "scratch/lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert "another run is at work" in finished.run(TARGET, "--forceall", status=1)
+    assert finished.results() == reference.results()
 
 
 def test_running_out_of_room(finished, reference):

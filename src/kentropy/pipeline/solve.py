@@ -1,6 +1,7 @@
 """The jobs that solve a batch of cells, and that gather a data set's batches."""
 
 import json
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -33,13 +34,17 @@ def solve_batch(sample_file: str, task: Mapping[str, Any], output: str) -> None:
     write_selections(output, header, [known[cell] for cell in cells])
 
 
-def gather_batches(batch_files: Sequence[str], task_hash: str, output: str) -> None:
-    """Sorted by cell, so that neither the batching nor the order of the config's lists shows in the file."""
+def gather_batches(batch_files: Sequence[str], task_hash: str, output: str) -> list[str]:
+    """Store the cells, sorted so that the batching leaves no trace, and say why any were refused."""
     batches = [read_selections(path) for path in batch_files]
     records = sorted((record for _, batch in batches for record in batch), key=_cell)
     write_selections(output, {**batches[0][0], "task_hash": task_hash}, records)
     for outdated in set(Path(batch_files[0]).parent.glob("*.jsonl")) - set(map(Path, batch_files)):
         outdated.unlink()
+    refused = Counter((record["dataset"], record["refused"]) for record in records if "refused" in record)
+    return [
+        f"Skipped {count} cells of {dataset}: {cause}" for (dataset, cause), count in refused.most_common(5)
+    ]
 
 
 def _earlier_records(sample_file: Path, header: Record) -> list[Record]:
