@@ -40,3 +40,9 @@ typical_selections: {dimensions: [1, 2, 4, 8, 16, 32, 64, 128, 256], size: 2000,
 comparison: {max_rows: 2000}
 ordinary_scores: {subsets: 3000}
 dpp_behaviour: {points: 500, draws: 20000, repeats: 100}
+
+shortfall:
+  scales: [0.125, 0.25, 0.5, 1, 2, 4]
+  seeds: [0, 1, 2, 3, 4]
+  diverse: {rows: 100, sizes: [4, 6, 8, 10]}
+  coreset: {rows: 36, sizes: [2, 3, 4, 5]}

@@ -32,7 +32,8 @@ def load_schema(folder: Path) -> Schema:
         path.name.removesuffix(".schema.yaml"): yaml.safe_load(path.read_text(encoding="utf-8"))
         for path in sorted(folder.glob("*.schema.yaml"))
     }
-    return {"type": "object", "properties": sections}
+    main_first = {name: sections[name] for name in ("datasets", "grid")} | sections
+    return {"type": "object", "properties": main_first}
 
 
 def resolve_config(value: Any, schema: Schema, place: str = "config") -> Any:
