@@ -1,0 +1,1 @@
+"""A slow, plain re-computation of a results folder. It shares no code with the kernels, scores or solvers."""

@@ -1,0 +1,84 @@
+"""Each claim's measured value and verdict, from the cells that its evidence names."""
+
+import math
+import operator
+import re
+from collections.abc import Mapping
+from urllib.parse import parse_qsl
+
+from kentropy.audit.cells import Near, accept_settings, agrees, check_row, number
+from kentropy.audit.folder import Folder, Row, row_label
+from kentropy.audit.ledger import Ledger
+from kentropy.pipeline.plan import code_hash
+from kentropy.studies.claims.claim import Claim, all_claims
+
+_FILE, _RECORD = "tables/claims.csv", "provenance/tabulate_claims.json"
+_EVIDENCE = re.compile(r"(\w+)\.csv(?:\?([^#]*))?#(\w+)(?:([<>]=?)(\S+))?(?: \(.*\))?")
+_RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+def check_claims(folder: Folder, ledger: Ledger) -> None:
+    """Runs after the other checks, so that it knows which cells they recomputed."""
+    table = folder.table("claims")
+    stated = {(claim.statement, str(claim.cells)): claim for claim in all_claims()}
+    topics = folder.record(_RECORD)["parameters"]["topics_hash"] if folder.has(_RECORD) else None
+    is_this_version = topics == code_hash("kentropy.studies.claims.topics")
+    accept_settings(table, "expected", "tolerance")
+    for position, row in enumerate(table.rows):
+        place, before = row_label(position), len(ledger.failures)
+        with ledger.reading(_FILE, place):
+            claim = stated.pop((row["claim"], row["evidence"].partition(" ")[0]), None)
+            definition = claim and {"expected": float(claim.expected), "tolerance": float(claim.tolerance)}
+            if definition and (is_this_version or all(agrees(row[k], v) for k, v in definition.items())):
+                check_row(table, position, {key: Near(v, 0) for key, v in definition.items()}, ledger)
+            elif is_this_version:
+                ledger.fail(_FILE, place, "the code that made this table states no such claim")
+            else:
+                ledger.skip(_FILE, "what is expected: this version of kentropy states it otherwise", place)
+            values, recomputed = _evidence(folder, row["evidence"])
+            check_row(table, position, _judged(row, values, claim), ledger)
+            if row["verdict"] == "fails":
+                ledger.fail(_FILE, place, f"the claim fails: {row['claim']}")
+            if not recomputed:
+                ledger.skip(_FILE, "the claim follows from its cells, but those were not recomputed", place)
+        ledger.agreed["claims judged again from their cells"] += len(ledger.failures) == before
+    for statement, _ in stated if is_this_version else ():
+        ledger.fail(_FILE, "", f"lacks the claim: {statement}")
+
+
+def _evidence(folder: Folder, evidence: str) -> tuple[list[float], bool]:
+    if not (parts := _EVIDENCE.fullmatch(evidence)):
+        raise ValueError(f"{evidence!r} names no cells")
+    name, query, column, relation, bound = parts.groups()
+    table, where = folder.table(name), dict(parse_qsl(query or ""))
+    positions = [at for at, row in enumerate(table.rows) if _matches(row, where)]
+    values = [number(table.rows[at][column]) for at in positions]
+    if relation:
+        values = [float(_RELATIONS[relation](value, float(bound))) for value in values]
+    return values, table.checked[column].issuperset(positions)
+
+
+def _matches(row: Row, where: Mapping[str, str]) -> bool:
+    def same(cell: str, wanted: str) -> bool:
+        try:
+            return cell == wanted or math.isclose(float(cell), float(wanted), rel_tol=1e-12)
+        except ValueError:
+            return False
+
+    return all(same(row[column], wanted) for column, wanted in where.items())
+
+
+def _judged(row: Row, values: list[float], claim: Claim | None) -> dict[str, object]:
+    if not values or any(map(math.isnan, values)):
+        return {"measured": None, "verdict": "fails"}
+    expected = float(row["expected"])
+    errors = {value: 0.0 if value == expected else abs(value - expected) for value in values}
+    worst = max(errors.values())
+    # Cells on either side of the expected value can tie for the worst.
+    tied = [
+        value for value, error in errors.items() if error >= worst - 1e-15 * abs(expected) or error == worst
+    ]
+    measured = min(tied, key=lambda value: abs(value - number(row["measured"])))
+    excused = row["verdict"] == "differs" if claim is None else claim.differs and worst <= claim.differs_by
+    verdict = "holds" if worst <= float(row["tolerance"]) else "differs" if excused else "fails"
+    return {"measured": Near(measured, 1e-12), "verdict": verdict}

@@ -1,0 +1,114 @@
+"""Reads a results folder as untrusted data: nothing is executed, and no path or link leads out of it."""
+
+import csv
+import io
+import json
+import os
+import zipfile
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kentropy.pipeline.layout import FORMAT_VERSION
+
+Row = dict[str, str]
+
+
+@dataclass
+class Table:
+    """Cells as written. `checked` has, for each column, the rows that some check has recomputed."""
+
+    file: str
+    columns: list[str]
+    rows: list[Row]
+    checked: defaultdict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
+
+
+def row_label(position: int) -> str:
+    """As a spreadsheet or an editor numbers it, the header being row 1."""
+    return f"row {position + 2}"
+
+
+class Folder:
+    """Only the regular files found by walking the folder can be opened, whatever name is asked for."""
+
+    def __init__(self, root: str | Path) -> None:
+        self.root = Path(root)
+        if not self.root.is_dir():
+            raise ValueError(f"{root} is not a folder")
+        self.files: set[str] = set()
+        self.irregular: set[str] = set()
+        self.outdated: set[str] = set()
+        self.tables: dict[str, Table] = {}
+        self._walk()
+
+    def _walk(self) -> None:
+        prefixes = [""]
+        while prefixes:
+            prefix = prefixes.pop()
+            for entry in os.scandir(self.root / prefix):
+                name = prefix + entry.name
+                if entry.is_file(follow_symlinks=False):
+                    self.files.add(name)
+                elif not entry.is_dir(follow_symlinks=False):
+                    self.irregular.add(name)
+                elif name != "published":
+                    prefixes.append(f"{name}/")
+
+    def current(self, subfolder: str, suffix: str = "") -> list[str]:
+        names = self.files - self.outdated
+        return sorted(name for name in names if name.startswith(f"{subfolder}/") and name.endswith(suffix))
+
+    def has(self, name: str) -> bool:
+        return name in self.files and name not in self.outdated
+
+    def path(self, name: str) -> Path:
+        if name not in self.files:
+            raise ValueError(f"{name} is not in the folder")
+        return self.root / name
+
+    def text(self, name: str) -> str:
+        return self.path(name).read_text(encoding="utf-8-sig")
+
+    def record(self, name: str) -> dict[str, Any]:
+        return versioned(json.loads(self.text(name)))
+
+    def lines(self, name: str) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+        """The header and the cells of a file of selections."""
+        header, *cells = map(json.loads, self.path(name).read_bytes().splitlines())
+        return versioned(header), cells
+
+    def archive(self, name: str) -> tuple[dict[str, Any], dict[str, Any]]:
+        """A sample's description and arrays. Stored ones are not compressed, so their size bounds memory."""
+        with zipfile.ZipFile(self.path(name)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > self.path(name).stat().st_size:
+                raise ValueError("it is compressed, and a run never compresses a sample")
+        with np.load(self.path(name), allow_pickle=False) as stored:
+            arrays = dict(stored)
+        return versioned(json.loads(arrays.pop("description").item())), arrays
+
+    def table(self, name: str) -> Table:
+        """`name` is without folder or suffix."""
+        if name not in self.tables:
+            file = f"tables/{name}.csv"
+            columns, *rows = [*filter(None, csv.reader(io.StringIO(self.text(file))))] or [[]]
+            if len(set(columns)) < len(columns):
+                raise ValueError(f"{file} repeats a column name")
+            for position, row in enumerate(rows):
+                if len(row) != len(columns):
+                    raise ValueError(f"{file}, {row_label(position)} has {len(row)} of {len(columns)} cells")
+            self.tables[name] = Table(file, columns, [dict(zip(columns, row, strict=True)) for row in rows])
+        return self.tables[name]
+
+
+def versioned(record: dict[str, Any]) -> dict[str, Any]:
+    if record["format"] != FORMAT_VERSION:
+        raise ValueError(f"it has format {record['format']!r}; this version reads {FORMAT_VERSION}")
+    return record
+
+
+def table_name(file: str) -> str:
+    return file.removeprefix("tables/").rpartition(".")[0]

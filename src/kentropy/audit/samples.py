@@ -1,0 +1,168 @@
+"""Stored samples: made again from their recipes where that is possible, and opened for scoring."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kentropy.arrays import Floats
+from kentropy.audit.folder import Folder
+from kentropy.audit.ledger import Ledger
+from kentropy.audit.scores import Data, euclidean
+from kentropy.datasets.bundled import load_bundled
+from kentropy.datasets.generators import GENERATORS, worked_example
+
+_SCIKIT_LEARN = ("digits", "wine", "iris", "breast_cancer", "diabetes", "china", "flower")
+_GRID_KEYS = ("scales", "scale_unit", "sizes")
+_EXACT_MEDIAN_ROWS = 1024
+
+
+@dataclass(frozen=True)
+class Sample:
+    """`data` is None if the folder holds neither the objects nor their distances."""
+
+    description: Mapping[str, Any]
+    arrays: Mapping[str, Any]
+    data: Data | None
+
+
+def without_folders(value: Any) -> Any:
+    """The manifest shortens absolute paths, so only a path's last part can be compared with it."""
+    return value.rpartition("/")[2] if isinstance(value, str) else value
+
+
+def check_samples(folder: Folder, manifest: Mapping[str, Any] | None, ledger: Ledger) -> dict[str, Sample]:
+    """The samples that hold data, by name."""
+    samples = {}
+    for file in folder.current("samples", ".npz"):
+        with ledger.reading(file):
+            description, arrays = folder.archive(file)
+            name = file.removeprefix("samples/").removesuffix(".npz")
+            for problem in _against_manifest(name, description, manifest) if manifest else ():
+                ledger.fail(file, "", problem)
+            if "error" in description:
+                ledger.skip(file, f"the run left this data set out: {description['error']}")
+                continue
+            samples[name] = Sample(description, arrays, _open(description, arrays))
+            _check_origin(file, samples[name], ledger)
+            _check_distances(file, samples[name], ledger)
+            _check_default_scale(file, samples[name], ledger)
+    return samples
+
+
+def _against_manifest(
+    name: str, description: Mapping[str, Any], manifest: Mapping[str, Any]
+) -> Iterator[str]:
+    entry = {entry["name"]: entry for entry in manifest["config"]["datasets"]}.get(name, {})
+    recipe = description["recipe"]
+    for key in sorted({*entry, *recipe} - {*_GRID_KEYS, "columns"}):
+        if without_folders(entry.get(key)) != without_folders(recipe.get(key)):
+            yield f"its recipe has {key} = {recipe.get(key)!r}, but the config has {entry.get(key)!r}"
+    if description.get("file_sha256") not in [None, *(each["sha256"] for each in manifest["inputs"])]:
+        yield "it was made from a file whose hash is not among the manifest's inputs"
+
+
+def _open(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> Data | None:
+    for name in arrays.keys() & {"rows", "points", "vectors", "distances", "labels"}:
+        if len(arrays[name]) != description["size"]:
+            raise ValueError(f"it has {len(arrays[name])} {name} for a size of {description['size']}")
+    kernel = description["kernel"].lower()
+    power = 2 if kernel == "gaussian" else 1
+    if description["power"] != power or kernel != description["recipe"].get("kernel", kernel).lower():
+        raise ValueError(f"its kernel, {kernel} with power {description['power']}, does not fit its recipe")
+    if "points" in arrays:
+        return Data(arrays["points"], power)
+    if "distances" in arrays:
+        return Data(arrays["distances"], is_matrix=True)
+    return Data(_directions(arrays["vectors"])) if kernel == "cosine" and "vectors" in arrays else None
+
+
+def _directions(vectors: Floats) -> Floats:
+    """Rows of length 1. A row of zeros is at right angles to all others."""
+    padded = np.column_stack([vectors, ~vectors.any(axis=1)])
+    return padded / np.linalg.norm(padded, axis=1, keepdims=True)
+
+
+def _check_origin(file: str, sample: Sample, ledger: Ledger) -> None:
+    recipe, stored = sample.description["recipe"], sample.arrays
+    if "generator" not in recipe and recipe.get("bundled") not in _SCIKIT_LEARN:
+        ledger.skip(file, "that it is a true copy of its file, which is not in the folder")
+        return
+    vectors, labels, rows, held_out = _generate(recipe, stored) if "generator" in recipe else _draw(recipe)
+    made = {"rows": rows, "points" if "points" in stored else "vectors": vectors[rows]}
+    if len(held_out):
+        made |= {"held_out_rows": held_out, "held_out": vectors[held_out]}
+    if labels is not None:
+        made |= {"labels": labels[rows]} | ({"held_out_labels": labels[held_out]} if len(held_out) else {})
+    problems = [
+        f"has an array {name} that its recipe does not give" for name in stored.keys() - {*made, "distances"}
+    ]
+    for name, values in made.items():
+        problems += _differences(name, stored[name], values, "its recipe gives")
+    ledger.record("samples made again from their recipes", file, "", problems)
+
+
+def _generate(recipe: Mapping[str, Any], stored: Mapping[str, Any]) -> tuple[Any, ...]:
+    if recipe["generator"] == "worked_example":
+        return worked_example()[:, None], None, np.arange(20), np.arange(0)
+    size, dimension = recipe.get("size", 500), recipe.get("dimension", 2)
+    total = size + recipe.get("held_out", size)
+    options = {key: recipe[key] for key in ("components", "freedom") if key in recipe}
+    # A recipe may not ask for more memory than the file and the config's limits account for.
+    numbers = sum(stored[name].size for name in ("points", "vectors", "held_out") if name in stored)
+    if total * dimension != numbers or max(dimension, options.get("components", 0)) > 10_000:
+        raise ValueError(f"its recipe asks for {total} × {dimension} numbers, and it holds {numbers}")
+    random = np.random.default_rng(recipe.get("seed", 0))
+    drawn = GENERATORS[recipe["generator"]](random, total, dimension, **options)
+    return *drawn, np.arange(size), np.arange(size, total)
+
+
+def _draw(recipe: Mapping[str, Any]) -> tuple[Any, ...]:
+    vectors, labels = load_bundled(recipe["bundled"])
+    held_out = recipe.get("held_out", min(len(vectors) // 4, recipe.get("size", len(vectors))))
+    size = recipe.get("size", len(vectors) - held_out)
+    order = np.random.default_rng(recipe.get("seed", 0)).permutation(len(vectors))
+    return vectors, labels, np.sort(order[:size]), np.sort(order[size:][:held_out])
+
+
+def _differences(name: str, stored: Any, expected: Any, source: str) -> list[str]:
+    if stored.shape != expected.shape:
+        return [f"{name} has shape {stored.shape}, but {source} {expected.shape}"]
+    wrong = np.argwhere(~np.isclose(stored, expected, rtol=1e-12, atol=1e-13))
+    if not len(wrong):
+        return []
+    first, more = tuple(wrong[0]), f", and {len(wrong) - 1:,} more differ" if len(wrong) > 1 else ""
+    return [f"{name}{wrong[0].tolist()} is {stored[first]}, but {source} {expected[first]}{more}"]
+
+
+def _check_distances(file: str, sample: Sample, ledger: Ledger) -> None:
+    if (distances := sample.arrays.get("distances")) is None:
+        return
+    if sample.description["kernel"].lower() == "cosine" and "vectors" in sample.arrays:
+        directions = _directions(sample.arrays["vectors"])
+        problems = _differences("distances", distances, euclidean(directions, directions), "its vectors give")
+        ledger.record("distance matrices", file, "", problems)
+        return
+    ledger.skip(file, "that its distances are those of its objects; scores are recomputed from the distances")
+    # A user's own function need be symmetric only to single precision.
+    symmetric = np.allclose(distances, distances.T, rtol=1e-5, atol=1e-5)
+    if not (symmetric and distances.min() >= 0 and not distances.diagonal().any()):
+        ledger.fail(file, "", "its distances are not symmetric and non-negative with a zero diagonal")
+
+
+def _check_default_scale(file: str, sample: Sample, ledger: Ledger) -> None:
+    """It is half the median distance between distinct rows, unless a sparse cluster has raised it."""
+    data, stored = sample.data, sample.description["default_scale"]
+    if data is not None and len(data.distinct) <= _EXACT_MEDIAN_ROWS:
+        distances = data.take(data.distinct).distances(np.arange(len(data.distinct)))
+        usable = distances[(distances > 0) & np.isfinite(distances)]
+        half_median = float(np.median(usable)) / 2 if len(usable) else 1.0
+        if abs(stored - half_median) <= 1e-9 * half_median:
+            ledger.agreed["default scales"] += 1
+            return
+        # A similarity that the user supplies has the scale 1.
+        if not (stored > half_median or (data.is_matrix and stored == 1)):
+            ledger.fail(file, "", f"its default scale is {stored}, below half the median, {half_median}")
+            return
+    ledger.skip(file, "its default scale, which is not simply half the median of all distances")

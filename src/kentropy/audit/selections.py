@@ -1,0 +1,180 @@
+"""Every stored selection: its rows, weights and scores, its KKT conditions, and any claim to be the best."""
+
+import hashlib
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from kentropy.audit.folder import Folder
+from kentropy.audit.ledger import Ledger
+from kentropy.audit.optima import Prover
+from kentropy.audit.samples import Sample, without_folders
+from kentropy.audit.scores import Choice, Data
+from kentropy.pipeline.jobs import file_sha256
+from kentropy.progress import track
+
+Cell = Mapping[str, Any]
+
+TOLERANCE, KKT_TOLERANCE, OPTIMUM_TOLERANCE = 1e-9, 1e-6, 1e-8
+CELL_KEYS = ("scale_unit", "grid_scale", "n", "method", "seed")
+_EQUAL_WEIGHTS = ("diverse", "random", "farthest_point", "dpp", "dpp_greedy")
+_MOST_CELLS = 2_000_000
+
+
+def check_selections(
+    folder: Folder, samples: Mapping[str, Sample], config: Any, effort: float, ledger: Ledger
+) -> dict[str, list[Cell]]:
+    """The well-formed cells that have a selection, by data set."""
+    solved: dict[str, list[Cell]] = {}
+    for file in folder.current("selections", ".jsonl"):
+        name = file.removeprefix("selections/").removesuffix(".jsonl")
+        with ledger.reading(file):
+            header, cells = folder.lines(file)
+            if header["sample_sha256"] != file_sha256(folder.path(f"samples/{name}.npz")):
+                ledger.fail(file, "line 1", f"it was not made from this samples/{name}.npz")
+            if cells or name in samples:
+                checker = _Checker(file, name, samples[name], Prover(effort), ledger)
+                solved[name] = checker.check_all(cells)
+                for problem in _against_grid(name, cells, config) if config else ():
+                    ledger.fail(file, "", problem)
+    return solved
+
+
+def _against_grid(name: str, cells: list[Cell], config: Mapping[str, Any]) -> Iterator[str]:
+    grid = config["grid"] | {entry["name"]: entry for entry in config["datasets"]}[name]
+    methods = [*map(without_folders, dict.fromkeys(grid["methods"]))]
+    axes = [[grid["scale_unit"]], set(grid["scales"]), set(grid["sizes"]), methods, set(grid["seeds"])]
+    if math.prod(map(len, axes)) > _MOST_CELLS:
+        raise ValueError(f"the config's grid has more than {_MOST_CELLS:,} cells")
+    wanted = Counter(product(*axes))
+    found = Counter(tuple(without_folders(cell[key]) for key in CELL_KEYS) for cell in cells)
+    for words, keys in (("lacks the", wanted - found), ("has an extra", found - wanted)):
+        for key in keys:
+            yield f"{words} cell " + ", ".join(f"{a} {b}" for a, b in zip(CELL_KEYS, key, strict=True))
+
+
+class _Checker:
+    def __init__(self, file: str, name: str, sample: Sample, prover: Prover, ledger: Ledger) -> None:
+        self.file, self.name, self.sample, self.prover, self.ledger = file, name, sample, prover, ledger
+        self._implied_entropies: dict[float, float] = {}
+
+    def check_all(self, cells: list[Cell]) -> list[Cell]:
+        solved = []
+        with track(f"Auditing {self.file!r}", len(cells)) as advance:
+            for number, cell in enumerate(cells, start=2):
+                with self.ledger.reading(self.file, f"line {number}"):
+                    if self._check(cell, f"line {number}"):
+                        solved.append(cell)
+                advance(1)
+        return solved
+
+    def _check(self, cell: Cell, line: str) -> bool:
+        """Whether the cell holds a selection that other checks can use."""
+        place = f"{line} ({cell['method']}, ℓ = {cell['grid_scale']:g}, N = {cell['n']}, seed {cell['seed']})"
+        data, size = self.sample.data, self.sample.description["size"]
+        for problem in self._setting_problems(cell):
+            self.ledger.fail(self.file, place, problem)
+        if "refused" in cell:
+            if cell["n"] <= size:
+                self.ledger.skip(self.file, "the method declined the cell", line)
+            return False
+        if problems := list(_shape_problems(cell, size, data)):
+            self.ledger.record("selections rescored", self.file, place, problems)
+            return False
+        if data is None:
+            self.ledger.skip(self.file, "scores: the sample holds no coordinates or distances", line)
+        elif not self.prover.can_score(data, len(cell["indices"])):
+            self.ledger.skip(self.file, "scores: too large to recompute", line)
+        else:
+            choice = Choice(data, cell["indices"], cell["weights"], cell["scale"])
+            problems = list(self._score_problems(cell, choice, line))
+            self.ledger.record("selections rescored", self.file, place, problems)
+            if cell["method"] == "coreset":
+                self.ledger.record("KKT conditions", self.file, place, kkt_problems(choice))
+            if cell["exhaustive"] or cell["gap"] is not None:
+                self._check_optimum(cell, choice, place, line)
+        return True
+
+    def _setting_problems(self, cell: Cell) -> Iterator[str]:
+        unit = self.sample.description["default_scale"] if cell["scale_unit"] == "relative" else 1
+        digest = hashlib.sha256(f"{self.name}/{cell['n']}/{cell['seed']}".encode()).hexdigest()
+        follows = {"dataset": self.name, "scale": unit * cell["grid_scale"]}
+        for key, value in (follows | {"solver_seed": int(digest[:8], 16) // 2}).items():
+            if cell[key] != value:
+                yield f"{key} is {cell[key]!r}, but the cell gives {value!r}"
+
+    def _score_problems(self, cell: Cell, choice: Choice, line: str) -> Iterator[str]:
+        cross_entropy, data = choice.cross_entropy, choice.data
+        scores = {"entropy": choice.entropy, "redundancy": choice.redundancy, "cross_entropy": cross_entropy}
+        if self.prover.can_score(data, len(data)):
+            scores["divergence"] = choice.divergence
+        else:
+            reason = "divergence: H_K of the sample is too large to recompute, so cells need only agree on it"
+            self.ledger.skip(self.file, reason, line)
+            if math.isfinite(implied := cross_entropy - cell["divergence"]):
+                scores["divergence"] = cross_entropy - self._implied_entropies.setdefault(
+                    choice.scale, implied
+                )
+        for name, value in scores.items():
+            # D_K is a difference, and is only as accurate as its terms.
+            size = abs(cross_entropy if name == "divergence" else value)
+            if not (cell[name] == value or abs(cell[name] - value) <= TOLERANCE * size + 1e-300 < math.inf):
+                yield f"{name} is {cell[name]!r}, but its rows and weights give {value!r}"
+
+    def _check_optimum(self, cell: Cell, choice: Choice, place: str, line: str) -> None:
+        if cell["method"] not in ("diverse", "coreset") or (cell["exhaustive"] and cell["gap"] != 0):
+            self.ledger.fail(self.file, place, "exhaustive and gap are not as this method gives them")
+        elif (
+            problems := optimum_problems(self.prover, choice, cell["method"], cell["n"], cell["gap"])
+        ) is None:
+            self.ledger.skip(self.file, "that the selection is the best: beyond brute force", line)
+        else:
+            self.ledger.record("optima proved again", self.file, place, problems)
+
+
+def _shape_problems(cell: Cell, size: int, data: Data | None) -> Iterator[str]:
+    rows, weights, n = cell["indices"], np.array(cell["weights"], dtype=float), cell["n"]
+    if outside := [row for row in rows if type(row) is not int or not 0 <= row < size]:
+        yield f"the index {outside[0]!r} is not a row of a sample of {size}"
+    elif len(set(rows)) < len(rows):
+        yield f"the index {Counter(rows).most_common(1)[0][0]} is repeated"
+    elif not (n if cell["method"] in _EQUAL_WEIGHTS else 1) <= len(rows) <= n:
+        yield f"it has {len(rows)} rows for N = {n}"
+    elif weights.shape != (len(rows),):
+        yield f"it has {weights.size} weights for {len(rows)} rows"
+    elif not (weights.min() >= 0 and abs(weights.sum() - 1) <= 1e-12):
+        yield f"the weights are off the simplex: their least is {weights.min()} and sum {weights.sum()}"
+    elif cell["method"] in _EQUAL_WEIGHTS and np.ptp(weights) > 1e-15:
+        yield f"the weights must be equal, but run from {weights.min()} to {weights.max()}"
+    elif (
+        cell["method"] == "diverse" and data and len({*data.first_copies[rows]}) < min(n, len(data.distinct))
+    ):
+        yield "it holds two copies of one row while distinct rows remain"
+
+
+def kkt_problems(choice: Choice) -> list[str]:
+    residual, limit = choice.kkt_residual, KKT_TOLERANCE * min(1.0, abs(choice.cross_entropy)) + 1e-13
+    return [] if residual <= limit else [f"the weights miss the KKT conditions by {residual:.3g}"]
+
+
+def optimum_problems(prover: Prover, choice: Choice, job: str, n: int, gap: float = 0) -> list[str] | None:
+    """None if the optimum cannot be found."""
+    data = choice.data
+    if n >= len(data.distinct):
+        # Every distinct row is taken, and a coreset is then the data itself.
+        taken = np.bincount(data.first_copies[choice.rows], choice.weights, len(data))
+        if job == "coreset" and not np.allclose(
+            taken, np.bincount(data.first_copies, None, len(data)) / len(data)
+        ):
+            return ["N covers every distinct row, but the weights are not the rows' shares"]
+        return [] if job == "coreset" or n in (len(data.distinct), len(data)) else None
+    if (best := prover.best(data, job, n, choice.scale)) is None:
+        return None
+    name, value = ("redundancy", choice.redundancy) if job == "diverse" else ("C_K", choice.cross_entropy)
+    if value <= best + gap + OPTIMUM_TOLERANCE * abs(best) + (1e-300 if job == "diverse" else 1e-13):
+        return []
+    return [f"it is not the best: its {name} is {value!r}, and brute force finds {best!r}"]

@@ -1,0 +1,47 @@
+"""What a table can be recomputed from."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import stdtrit
+
+from kentropy.audit.cells import Near
+from kentropy.audit.folder import Folder, Table
+from kentropy.audit.ledger import Ledger
+from kentropy.audit.optima import Prover
+from kentropy.audit.samples import Sample
+from kentropy.audit.scores import Choice
+from kentropy.audit.selections import TOLERANCE, Cell
+
+
+@dataclass(frozen=True)
+class Evidence:
+    folder: Folder
+    samples: Mapping[str, Sample]
+    cells: Mapping[str, list[Cell]]
+    prover: Prover
+    ledger: Ledger
+
+    def parameters(self, study: str) -> dict[str, Any]:
+        return self.folder.record(f"provenance/tabulate_{study}.json")["parameters"]
+
+
+Checks = dict[str, Callable[[Table, Evidence], None]]
+
+
+def divergence_of(choice: Choice) -> Near:
+    """D_K is a difference, and is only as accurate as its terms."""
+    return Near(choice.divergence, 0, TOLERANCE * abs(choice.cross_entropy))
+
+
+def interval(values: Sequence[float]) -> tuple[float, float, float]:
+    """The mean and the ends of its 95% Student t interval, over the values that are not NaN."""
+    known = np.array([value for value in values if value == value])
+    mean = float(known.sum() / len(known)) if len(known) else np.nan
+    if len(known) < 2:
+        return mean, np.nan, np.nan
+    variance = np.square(known - mean).sum() / (len(known) - 1)
+    reach = float(stdtrit(len(known) - 1, 0.975) * np.sqrt(variance / len(known)))
+    return mean, mean - reach, mean + reach

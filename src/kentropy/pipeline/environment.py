@@ -1,0 +1,64 @@
+"""The code and the packages that a run used."""
+
+import platform
+import subprocess
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import kentropy
+from kentropy.pipeline.jobs import file_sha256, signed
+from kentropy.pipeline.layout import workflow_home
+
+_PACKAGES = (
+    "duckdb jinja2 llvmlite matplotlib networkx numba numpy pandas pillow python-calamine rdkit "
+    "scikit-learn scipy sentence-transformers snakemake"
+)
+_SOURCE_SUFFIXES = {".py", ".j2", ".smk", ".yaml", ".rst"}
+
+
+def describe_environment() -> dict[str, Any]:
+    """Nothing here names the machine, the user or the time, so that two runs give the same bytes."""
+    return {
+        "kentropy": kentropy.__version__,
+        "source_hash": _whole_source_hash(),
+        "commit": _commit(),
+        "python": platform.python_version(),
+        "platform": f"{platform.system()} {platform.machine()}",
+        "packages": {name: version for name in _PACKAGES.split() if (version := _version(name))},
+    }
+
+
+def _whole_source_hash() -> str:
+    """The same for a checkout and for a wheel built from it."""
+    package, home = Path(kentropy.__file__).parent, workflow_home()
+    hashes = {"Snakefile": file_sha256(home / "Snakefile")}
+    for folder in (package, home / "workflow"):
+        for path in folder.rglob("*"):
+            name = path.relative_to(folder)
+            if path.suffix in _SOURCE_SUFFIXES and name.parts[0] != "shipped" and path.is_file():
+                hashes[f"{folder.name}/{name.as_posix()}"] = file_sha256(path)
+    return signed(hashes)["task_hash"]
+
+
+def _commit() -> str | None:
+    """Of kentropy's own checkout, with `-modified` if the source has changed since. A wheel has none."""
+
+    def git(*arguments: str) -> str:
+        command = ["git", "--no-optional-locks", "-C", str(workflow_home()), *arguments]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+
+    if not (workflow_home() / ".git").exists():
+        return None
+    try:
+        changes = git("status", "--porcelain", "--", "src", "workflow", "Snakefile")
+        return git("rev-parse", "HEAD") + ("-modified" if changes else "")
+    except (OSError, subprocess.CalledProcessError):
+        return None
+
+
+def _version(package: str) -> str | None:
+    try:
+        return metadata.version(package)
+    except metadata.PackageNotFoundError:
+        return None
