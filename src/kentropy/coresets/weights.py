@@ -37,8 +37,8 @@ def fit_atoms(data: Distribution, atoms: Space, kernel: Kernel, start: Floats | 
 def minimise(objective: Objective, start: Floats | None, tolerance: float = KKT_TOLERANCE) -> Point:
     """Start from the better of `start` and the cells' masses. Renew the Hessian only when steps are slow."""
     atoms, masses = len(objective.atoms), objective.data.weights
-    point = objective.at(tally(objective.cells, masses, atoms))
-    if start is not None and (warm := objective.at(start)).value < point.value:
+    point = objective.at(_inside(tally(objective.cells, masses, atoms)))
+    if start is not None and (warm := objective.at(_inside(start))).value < point.value:
         point = warm
     newton, rows_per_atom, slow_steps = None, 16 if atoms <= 2048 else 4, 0
     for _ in range(MOST_STEPS):
@@ -54,6 +54,12 @@ def minimise(objective: Objective, start: Floats | None, tolerance: float = KKT_
             rows_per_atom *= 2 if better is None or slow_steps % 2 == 0 else 1
         point = better or point
     return point
+
+
+def _inside(weights: Floats) -> Floats:
+    """At zero weight an isolated atom's gradient is so steep that Newton's method would only creep away."""
+    lifted = np.maximum(weights, 1e-9)
+    return lifted / lifted.sum()
 
 
 class _Newton:
