@@ -31,6 +31,8 @@ def assert_whole(folder, reference):
 
 def test_killing_the_run_at_random_moments(fresh, reference):
     moments = random.Random(0)
+    (fresh.path / "results/samples").mkdir(parents=True)
+    (fresh.path / "results/samples/.partial-0-line.npz").write_text("half")
     for landmark in ("logs/make_sample/line.log", sample_path("line"), selections_path("line")):
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         with subprocess.Popen(fresh.command(TARGET), cwd=fresh.path, start_new_session=True, **quiet) as run:
@@ -40,8 +42,7 @@ def test_killing_the_run_at_random_moments(fresh, reference):
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(run.pid, signal.SIGKILL)
         assert_whole(fresh, reference)
-    (fresh.path / "results/samples/.partial-0-line.npz").write_text("half")
-    fresh.run(TARGET, "--forcerun", TARGET)
+    fresh.run(TARGET)
     assert fresh.results() == reference.results()
 
 

@@ -8,13 +8,18 @@ from kentropy.datasets.build import build_sample
 from kentropy.figures.grid import draw_divergence, draw_effective_count
 from kentropy.figures.style import house_style, save_figure
 from kentropy.pipeline.batches import Cell
+from kentropy.pipeline.config import load_schema, resolve_config
+from kentropy.pipeline.layout import workflow_home
 from kentropy.pipeline.tabulate import join_parts, save_part, save_tables
 from kentropy.studies import grid, worked_example
 from kentropy.studies.cells import solve_cells
 
 
-def test_the_worked_example_has_the_essays_values():
-    table = worked_example.run(4, [0.15, 0.3, 1.5], 0.3, [0.3])["worked_example"]
+def test_the_worked_example_has_the_essays_values(tmp_path):
+    section = resolve_config({}, load_schema(workflow_home() / "workflow/schemas"))["worked_example"]
+    tables = worked_example.run(**section)
+    save_tables(tables, [tmp_path / f"{name}.csv" for name in tables])
+    table = pd.read_csv(tmp_path / "worked_example.csv")
     assert list(table.diverse_set) == ["{-1.5, -0.4, 0.65, 1.75}"] * 2 + ["{-1.5, -0.6, 0.85, 1.75}"]
     assert set(table.coreset) == {"{-1.2, -0.6, 0.65, 1.65}"}
     assert list(table.entropy) == pytest.approx([1.385185151, 1.345793055, 0.692849142], abs=5e-10)
