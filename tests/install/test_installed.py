@@ -99,6 +99,7 @@ def test_a_clean_read_only_install_runs_everything(version, source, wheel, tmp_p
         run([*kentropy, "run", "--init", "tiny"], folder, **cache)
         run([*kentropy, "run"], folder, **cache)
         assert (folder / "results" / "report.html").stat().st_size > 0
+        run([*kentropy, "audit"], folder, **cache)
     finally:
         run(["chmod", "-R", "u+w", environment], tmp_path)
     shutil.rmtree(environment)
