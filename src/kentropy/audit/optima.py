@@ -10,6 +10,7 @@ from kentropy.arrays import Floats, Indices
 from kentropy.audit.scores import Data
 
 _BATCH_ENTRIES = 500_000
+_HELD_ENTRIES = 20_000_000
 _MOST_STEPS = 60
 # Rough nanoseconds, at an effort of 1: for one problem, for all of one file's problems, and for one score.
 _PROOF_WORK, _FILE_WORK, _SCORE_WORK = 1e9, 8e9, 3e9
@@ -24,6 +25,10 @@ class Prover:
 
     def can_score(self, data: Data, rows: int) -> bool:
         return data.work(rows) <= self.effort * _SCORE_WORK
+
+    def can_hold(self, data: Data, rows: int) -> bool:
+        """Whether they can also be scored in one piece, as a selection is."""
+        return self.can_score(data, rows) and len(data) * rows <= self.effort * _HELD_ENTRIES
 
     def best(self, data: Data, job: str, n: int, scale: float) -> float | None:
         """The least redundancy ("diverse") or cross-entropy ("coreset") of n distinct rows, or None."""

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from kentropy.audit.against import Tolerance, compare
 from kentropy.audit.cells import list_unchecked
@@ -14,11 +15,12 @@ from kentropy.audit.ledger import Ledger
 from kentropy.audit.optima import Prover
 from kentropy.audit.samples import check_samples
 from kentropy.audit.selections import check_selections
-from kentropy.audit.studies import closed_forms, comparison, essay, grid, summaries
+from kentropy.audit.studies import closed_forms, comparison, essay, grid, limits, summaries
 from kentropy.audit.studies.evidence import Evidence
 from kentropy.audit.typeset import check_typeset
 
-_CHECKS = grid.CHECKS | comparison.CHECKS | essay.CHECKS | summaries.CHECKS | closed_forms.CHECKS
+_STUDIES = grid, comparison, essay, limits, summaries, closed_forms
+_CHECKS = {table: check for module in _STUDIES for table, check in module.CHECKS.items()}
 
 
 def audit(
@@ -31,9 +33,11 @@ def audit(
 ) -> Ledger:
     """`effort` multiplies every limit on work. `rtol` and `atol` apply to the comparison with `against`."""
     folder, other = _open(results), None if against is None else _open(against)
+    if folder.root.name == "published" and MANIFEST not in folder.files:
+        raise ValueError(f"{results} holds too little to audit alone: give it to --against after a run")
     ledger = Ledger()
     # Infinite distances and zero weights are ordinary here, and a NaN fails whichever comparison it reaches.
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), threadpool_limits(1):
         manifest = check_hashes(folder, ledger)
         samples = check_samples(folder, manifest, ledger)
         config = manifest.get("config") if manifest else None

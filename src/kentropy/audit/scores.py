@@ -93,6 +93,8 @@ class Choice:
     def __init__(
         self, data: Data, rows: Any, weights: Any, scale: float, targets: Data | None = None
     ) -> None:
+        if len(rows) > len(data):
+            raise ValueError(f"a selection has {len(rows)} rows of {len(data)}")
         self.data, self.rows, self.scale = data, np.asarray(rows), scale
         self.weights = equal(len(rows)) if weights is None else np.asarray(weights, dtype=float)
         self._targets = data if targets is None else targets

@@ -17,7 +17,7 @@ from kentropy.audit.scores import Choice, Data
 from kentropy.pipeline.jobs import file_sha256
 from kentropy.progress import track
 
-Cell = Mapping[str, Any]
+Cell = dict[str, Any]
 
 TOLERANCE, KKT_TOLERANCE, OPTIMUM_TOLERANCE = 1e-9, 1e-6, 1e-8
 CELL_KEYS = ("scale_unit", "grid_scale", "n", "method", "seed")
@@ -87,7 +87,7 @@ class _Checker:
             return False
         if data is None:
             self.ledger.skip(self.file, "scores: the sample holds no coordinates or distances", line)
-        elif not self.prover.can_score(data, len(cell["indices"])):
+        elif not self.prover.can_hold(data, len(cell["indices"])):
             self.ledger.skip(self.file, "scores: too large to recompute", line)
         else:
             choice = Choice(data, cell["indices"], cell["weights"], cell["scale"])

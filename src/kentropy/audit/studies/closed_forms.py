@@ -1,30 +1,20 @@
 """Tables of fixed examples, whose rows follow from a formula."""
 
 import math
-from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
-from kentropy.audit.cells import Near, accept_settings, check_row
+from kentropy.audit.cells import Near
 from kentropy.audit.folder import Row, Table
 from kentropy.audit.scores import Choice, Data
-from kentropy.audit.studies.essay import ESSAY
-from kentropy.audit.studies.evidence import Checks, Evidence, divergence_of
+from kentropy.audit.studies.essay import ATOMS, ESSAY, WEIGHTS
+from kentropy.audit.studies.evidence import Checks, Evidence, check_each, divergence_of
 
 _BIAS, _EPSILON = 0.8, 0.1
 # No study's fixed example is larger, so no cell can ask for more work than this.
 _LARGEST = 1000
-
-
-def _by_row(
-    formula: Callable[[Row], dict[str, Any]], settings: str, table: Table, evidence: Evidence
-) -> None:
-    for position, row in enumerate(table.rows):
-        if expected := formula(row):
-            check_row(table, position, expected, evidence.ledger)
-    accept_settings(table, *settings.split())
 
 
 def _bounded(cell: str) -> int:
@@ -64,7 +54,7 @@ def _stars(table: Table, evidence: Evidence) -> None:
             "over_a_third": int(scale > 1 / 3),
         }
 
-    _by_row(formula, "dimension relative_scale", table, evidence)
+    check_each(formula, "dimension relative_scale", table, evidence)
 
 
 def _concavity(table: Table, evidence: Evidence) -> None:
@@ -81,20 +71,20 @@ def _concavity(table: Table, evidence: Evidence) -> None:
         "chord_middle": middle,
         "above_chord": middle - (first + second) / 2,
     }
-    _by_row(partial(_quantity, values), "", table, evidence)
+    check_each(partial(_quantity, values), "", table, evidence)
 
 
 def _extreme_scales(table: Table, evidence: Evidence) -> None:
-    values = {}
+    values: dict[str, float] = {}
     for name, scale in {"tiny": 1e-5, "moderate": 0.3, "huge": 1e12}.items():
-        divergence = Choice(ESSAY, [3, 9, 15, 18], [0.325, 0.325, 0.25, 0.1], scale).divergence
+        divergence = Choice(ESSAY, ATOMS, WEIGHTS, scale).divergence
         values |= {f"divergence_{name}": divergence, f"scaled_divergence_{name}": scale * divergence}
         values[f"entropy_{name}"] = ESSAY.entropy(scale)
-    _by_row(partial(_quantity, values), "", table, evidence)
+    check_each(partial(_quantity, values), "", table, evidence)
 
 
-def _quantity(values: dict[str, float], row: Row) -> dict[str, Any]:
-    return {"value": values[row["quantity"]]} if row["quantity"] in values else {}
+def _quantity(values: dict[str, float], row: Row, key: str = "quantity") -> dict[str, Any]:
+    return {"value": values[row[key]]} if row[key] in values else {}
 
 
 def _dpp_volume(row: Row) -> dict[str, Any]:
@@ -110,7 +100,7 @@ def _dpp_kernel(table: Table, evidence: Evidence) -> None:
         distance = math.dist(points[int(row["row"])], points[int(row["column"])])
         return {"value": math.exp(-((distance / scale) ** 2) / 2)}
 
-    _by_row(formula, "row column", table, evidence)
+    check_each(formula, "row column", table, evidence)
 
 
 def _overlap(row: Row) -> dict[str, Any]:
@@ -119,39 +109,69 @@ def _overlap(row: Row) -> dict[str, Any]:
     return {"overlap": similarity, "similarity": similarity, "error": rounding, "log_peak_error": rounding}
 
 
-def _limits(table: Table, evidence: Evidence) -> None:
-    """The rows of the twenty points on a line, with every fifth point as an atom."""
-    everything, atoms = ESSAY.distances(np.arange(len(ESSAY))), np.arange(0, len(ESSAY), 5)
-    to_atoms, median = everything[:, atoms], np.median(everything[everything > 0])
-    nearest = to_atoms.min(axis=1).mean()
-    weights = np.bincount(to_atoms.argmin(axis=1)) / len(ESSAY)
-    energy = 2 * to_atoms.mean(axis=0) @ weights - everything.mean() - weights @ to_atoms[atoms] @ weights
-    for position, row in enumerate(table.rows):
-        if (row["source"], row["dataset"]) == ("fixed", "twenty on a line"):
-            scale = float(row["relative_scale"]) * median
-            scaled, count = (
-                scale * Choice(ESSAY, atoms, weights, scale).divergence,
-                math.exp(ESSAY.entropy(scale)),
-            )
-            expected = {
-                "scaled_divergence": scaled,
-                "nearest_atom_distance": nearest,
-                "energy_distance": energy,
-            }
-            expected |= {"rows": len(ESSAY), "effective_count": count, "effective_share": count / len(ESSAY)}
-            for column, limit in (("medoid_error", nearest), ("energy_error", energy)):
-                expected[column] = Near(abs(scaled / limit - 1), 1e-9, 1e-12)
-            check_row(table, position, expected, evidence.ledger)
-            table.checked["relative_scale"].add(position)
+def _disagreement(table: Table, evidence: Evidence) -> None:
+    def bits(chances: Any) -> float:
+        return -sum(chance * math.log2(chance) for chance in chances if chance)
+
+    def disagreement(members: Any, weights: Any = (0.5, 0.5)) -> float:
+        return bits(np.dot(weights, members)) - np.dot(weights, [*map(bits, members)])
+
+    values = {
+        **dict.fromkeys(("reference", "reference_by_scipy"), disagreement([[0.3, 0.3, 0.4], [0.5, 0.5, 0]])),
+        **dict.fromkeys(("shifted", "shifted_by_name"), disagreement([[0.5, 0.5, 0], [0, 0.5, 0.5]])),
+        "shifted_without_zeros": disagreement([[0.5, 0.5], [0.5, 0.5]]),
+        "disjoint": disagreement(np.eye(4), [0.5, 0.25, 0.125, 0.125]),
+        "votes_two_to_one_to_one": bits([0.5, 0.25, 0.25]),
+    }
+    check_each(partial(_quantity, values, key="case"), "", table, evidence)
+
+
+def _survey(table: Table, evidence: Evidence) -> None:
+    """100,000 people answer 100 independent questions, whose majorities run from 95% down to 60%."""
+    majorities = np.linspace(0.95, 0.6, 100)
+    masses = np.ones(1)
+    for majority in majorities:
+        masses = np.append(masses * (1 - majority), 0) + np.append(0, masses * majority)
+
+    def formula(row: Row) -> dict[str, Any]:
+        count = int(row["majority_answers"])
+        highest = majorities[:count].prod() * (1 - majorities[count:]).prod()
+        return {
+            "expected_respondents": 1e5 * masses[count],
+            "highest_probability": highest,
+            "rank": 101 - count,
+        }
+
+    check_each(formula, "majority_answers", table, evidence)
+
+
+def _dpp_sizes(table: Table, evidence: Evidence) -> None:
+    """Each eigenvector of L is kept with probability λ / (1 + λ)."""
+    square = Data([[row["x"], row["y"]] for row in evidence.folder.table("dpp_picks").rows], 2)
+    if not evidence.prover.can_score(square, len(square) * (1 + len(square) // 200)):
+        return
+    scale = evidence.parameters("dpp_behaviour")["scale"]
+    values = np.linalg.eigvalsh(np.exp(-square.exponents(square.distances(np.arange(len(square))), scale)))
+    kept, chances = values / (1 + values), np.ones(1)
+    for chance in kept:
+        chances = np.convolve(chances, [1 - chance, chance])
+    check_each(
+        lambda row: {"exact": Near(chances[int(row["size"])], 1e-9, 1e-10), "trace": kept.sum()},
+        "size",
+        table,
+        evidence,
+    )
 
 
 CHECKS: Checks = {
-    "typical_coin": partial(_by_row, _coin, "n heads"),
+    "typical_coin": partial(check_each, _coin, "n heads"),
     "reference_stars": _stars,
     "reference_concavity": _concavity,
     "reference_scores": _extreme_scales,
-    "dpp_volume": partial(_by_row, _dpp_volume, "first_x first_y second_x second_y"),
+    "dpp_volume": partial(check_each, _dpp_volume, "first_x first_y second_x second_y"),
     "dpp_kernel": _dpp_kernel,
-    "smoothing_overlap": partial(_by_row, _overlap, "dimension bandwidth distance"),
-    "limits": _limits,
+    "smoothing_overlap": partial(check_each, _overlap, "dimension bandwidth distance"),
+    "disagreement": _disagreement,
+    "typical_survey": _survey,
+    "dpp_sizes": _dpp_sizes,
 }

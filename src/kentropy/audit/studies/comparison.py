@@ -22,7 +22,7 @@ _RIDGE, _TIED = 0.1, 1e-6
 
 def _runs(table: Table, evidence: Evidence) -> None:
     """Methods outside the grid, and samples that the study cut down, leave no selection to recompute from."""
-    stored = {
+    stored: dict[tuple[Any, ...], Any] = {
         (name, cell["method"], f"{cell['grid_scale']:.12g}", cell["n"], cell["seed"]): cell
         for name, cells in evidence.cells.items()
         for cell in cells

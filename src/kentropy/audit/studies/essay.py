@@ -2,19 +2,22 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from kentropy.audit.cells import Near, accept_settings, check_row, grouped
-from kentropy.audit.folder import Table, row_label
+from kentropy.audit.folder import Row, Table, row_label
 from kentropy.audit.scores import Choice, Data, equal
 from kentropy.audit.selections import kkt_problems, optimum_problems
-from kentropy.audit.studies.evidence import Checks, Evidence, divergence_of
+from kentropy.audit.studies.evidence import Checks, Evidence, check_each, divergence_of
 from kentropy.datasets.generators import worked_example
 
 POINTS = worked_example()
 ESSAY = Data(POINTS)
+# The essay's coreset, with its weights rounded.
+ATOMS, WEIGHTS = np.array([3, 9, 15, 18]), np.array([0.325, 0.325, 0.25, 0.1])
 
 
 def _rows_at(points: Sequence[Any]) -> list[int]:
@@ -115,7 +118,7 @@ def _smoothed_likelihood(table: Table, evidence: Evidence) -> None:
     from scipy.special import logsumexp
 
     def likelihood(regime: str, width: float) -> float:
-        atoms, weights = np.array([-1.2, -0.6, 0.65, 1.65]), np.array([0.325, 0.325, 0.25, 0.1])
+        atoms, weights = POINTS[ATOMS], WEIGHTS
         if regime == "every row kept":
             atoms, weights = POINTS, equal(len(POINTS))
         widths = np.array([width, 0.2, 0.2, 0.2] if regime == "per atom" else [width])
@@ -124,13 +127,26 @@ def _smoothed_likelihood(table: Table, evidence: Evidence) -> None:
         )
         return float(logsumexp(logs, axis=1).mean())
 
-    accept_settings(table, "bandwidth")
-    for position, row in enumerate(table.rows):
-        below, value, above = (
-            likelihood(row["regime"], float(row["bandwidth"]) * math.exp(step)) for step in (-1e-4, 0, 1e-4)
-        )
-        expected = {"log_likelihood": value, "slope": Near((above - below) / 2e-4, 1e-8, 1e-8)}
-        check_row(table, position, expected, evidence.ledger)
+    def formula(row: Row) -> dict[str, Any]:
+        widths = float(row["bandwidth"]) * np.exp([-1e-4, 0, 1e-4])
+        below, value, above = (likelihood(row["regime"], width) for width in widths)
+        return {"log_likelihood": value, "slope": Near((above - below) / 2e-4, 1e-8, 1e-8)}
+
+    check_each(formula, "bandwidth", table, evidence)
+
+
+def _smoothed_entropy(row: Row) -> dict[str, Any]:
+    """The differential entropy is a sum over the bumps of a mean under each, here in units of the width."""
+    width, offsets = float(row["bandwidth"]), np.linspace(-12, 12, 1201)
+    bump = np.exp(-(offsets**2) / 2) / math.sqrt(2 * math.pi)
+    apart = (POINTS[ATOMS, None] - POINTS[ATOMS])[:, None, :] / width + offsets[:, None]
+    log_density = np.log(np.exp(-(apart**2) / 2) @ WEIGHTS / math.sqrt(2 * math.pi) / width)
+    differential = float(-WEIGHTS @ log_density @ bump * 0.02)
+    excess = differential - math.log(2 * math.pi * math.e * width**2) / 2
+    entropy = Choice(Data(POINTS, 2), ATOMS, WEIGHTS, math.sqrt(2) * width).entropy
+    values = {"differential_entropy": differential, "less_one_bump": excess, "entropy": entropy}
+    values |= {"difference": abs(differential - entropy), "difference_less_one_bump": abs(excess - entropy)}
+    return {name: Near(value, 1e-9, 1e-9) for name, value in values.items()}
 
 
 CHECKS: Checks = {
@@ -140,4 +156,5 @@ CHECKS: Checks = {
     "reference_essay": _reference,
     "ordinary_scores": _ordinary_scores,
     "smoothing_likelihood": _smoothed_likelihood,
+    "smoothing_entropy": partial(check_each, _smoothed_entropy, "bandwidth"),
 }

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtrit
 
-from kentropy.audit.cells import Near
-from kentropy.audit.folder import Folder, Table
+from kentropy.audit.cells import Near, accept_settings, check_row
+from kentropy.audit.folder import Folder, Row, Table
 from kentropy.audit.ledger import Ledger
 from kentropy.audit.optima import Prover
 from kentropy.audit.samples import Sample
@@ -29,6 +29,16 @@ class Evidence:
 
 
 Checks = dict[str, Callable[[Table, Evidence], None]]
+
+
+def check_each(
+    formula: Callable[[Row], dict[str, Any]], settings: str, table: Table, evidence: Evidence
+) -> None:
+    """`formula` gives a row's other cells from those in `settings`, a list of columns split by spaces."""
+    for position, row in enumerate(table.rows):
+        if expected := formula(row):
+            check_row(table, position, expected, evidence.ledger)
+    accept_settings(table, *settings.split())
 
 
 def divergence_of(choice: Choice) -> Near:

@@ -69,8 +69,10 @@ def _learning_points(rows: list[Row]) -> Iterator[dict[str, Any]]:
     for cost, count in (("documents", len({row["round"] for row in rows})), ("tokens", _TOKEN_POINTS)):
         spent = {key: [float(row[cost]) for row in run] for key, run in runs.items()}
         lowest, highest = max(map(min, spent.values())), min(map(max, spent.values()))
-        costs = np.unique(np.linspace(lowest, highest, count).round()) if highest > lowest else []
-        f1 = {
+        if highest <= lowest:
+            continue
+        costs = np.unique(np.linspace(lowest, highest, count).round())
+        f1: dict[Any, Any] = {
             key: np.interp(costs, spent[key], [float(row["f1"]) for row in run]) for key, run in runs.items()
         }
         for strategy, seed in runs:
