@@ -3,6 +3,7 @@
 #   make draw_NAME        one figure; `make list` names them
 #   make sweep | tables   the grid alone | every table
 #   make paper            the same as `make`, on the larger grids of configs/paper.yaml
+#   make audit            recompute results/ independently
 # ARGS goes to Snakemake, as in: make sweep ARGS="--configfile mine.yaml"
 
 PYTHON ?= python3
@@ -23,7 +24,7 @@ $(@D)/bin/uv pip install --quiet --python $(@D) --offline --no-deps --no-build-i
 touch $@
 endef
 
-.PHONY: all sweep tables paper list setup test lint test-pipeline test-install test-cluster bench publish lock
+.PHONY: all sweep tables paper audit list setup test lint test-pipeline test-install test-cluster bench publish lock
 .DELETE_ON_ERROR:
 
 all sweep tables: setup
@@ -34,6 +35,9 @@ draw_%: setup
 
 paper: setup
 	$(BIN)/kentropy run $(ARGS) --configfile configs/paper.yaml
+
+audit: setup
+	$(BIN)/kentropy audit $(ARGS)
 
 list: setup
 	@$(BIN)/snakemake --list-target-rules $(ARGS) | grep '^draw_'
@@ -59,6 +63,7 @@ lint: setup
 
 test-pipeline: setup
 	$(BIN)/kentropy run --directory build/tiny --configfile configs/tiny.yaml
+	$(BIN)/kentropy audit build/tiny/results
 
 test-install: setup
 	$(BIN)/pytest -m install tests/install
