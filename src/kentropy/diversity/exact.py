@@ -115,6 +115,6 @@ def _improve(
 def _with_plain_gap(problem: DiversityProblem, solution: Solution) -> Solution:
     """No subset has a negative redundancy, or more than the n best qualities."""
     n, quality = problem.n, problem.quality
-    counts = problem.space.take(solution.rows).self_sums(np.ones((1, n)), problem.kernel)
+    counts = problem.space.take(solution.rows).self_sums(np.ones(n), problem.kernel)
     shortfall = np.partition(quality, -n)[-n:].mean() - quality[solution.rows].mean()
     return replace(solution, gap=float(np.log(counts).mean() + shortfall) + ROUNDING)
