@@ -87,10 +87,12 @@ def _current_steps(tasks: Mapping[str, Any], data: Mapping[str, str]) -> dict[st
 
 
 def _seeds(config: Mapping[str, Any]) -> dict[str, Any]:
-    seeds = {"datasets": {entry["name"]: entry.get("seed", 0) for entry in config["datasets"]}}
+    seeds: dict[str, Any] = {"datasets": {entry["name"]: entry.get("seed", 0) for entry in config["datasets"]}}
     for name, section in config.items():
         if "seed" in section or "seeds" in section:
-            seeds[name] = section.get("seeds", section.get("seed"))
+            # Some studies take a count of seeds, which then start at 0.
+            given = section.get("seeds", [section.get("seed")])
+            seeds[name] = [*range(given)] if isinstance(given, int) else given
     return seeds
 
 

@@ -20,7 +20,7 @@ from kentropy.pipeline.private_paths import PathHider
 _RESULTS = Path("results")
 _TEMPLATE = Path(__file__).with_name("report.html.j2")
 # A table up to the first length is shown whole. Of a longer one, the second many rows are shown.
-_WHOLE_ROWS, _HEAD_ROWS = 200, 20
+_WHOLE_ROWS, _HEAD_ROWS = 300, 20
 _DECIMAL = re.compile(r"-?\d+(\.\d+(e[-+]\d+)?|e[-+]\d+)")
 _TEXT_COLUMNS = {"dataset", "claim", "evidence"}
 _VERDICTS = ("fails", "differs", "holds")
