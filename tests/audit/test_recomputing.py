@@ -58,7 +58,7 @@ def test_brute_force_finds_the_essays_optima():
 
 
 @settings(derandomize=True, deadline=None, max_examples=25)
-@given(st.integers(0, 999), st.integers(1, 3), st.integers(-4, 5), st.sampled_from([ke.Laplace, ke.Gaussian]))
+@given(st.integers(0, 999), st.integers(1, 3), st.integers(-7, 7), st.sampled_from([ke.Laplace, ke.Gaussian]))
 def test_the_two_implementations_agree(seed, dimension, magnitude, family):
     points, kernel = np.random.default_rng(seed).normal(size=(9, dimension)), family(10.0**magnitude)
     fitted = ke.fit_weights(points, [0, 4, 5], kernel=kernel)

@@ -129,6 +129,11 @@ class Choice:
     def divergence(self) -> float:
         return self.cross_entropy - self._targets.entropy(self.scale)
 
+    def _over_typicality(self, exponents: Floats) -> Floats:
+        """K / τ_q, with each row's least exponent taken out first, since it may be huge."""
+        scaled = np.exp(exponents[:, self._used].min(axis=1, keepdims=True) - exponents)
+        return scaled / (scaled[:, self._used] @ self.weights[self._used])[:, None]
+
     @property
     def kkt_residual(self) -> float:
         """How far the gradient of C_K is from level on the weighted atoms, and no lower on the others.
@@ -136,9 +141,9 @@ class Choice:
         A row that is unrelated to every atom costs the same whatever the weights, and is left out.
         """
         related = np.isfinite(self._log_q)
-        pull = np.exp(-self._across[related] - self._log_q[related, None]).sum(axis=0) / len(related)
+        pull = self._over_typicality(self._across[related]).sum(axis=0) / len(related)
         ratios = np.exp(self._log_p_at_atoms - self._log_q_at_atoms)
-        shares = np.exp(-self._within - self._log_q_at_atoms[:, None])[self._used]
+        shares = self._over_typicality(self._within[self._used])
         gradient = (self.weights * ratios)[self._used] @ shares - pull - ratios
         excess = gradient - self._mean(gradient)
         return float(np.where(self._used, np.abs(excess), -excess).max())

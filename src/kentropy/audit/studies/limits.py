@@ -56,18 +56,30 @@ def _limits(given: _Input, row: Row) -> dict[str, Any]:
     energy = (
         2 * to_atoms.mean(axis=0) @ weights - given.distances.mean() - weights @ to_atoms[atoms] @ weights
     )
-    scaled, effective = scale * Choice(data, atoms, weights, scale).divergence, math.exp(data.entropy(scale))
-    ratios = {
-        "medoid_error": scaled / nearest,
-        "energy_error": scaled / energy,
-        "shannon_error": given.entropy(p, scale) / -(p @ np.log(p)),
-        "kl_error": (given.cross_entropy(scale) - given.entropy(p, scale)) / (p @ np.log(p / q)),
+    choice, effective = Choice(data, atoms, weights, scale), math.exp(data.entropy(scale))
+    # These are differences, and only as accurate as their terms.
+    scaled = Near(scale * choice.divergence, 1e-9, 1e-12 * scale * abs(choice.cross_entropy))
+    energy = Near(energy, 1e-9, 1e-13 * given.distances.mean())
+    cross_entropy, entropy = given.cross_entropy(scale), given.entropy(p, scale)
+    return {
+        "relative_scale": float(row["relative_scale"]),
+        "rows": count,
+        "scaled_divergence": scaled,
+        "nearest_atom_distance": nearest,
+        "energy_distance": energy,
+        "effective_count": effective,
+        "effective_share": effective / count,
+        "medoid_error": _error(scaled, Near(nearest)),
+        "energy_error": _error(scaled, energy),
+        "shannon_error": _error(Near(entropy), Near(-p @ np.log(p))),
+        "kl_error": _error(Near(cross_entropy - entropy), Near(p @ np.log(p / q))),
     }
-    return (
-        {"relative_scale": float(row["relative_scale"]), "rows": count, "scaled_divergence": scaled}
-        | {"nearest_atom_distance": nearest, "energy_distance": energy}
-        | {"effective_count": effective, "effective_share": effective / count}
-        | {name: Near(abs(ratio - 1), 1e-9, 1e-11) for name, ratio in ratios.items()}
+
+
+def _error(value: Near, limit: Near) -> Near:
+    ratio = np.divide(value.value, limit.value)
+    return Near(
+        abs(ratio - 1), 1e-9, 1e-11 + (value.absolute + abs(ratio) * limit.absolute) / abs(limit.value)
     )
 
 
