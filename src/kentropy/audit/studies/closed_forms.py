@@ -170,7 +170,7 @@ CHECKS: Checks = {
     "reference_scores": _extreme_scales,
     "dpp_volume": partial(check_each, _dpp_volume, "first_x first_y second_x second_y"),
     "dpp_kernel": _dpp_kernel,
-    "smoothing_overlap": partial(check_each, _overlap, "dimension bandwidth distance"),
+    "smoothing_overlap": partial(check_each, _overlap, "bandwidth distance"),
     "disagreement": _disagreement,
     "typical_survey": _survey,
     "dpp_sizes": _dpp_sizes,
