@@ -87,7 +87,9 @@ def _current_steps(tasks: Mapping[str, Any], data: Mapping[str, str]) -> dict[st
 
 
 def _seeds(config: Mapping[str, Any]) -> dict[str, Any]:
-    seeds: dict[str, Any] = {"datasets": {entry["name"]: entry.get("seed", 0) for entry in config["datasets"]}}
+    seeds: dict[str, Any] = {
+        "datasets": {entry["name"]: entry.get("seed", 0) for entry in config["datasets"]}
+    }
     for name, section in config.items():
         if "seed" in section or "seeds" in section:
             # Some studies take a count of seeds, which then start at 0.
