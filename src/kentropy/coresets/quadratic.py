@@ -1,12 +1,13 @@
 """A quadratic model of D_K: near q = p it is close to the squared MMD under K(x, y) / √(τ_p(x) τ_p(y))."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.linalg import inv
 
 from kentropy.arrays import Floats, Indices
-from kentropy.kernels.base import Kernel
+from kentropy.kernels.base import Kernel, Space
 from kentropy.problems import CoresetProblem
 from kentropy.scales import median_distance
 
@@ -26,25 +27,36 @@ class Optimum(NamedTuple):
     weights: Floats
     value: float
 
+    def positive_weights(self) -> Floats:
+        weights = np.fmax(self.weights[:-1], 1e-3 / len(self.weights))
+        return weights / weights.sum()
 
+
+@dataclass(frozen=True)
 class Model:
-    """wᵀAw - 2bᵀw over the candidates `rows`, in units that make A of order 1."""
+    """wᵀAw - 2bᵀw over some candidates. A is K times each one's `emphasis`, and of order 1; b is `target`."""
 
-    def __init__(self, problem: CoresetProblem, rows: Indices, random: np.random.Generator) -> None:
-        self.kernel = _model_kernel(problem)
-        everything, masses = problem.space.coarse(self.kernel.length), problem.masses
+    space: Space
+    kernel: Kernel
+    groups: Indices
+    emphasis: Floats
+    target: Floats
+
+    @classmethod
+    def near_data(cls, problem: CoresetProblem, rows: Indices, random: np.random.Generator) -> Self:
+        kernel = _model_kernel(problem)
+        everything, masses = problem.space.coarse(kernel.length), problem.masses
         landmarks, counts = np.unique(random.choice(len(masses), _LANDMARKS, p=masses), return_counts=True)
-        typical = (
-            everything.sums(everything.take(landmarks), counts / _LANDMARKS, self.kernel) + FLOOR / problem.n
-        )
+        typical = everything.sums(everything.take(landmarks), counts / _LANDMARKS, kernel) + FLOOR / problem.n
         emphasis = np.sqrt(np.sum(masses * typical) / typical)
         if len(rows) == len(everything):
-            self.space, sums = everything, everything.self_sums(masses * emphasis, self.kernel)
+            space, sums = everything, everything.self_sums(masses * emphasis, kernel)
         else:
-            self.space = everything.take(rows)
-            sums = self.space.sums(everything, masses * emphasis, self.kernel)
-        self.emphasis, self.target = emphasis[rows].astype(np.float32), emphasis[rows] * sums
-        self.groups = problem.groups[rows]
+            space = everything.take(rows)
+            sums = space.sums(everything, masses * emphasis, kernel)
+        return cls(
+            space, kernel, problem.groups[rows], emphasis[rows].astype(np.float32), emphasis[rows] * sums
+        )
 
     def gram(self, rows: Indices, columns: Indices | slice) -> Floats:
         """A block of A in float32, without the ridge."""
