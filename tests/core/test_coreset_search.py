@@ -64,6 +64,13 @@ def test_search_beats_k_means_with_refitted_weights(points, scale):
     )
 
 
+@pytest.mark.parametrize("dimensions", [16, 100])
+def test_search_beats_the_most_central_rows_of_a_gaussian(dimensions):
+    points = np.random.default_rng(0).normal(size=(1500, dimensions))
+    central = ke.fit_weights(points, np.argsort(np.linalg.norm(points, axis=1))[:30])
+    assert 0 < ke.coreset(points, 30).divergence < central.divergence
+
+
 def test_sample_weights_act_as_copies():
     points, counts = plain.clusters(0, 15, 2), np.random.default_rng(0).integers(0, 4, 15)
     weighted, repeated = (

@@ -10,16 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from kentropy.arrays import Floats, Indices
-from kentropy.coresets.quadratic import FLOOR, Model
+from kentropy.coresets.quadratic import Model
 from kentropy.coresets.swapper import Swapper
 from kentropy.pools import lowest_in_cells
 from kentropy.problems import CoresetProblem
 from kentropy.requests import Effort
 
-_CENTRAL_ROWS_PER_ATOM = 7
+_CENTRAL_ROWS_PER_ATOM = 5
 _MOST_ROUNDS = 6
+# This many N-ths are added to K, which keeps the gradient finite at outliers.
+_FLOOR = 0.01
 # In units of 1 / N. If moving every atom inwards at once costs more than this, the centre is no attraction.
-_PROBE_MARGIN = 1.5
+_PROBE_MARGIN = 2.5
 # In the same units. A smaller gain in D_K is declined, since central atoms match the data's spread less well.
 _LEAST_GAIN = 0.25
 
@@ -38,7 +40,8 @@ def recentre(
     model, n = swapper.model, problem.n
     if effort.fast or effort.out_of_time() or model.kernel.length != problem.kernel.length:
         return support, weights
-    cells, remoteness = model.space.nearest(model.space.take(support))[0], -model.target / model.emphasis
+    cells, distances = model.space.nearest(model.space.take(support))
+    remoteness = -model.target / model.emphasis
     cells[support] = np.arange(n)
     remoteness[model.groups != swapper.place_groups[cells]] = np.inf
     inner = lowest_in_cells(remoteness, cells, np.ones(n, np.intp))
@@ -49,14 +52,18 @@ def recentre(
         return support, weights
 
     central = lowest_in_cells(remoteness, cells, np.full(n, _CENTRAL_ROWS_PER_ATOM))
-    pool = np.union1d(np.union1d(support, central), np.argsort(remoteness, kind="stable")[: 2 * n])
+    distances[remoteness > remoteness[support][cells]] = np.inf
+    nearby = lowest_in_cells(distances, cells, np.full(n, max(4, 500 // n)))
+    pool = np.unique(
+        np.concatenate([support, central, nearby, np.argsort(remoteness, kind="stable")[: 2 * n]])
+    )
     rows, best = (inner, inwards) if inwards.value < start.value else (support, start)
     best = best._replace(support=np.searchsorted(pool, rows))
     scorer, swapper = _Scorer(problem, model, pool), copy(swapper)
     for _ in range(_MOST_ROUNDS):
         swapper.model = scorer.tangent(best)
         others = np.setdiff1d(np.arange(len(pool)), best.support)
-        found = swapper.improve(best.support, swapper.model.solve(best.support), others, heat=0.0, sweeps=0)
+        found = swapper.improve(best.support, swapper.model.solve(best.support), others, heat=0.1, sweeps=4)
         trial = scorer.score(found, swapper.model.solve(found).positive_weights())
         gain, best = best.value - trial.value, min(best, trial, key=lambda each: each.value)
         if not gain > 0.02 / n or effort.out_of_time():
@@ -69,10 +76,10 @@ def recentre(
 
 
 class _Scorer:
-    """C_K and its gradient on a pool of candidates, with the model's floor added to K."""
+    """C_K and its gradient on a pool of candidates."""
 
     def __init__(self, problem: CoresetProblem, model: Model, pool: Indices) -> None:
-        self.kernel, self.masses, self.floor = model.kernel, problem.masses, FLOOR / problem.n
+        self.kernel, self.masses, self.floor = model.kernel, problem.masses, _FLOOR / problem.n
         self.data, self.pool, self.groups = (
             problem.space.coarse(self.kernel.length),
             model.space.take(pool),
