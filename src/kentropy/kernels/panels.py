@@ -12,7 +12,7 @@ from kentropy.arrays import Floats, Indices
 from kentropy.jit import jit
 from kentropy.kernels.profile import similarity
 
-_INNER = {"forceinline": True, "no_cpython_wrapper": True}
+_INNER: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
 
 
 @jit
