@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from kentropy.figures.style import BLUE, GREEN, GREY, VERMILION, new_figure
+from kentropy.figures.style import BLUE, GREEN, GREY, VERMILION, letter_panels, new_figure
 
 _LOOKS = {
     "jsd": ("JSD", VERMILION, "s"),
@@ -13,6 +13,7 @@ _LOOKS = {
     "diverse-batch": ("JSD, diverse batch", BLUE, "o"),
     "random": ("Random", GREY, "x"),
 }
+_TITLES = {"f1": "Learning curves", "gain": "Against random choice"}
 _QUANTITIES = {"f1": "Entity F1", "gain": "Gain in F1 over random"}
 
 
@@ -22,11 +23,13 @@ def draw(active_learning_curves: pd.DataFrame) -> Figure:
     for column, (cost, curves) in zip(grid.T, costs, strict=True):
         for axes, quantity in zip(column, _QUANTITIES, strict=True):
             _draw_curves(axes, curves, quantity)
+            axes.set_title(f"{_TITLES[quantity]}, by {cost}")
         column[-1].set_xlabel(f"{cost.capitalize()} labelled")
         column[-1].xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 4, 5, 10]))
         column[-1].xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     for axes, label in zip(grid[:, 0], _QUANTITIES.values(), strict=True):
         axes.set_ylabel(label)
+    letter_panels(grid.flat)
     figure.align_ylabels()
     figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=len(_LOOKS))
     return figure

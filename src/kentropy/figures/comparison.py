@@ -12,6 +12,7 @@ from kentropy.figures.style import (
     BLUE,
     PAGE_WIDTH,
     VERMILION,
+    letter_panels,
     literal,
     method_styles,
     new_panels,
@@ -31,14 +32,14 @@ def draw(comparison_intervals: pd.DataFrame, comparison_summary: pd.DataFrame) -
     left, right = top.subplots(1, 2, sharey=True)
     means = comparison_intervals.set_index(["measure", "method", "weights", *CELL])["mean"].sort_index()
     _ratios(left, np.exp(means["entropy"]), "diverse", methods, BLUE)
-    left.set(xlabel="effective count, baseline ÷ diverse (left of 1: we win)")
-    left.set_title("a  Diversity", loc="left")
+    left.set(xlabel="Effective count, baseline ÷ diverse (left of 1: we win)")
+    left.set_title("Diversity")
     _ratios(right, means["divergence"], "coreset", methods, VERMILION)
     right.set(xscale="log", xlabel="$D_K$, baseline ÷ coreset (right of 1: we win)")
     right.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     right.xaxis.set_major_formatter("{x:g}")
     right.xaxis.set_minor_formatter(NullFormatter())
-    right.set_title("b  Coresets", loc="left")
+    right.set_title("Coresets")
     keys = [
         Line2D([], [], color=VERMILION, marker="o", markerfacecolor=face, label=label)
         for label, _, face in _WEIGHTINGS.values()
@@ -46,7 +47,9 @@ def draw(comparison_intervals: pd.DataFrame, comparison_summary: pd.DataFrame) -
     right.legend(
         handles=keys, loc="lower right", bbox_to_anchor=(1, 0.97), ncols=2, columnspacing=1, handlelength=1
     )
-    _losses(bottom.subplots(), comparison_summary, methods)
+    losses = bottom.subplots()
+    _losses(losses, comparison_summary, methods)
+    letter_panels([left, right, losses])
     return figure
 
 
@@ -95,10 +98,8 @@ def _losses(axes: Axes, summary: pd.DataFrame, methods: list[str]) -> None:
     axes.invert_yaxis()
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    axes.set_title(
-        "c  Where we lose: % of cells in which the baseline is ahead (own / refitted weights)", loc="left"
-    )
-    axes.set_xlabel("against diverse (left of the line) or coreset (right)")
+    axes.set_title("Where we lose: % of cells in which the baseline is ahead (own / refitted weights)")
+    axes.set_xlabel("Against diverse (left of the line) or coreset (right)")
 
 
 def draw_curves(comparison_intervals: pd.DataFrame) -> Figure:
@@ -127,6 +128,7 @@ def draw_curves(comparison_intervals: pd.DataFrame) -> Figure:
         axes.set_xticks([], minor=True)
         axes.xaxis.set_major_formatter(ScalarFormatter())
         axes.set(xlabel="$N$")
+    letter_panels(panels)
     figure.supylabel("$D_K$, with weights refitted")
     columns = 5 if len(panels) > 1 else 2
     figure.legend(lines.values(), map(literal, lines), loc="outside upper center", ncols=columns)

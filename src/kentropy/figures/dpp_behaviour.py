@@ -6,7 +6,18 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from kentropy.figures.style import BLACK, BLUE, GREEN, GREY, MARKERS, ORANGE, PURPLE, SKY, new_figure
+from kentropy.figures.style import (
+    BLACK,
+    BLUE,
+    GREEN,
+    GREY,
+    MARKERS,
+    ORANGE,
+    PURPLE,
+    SKY,
+    letter_panels,
+    new_figure,
+)
 
 _METHODS = {"random": ("random", BLACK), "dpp": ("k-DPP", GREEN), "diverse": ("$H_K$ search", BLUE)}
 
@@ -26,9 +37,7 @@ def draw(
     _sizes(grid[1, 0], dpp_sizes)
     _repulsion(grid[1, 1], dpp_repulsion)
     _picks(grid[1, 2], grid[2], dpp_picks, dpp_closest)
-    for letter, axes in zip("abcdefghi", grid.flat, strict=True):
-        axes.set_title(f"{letter}  {axes.get_title()}", loc="left")
-        axes.set_title("")
+    letter_panels(grid.flat)
     return figure
 
 
@@ -44,7 +53,7 @@ def _kernel(plane: Axes, heat: Axes, points: pd.DataFrame, kernel: pd.DataFrame)
         kernel.pivot(index="row", columns="column", values="value"), vmin=0, vmax=1, aspect="auto"
     )
     heat.figure.colorbar(image, cax=heat.inset_axes((1.03, 0, 0.05, 1)), ticks=[0, 1])
-    heat.set(title="Their kernel $L$", xlabel="item", ylabel="item", xticks=[0, 10, 20], yticks=[0, 10, 20])
+    heat.set(title="Their kernel $L$", xlabel="Item", ylabel="Item", xticks=[0, 10, 20], yticks=[0, 10, 20])
 
 
 def _volumes(axes: Axes, pairs: pd.DataFrame) -> None:
@@ -63,7 +72,7 @@ def _volumes(axes: Axes, pairs: pd.DataFrame) -> None:
             arrow = {"arrowstyle": "->", "linewidth": 0.7, "shrinkA": 0, "shrinkB": 0}
             axes.annotate("", tuple(tip), (0, 0), arrowprops=arrow)
     axes.set(
-        title=r"$\det L_Y$ is squared area", xlabel="feature 1", ylabel="feature 2", xlim=(0, 3), ylim=(0, 3)
+        title=r"$\det L_Y$ is squared area", xlabel="Feature 1", ylabel="Feature 2", xlim=(0, 3), ylim=(0, 3)
     )
     axes.legend(loc="upper right")
 
@@ -80,9 +89,9 @@ def _sizes(axes: Axes, sizes: pd.DataFrame) -> None:
         sizes["size"], sizes.exact, ".", color=BLACK, label=f"exact: tr $P$ = {sizes.trace.iloc[0]:.2f}"
     )
     axes.set(
-        title="Sample size, and its mean",
+        title="Size, and its mean",
         xlabel="$|Y|$",
-        ylabel="probability",
+        ylabel="Probability",
         ylim=(0, 1.5 * sizes.exact.max()),
     )
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
@@ -93,7 +102,7 @@ def _repulsion(axes: Axes, pairs: pd.DataFrame) -> None:
     axes.axhline(1, color=GREY, linestyle="--", linewidth=0.8, label="independent")
     axes.plot(pairs.distance, pairs.exact, color=BLACK, label="exact")
     axes.plot(pairs.distance, pairs.sampled, "o", color=GREEN, label="sampled")
-    axes.set(title="Repulsion", xlabel="distance", ylabel=r"$\Pr(i, j) \,/\, \Pr(i)\Pr(j)$", ylim=(0, None))
+    axes.set(title="Repulsion", xlabel="Distance", ylabel=r"$\Pr(i, j) \,/\, \Pr(i)\Pr(j)$", ylim=(0, None))
     axes.legend(loc="lower right")
 
 
@@ -104,7 +113,7 @@ def _picks(spread: Axes, planes: list[Axes], picks: pd.DataFrame, closest: pd.Da
         axes.plot(picks.x, picks.y, ".", color="0.75", markersize=2)
         axes.plot(picks.x[picks[name]], picks.y[picks[name]], "o", color=colour, markersize=5)
         axes.set(title=f"Picks: {label}", xticks=[], yticks=[])
-        axes.set(xlabel=f"closest pair {distances.iloc[0]:.3f}", aspect="equal")
+        axes.set(xlabel=f"Closest pair {distances.iloc[0]:.3f}", aspect="equal")
         axes.spines[:].set_visible(True)
     spread.set_xticks(range(len(_METHODS)), [label for label, _ in _METHODS.values()])
-    spread.set(title="Closest pair, by seed", ylabel="distance", ylim=(0, None))
+    spread.set(title="Closest pair, by seed", ylabel="Distance", ylim=(0, None))

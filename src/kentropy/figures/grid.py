@@ -7,7 +7,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from kentropy.figures.style import literal, new_panels
+from kentropy.figures.style import letter_panels, literal, new_panels
 
 _MAX_PANELS, _MAX_TICKS = 12, 7
 _MAX_LABELLED_COLUMNS, _MAX_LABELLED_ROWS = 5, 10
@@ -32,6 +32,7 @@ def _maps(summary: pd.DataFrame, usual_method: str, score: str, label: str) -> F
     for axes, (name, part) in zip(panels, cells.groupby("dataset", sort=False), strict=True):
         _heat_map(axes, part.pivot(index="n", columns="grid_scale", values=score), norm)
         axes.set(title=literal(name), xlabel=_SCALE_LABELS[part.scale_unit.iloc[0]], ylabel="$N$")
+    letter_panels(panels)
     bar = figure.colorbar(panels[0].collections[0], ax=panels, label=label, aspect=30, pad=0.02)
     bar.set_ticks(LogLocator(subs=(1, 2, 5) if cells[score].max() < 1e4 * cells[score].min() else (1,)))
     bar.ax.yaxis.set_major_formatter("{x:g}")

@@ -6,13 +6,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from kentropy.figures.style import BLACK, BLUE, MARKERS, PALETTE, literal, new_figure
+from kentropy.figures.style import BLACK, BLUE, MARKERS, PALETTE, letter_panels, literal, new_figure
 
 _SCALE_LABEL = r"$\ell$ / median distance"
 _ERRORS = {
-    "medoid_error": r"(b) $\ell D_K$ to $k$-medoids",
-    "energy_error": r"(c) $\ell D_K$ to energy",
-    "kl_error": "(d) $D_K$ to KL",
+    "medoid_error": r"$\ell D_K$ to $k$-medoids",
+    "energy_error": r"$\ell D_K$ to energy",
+    "kl_error": "$D_K$ to KL",
 }
 # Errors below this are rounding, or exactly zero, which a log axis cannot show.
 _FLOOR = 1e-16
@@ -33,8 +33,9 @@ def draw(limits: pd.DataFrame, limits_tangent: pd.DataFrame) -> Figure:
         tangent.loglog(steps.step, steps.error.clip(_FLOOR), **style)
     for axes, title in zip(errors, _ERRORS.values(), strict=True):
         axes.set(title=title, xlabel=_SCALE_LABEL, ylabel="Relative error")
-    count.set(title="(e) From $N$ to 1", xlabel=_SCALE_LABEL, ylabel="Effective count", xlim=(1e-5, 1e3))
-    tangent.set(title="(f) $C_K$ as a tangent", xlabel="Finite-difference step", ylabel="Error")
+    count.set(title="From $N$ to 1", xlabel=_SCALE_LABEL, ylabel="Effective count", xlim=(1e-5, 1e3))
+    tangent.set(title="$C_K$ as a tangent", xlabel="Finite-difference step", ylabel="Error")
+    letter_panels(grid.flat)
     figure.legend(
         count.lines, [line.get_label() for line in count.lines], loc="outside lower center", ncols=5
     )
@@ -50,5 +51,5 @@ def _between(axes: Axes, rows: pd.DataFrame) -> None:
         level = rows[column].iloc[0]
         axes.axhline(level, color=BLACK, linestyle="--", linewidth=0.8)
         axes.text(x, level, label, transform=axes.get_yaxis_transform(), ha=side, va="bottom", fontsize=7)
-    axes.set(title="(a) Between two limits", xlabel=_SCALE_LABEL, ylabel=r"$\ell D_K$", xlim=(1e-5, 1e4))
+    axes.set(title="Between two limits", xlabel=_SCALE_LABEL, ylabel=r"$\ell D_K$", xlim=(1e-5, 1e4))
     axes.set_ylim(0, 1.15 * rows.scaled_divergence.max())

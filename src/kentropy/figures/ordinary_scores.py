@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from kentropy.figures.style import BLACK, GREEN, GREY, PAGE_WIDTH, method_styles
+from kentropy.figures.style import BLACK, GREEN, GREY, PAGE_WIDTH, letter_panels, method_styles
 
 _TITLES = {
-    "shannon_entropy": "b  Shannon entropy",
-    "entropy": "c  $H_K$",
-    "cross_entropy": "d  Cross-entropy",
-    "divergence": "e  $D_K$",
+    "shannon_entropy": "Shannon entropy",
+    "entropy": "$H_K$",
+    "cross_entropy": "Cross-entropy",
+    "divergence": "$D_K$",
 }
 _LABELS = {"sample": "sample", "clump": "a clump", "diverse": "diverse set", "coreset": "coreset's rows"}
 
@@ -29,7 +29,7 @@ def draw(ordinary_scores: pd.DataFrame, ordinary_scores_points: pd.DataFrame) ->
         line.plot(positions, [level] * len(positions), linestyle="", markersize=5, **styles[name])
     line.set_yticks(range(len(_LABELS)), _LABELS.values())
     line.set(ylim=(len(_LABELS) - 0.5, -0.5), xlabel="$x$")
-    line.set_title("a  Three of the subsets", loc="left")
+    line.set_title("Three of the subsets")
 
     panels = dict(zip(_TITLES, bottom.subplots(1, len(_TITLES), sharex=True), strict=True))
     for column, axes in panels.items():
@@ -42,9 +42,10 @@ def draw(ordinary_scores: pd.DataFrame, ordinary_scores_points: pd.DataFrame) ->
         if infinite.all():
             axes.set(ylim=(0, 1.07), yticks=[0, 1], yticklabels=["0", "∞"])
         axes.set_ylim(bottom=0)
-        axes.set_title(_TITLES[column], loc="left")
+        axes.set_title(_TITLES[column])
     for column in "shannon_entropy", "entropy":
         panels[column].set_ylim(0, 1.07 * ordinary_scores.shannon_entropy.max())
-    panels["shannon_entropy"].set_ylabel("nats")
-    bottom.supxlabel("standard deviation of the subset")
+    panels["shannon_entropy"].set_ylabel("Nats")
+    bottom.supxlabel("Standard deviation of the subset")
+    letter_panels([line, *panels.values()])
     return figure

@@ -42,7 +42,7 @@ def _on_a_line(
     )
     axes.vlines(values[indices], 0, weights, color=colour, linewidth=0.9)
     axes.plot(values[indices], weights, "o", color=colour, markersize=4.5, label=label)
-    axes.set_ylabel("share of the data in a bin; weight of a pick")
+    axes.set_ylabel("Share of the data in a bin; weight of a pick")
 
 
 def _on_a_plane(
@@ -76,9 +76,9 @@ def draw_curve(sizes: Sequence[int], scores: Sequence[float], errors: Sequence[f
     axes.errorbar(sizes, scores, errors if any(errors) else None, marker="o", color=colour)
     estimated = " (estimate ± standard error)" if any(errors) else ""
     axes.set_ylabel(
-        f"divergence $D_K$, nats{estimated}" if job == "coreset" else "effective count, exp $H_K$"
+        f"Divergence $D_K$, nats{estimated}" if job == "coreset" else "Effective count, exp $H_K$"
     )
-    axes.set_xlabel("rows picked, N")
+    axes.set_xlabel("Rows picked, N")
     if max(sizes) >= 16 * min(sizes):
         axes.set_xscale("log", base=2)
         axes.xaxis.set_major_formatter("{x:g}")

@@ -7,7 +7,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 
-from kentropy.figures.style import BLACK, BLUE, PAGE_WIDTH, VERMILION, literal
+from kentropy.figures.style import BLACK, BLUE, PAGE_WIDTH, VERMILION, letter_panels, literal
 
 _KERNELS = {"laplace": "Laplace", "l1_laplace": "$L_1$ Laplace", "gaussian": "Gaussian"}
 _SCALE_LABEL = r"$\ell$ / median distance"
@@ -31,6 +31,7 @@ def draw(
     else:
         stars = below.subplots()
     _stars(stars, reference_stars)
+    letter_panels([*panels, *below.axes])
     return figure
 
 

@@ -5,14 +5,14 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from kentropy.figures.style import BLACK, BLUE, GREEN, PAGE_WIDTH, VERMILION
+from kentropy.figures.style import BLACK, BLUE, GREEN, PAGE_WIDTH, VERMILION, letter_panels
 
 _ROWS = {
     "original": ("On $x$", BLACK),
     "transported": ("On $x^3 + x$, transported kernel", BLUE),
     "fresh": ("On $x^3 + x$, fresh kernel", VERMILION),
 }
-_PANELS = {"entropy_change": "$H_K$", "divergence_change": "$D_K$", "weight_moved": "weights"}
+_PANELS = {"entropy_change": "$H_K$", "divergence_change": "$D_K$", "weight_moved": "Weights"}
 _FLOOR = 1e-16
 
 
@@ -24,13 +24,14 @@ def draw(reparameterisation: pd.DataFrame, reparameterisation_points: pd.DataFra
     for axes, (column, name) in zip(panels, _PANELS.items(), strict=True):
         _strip(axes, reparameterisation, f"transported_{column}", BLUE, "o", "transported kernel")
         _strip(axes, reparameterisation, f"fresh_{column}", VERMILION, "x", "fresh Laplace kernel")
-        axes.set_xlabel(f"Change in {name}")
+        axes.set(title=name, xlabel="Change")
     _strip(kde, reparameterisation, "kde_change", GREEN, "+", "refitted KDE")
     maps = reparameterisation["map"].unique()
-    kde.set(xscale="log", xlabel="Change in log-density", ylim=(len(maps) - 0.5, -0.5))
+    kde.set(xscale="log", title="Log-density", xlabel="Change", ylim=(len(maps) - 0.5, -0.5))
     kde.set_xticks([_FLOOR, 1e-8, 1], [r"$\leq 10^{-16}$", "$10^{-8}$", "1"])
     kde.set_yticks(range(len(maps)), maps)
     below.legend(handles=[*panels[0].collections, *kde.collections], loc="outside lower center", ncols=3)
+    letter_panels([*above.axes, *below.axes])
     return figure
 
 

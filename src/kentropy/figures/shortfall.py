@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
-from kentropy.figures.style import new_panels
+from kentropy.figures.style import letter_panels, new_panels
 
 _TITLES = {"diverse": "Diverse set (redundancy)", "coreset": "Coreset ($D_K$)"}
 _PERCENT_RANGE = (0.01, 100.0)
@@ -18,7 +18,8 @@ def draw(shortfall_summary: pd.DataFrame) -> Figure:
     figure, panels = new_panels(len(parts), columns=2, row_height=2.4)
     for axes, ((job, method), part) in zip(panels, parts, strict=True):
         _map(axes, part)
-        axes.set(title=f'{_TITLES[job]}, method "{method}"', xlabel=r"$\ell$ / default scale", ylabel="$N$")
+        axes.set(title=f'{_TITLES[job]}, "{method}"', xlabel=r"$\ell$ / default scale", ylabel="$N$")
+    letter_panels(panels)
     label = "Mean shortfall from the exact score (%)"
     figure.colorbar(
         panels[0].collections[0], ax=panels, label=label, aspect=30, pad=0.02, extend="both", format="%g"

@@ -3,7 +3,17 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from kentropy.figures.style import BLACK, BLUE, GREEN, MARKERS, ORANGE, PALETTE, VERMILION, new_figure
+from kentropy.figures.style import (
+    BLACK,
+    BLUE,
+    GREEN,
+    MARKERS,
+    ORANGE,
+    PALETTE,
+    VERMILION,
+    letter_panels,
+    new_figure,
+)
 
 _REGIMES = {
     "shared": ("4 atoms, one shared $h$", BLUE, "-"),
@@ -26,12 +36,12 @@ def draw(
         likelihood.semilogx(curve.bandwidth, curve.log_likelihood, dashes, color=colour, label=label)
         slope.semilogx(curve.bandwidth, curve.slope, dashes, color=colour)
     top = smoothing_likelihood.log_likelihood.max()
-    likelihood.set(ylim=(-4, top + 1), xlabel="bandwidth $h$", ylabel="mean log-likelihood, in sample")
-    likelihood.set_title("a  Likelihood", loc="left")
+    likelihood.set(ylim=(-4, top + 1), xlabel="Bandwidth $h$", ylabel="Mean log-likelihood, in sample")
+    likelihood.set_title("Likelihood")
     likelihood.legend(loc="upper right")
     slope.axhline(0, color=BLACK, linewidth=0.5, zorder=0)
-    slope.set(ylim=(-1.1, 0.5), xlabel="bandwidth $h$", ylabel=r"slope in $\log h$")
-    slope.set_title(r"b  A negative slope as $h \to 0$: no maximum", loc="left")
+    slope.set(ylim=(-1.1, 0.5), xlabel="Bandwidth $h$", ylabel=r"Slope in $\log h$")
+    slope.set_title(r"A negative slope as $h \to 0$: no maximum")
 
     cases = smoothing_overlap.groupby(["dimension", "bandwidth"])
     for ((dimension, width), curve), colour, marker in zip(cases, PALETTE, MARKERS, strict=False):
@@ -39,14 +49,15 @@ def draw(
         overlap.plot(
             curve.distance, curve.overlap, marker, color=colour, label=f"$d$ = {dimension}, $h$ = {width:g}"
         )
-    overlap.set(xlabel=r"$\|x - y\|$", ylabel="normalised overlap")
-    overlap.set_title(r"c  Quadrature (markers) and $\exp(-\|x-y\|^2/4h^2)$", loc="left")
+    overlap.set(xlabel=r"$\|x - y\|$", ylabel="Normalised overlap")
+    overlap.set_title(r"Quadrature (markers) and $\exp(-\|x-y\|^2/4h^2)$")
     overlap.legend()
 
     shown = smoothing_entropy[smoothing_entropy.bandwidth >= 0.01]
     for column, (label, colour, dashes) in _ENTROPIES.items():
         entropies.semilogx(shown.bandwidth, shown[column], dashes, color=colour, label=label)
-    entropies.set(xlabel="bandwidth $h$", ylabel="nats")
-    entropies.set_title("d  The mixture's entropy is not $H_K$", loc="left")
+    entropies.set(xlabel="Bandwidth $h$", ylabel="Nats")
+    entropies.set_title("The mixture's entropy is not $H_K$")
     entropies.legend(loc="lower right")
+    letter_panels(figure.axes)
     return figure

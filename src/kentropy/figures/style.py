@@ -1,9 +1,10 @@
 """The look of every figure, and the one way to save it."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Any
 
 import matplotlib as mpl
@@ -29,6 +30,7 @@ _SETTINGS: dict[Any, Any] = {
     "axes.prop_cycle": cycler(color=PALETTE),
     "axes.spines.right": False,
     "axes.spines.top": False,
+    "axes.titlelocation": "left",
     "axes.titlesize": 8.5,
     "figure.labelsize": 8,
     "figure.titlesize": 9,
@@ -75,6 +77,13 @@ def new_panels(
     for spare in grid.flat[count:]:
         spare.remove()
     return figure, list(grid.flat[:count])
+
+
+def letter_panels(panels: Iterable[Axes]) -> None:
+    """Put (a), (b), … before the panels' titles, for the caption to refer to. A lone panel gets none."""
+    panels = list(panels)
+    for letter, axes in zip(ascii_lowercase if len(panels) > 1 else "", panels, strict=False):
+        axes.set_title(f"({letter}) {axes.get_title('left')}", loc="left")
 
 
 def notice(text: str) -> Figure:

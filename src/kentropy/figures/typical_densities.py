@@ -4,7 +4,17 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from kentropy.figures.style import BLACK, BLUE, GREEN, ORANGE, PAGE_WIDTH, PURPLE, VERMILION, literal
+from kentropy.figures.style import (
+    BLACK,
+    BLUE,
+    GREEN,
+    ORANGE,
+    PAGE_WIDTH,
+    PURPLE,
+    VERMILION,
+    letter_panels,
+    literal,
+)
 
 # The others lie far to the right of these, and are told apart perfectly.
 _HISTOGRAMS = {"averaged": ORANGE, "blurred": PURPLE, "digits": BLACK}
@@ -17,7 +27,7 @@ def draw(
     models = list(typical_digits_summary.model.unique())
     heights = [2.0] * len(models)
     if len(typical_bands):
-        heights.append(0.7 + 0.17 * typical_bands.dataset.nunique())
+        heights.append(0.85 + 0.17 * typical_bands.dataset.nunique())
     figure = Figure(figsize=(PAGE_WIDTH, sum(heights)), layout="constrained")
     rows = figure.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
     for model, row in zip(models, rows, strict=False):
@@ -26,6 +36,7 @@ def draw(
         _aurocs(right, typical_digits_summary[typical_digits_summary.model == model])
     if len(typical_bands):
         _bands(rows[-1].subplots(), typical_bands)
+    letter_panels(axes for row in rows for axes in row.axes)
     return figure
 
 
@@ -44,10 +55,12 @@ def _aurocs(axes: Axes, summary: pd.DataFrame) -> None:
     summary = summary[summary.inputs != "digits"].reset_index()
     axes.barh(summary.index - 0.19, summary.likelihood_auroc, 0.36, color=VERMILION, label="low likelihood")
     axes.barh(summary.index + 0.19, summary.typicality_auroc, 0.36, color=BLUE, label="atypicality")
-    axes.axvline(0.5, color=BLACK, linestyle="--", linewidth=0.8)
+    axes.vlines(0.5, -0.5, len(summary), BLACK, "--", linewidth=0.8)
     axes.set_yticks(summary.index, summary.inputs)
-    axes.set(xlabel="AUROC against real digits", xlim=(0, 1), ylim=(len(summary) - 0.4, -0.6))
-    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 0.97), ncols=2, handlelength=1)
+    axes.set(title="Detection", xlabel="AUROC against real digits", xlim=(0, 1))
+    # The legend takes the place of one more row.
+    axes.set_ylim(len(summary) - 0.4, -1.4)
+    axes.legend(loc="upper center", ncols=2, handlelength=1, borderaxespad=0)
 
 
 def _bands(axes: Axes, bands: pd.DataFrame) -> None:
@@ -62,5 +75,5 @@ def _bands(axes: Axes, bands: pd.DataFrame) -> None:
     axes.set(
         xlabel="Width of the band over a Gaussian's of the same dimension", ylim=(len(places) - 0.5, -0.5)
     )
-    axes.set_xlim(left=0)
+    axes.set(title="Concentration", xlim=(0, None))
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))

@@ -3,7 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from kentropy.figures.style import BLUE, GREEN, GREY, ORANGE, VERMILION, new_figure
+from kentropy.figures.style import BLUE, GREEN, GREY, ORANGE, VERMILION, letter_panels, new_figure
 
 # By whether a row is typical before the map and after it.
 _GROUPS = {
@@ -12,11 +12,7 @@ _GROUPS = {
     (1, 0): ("typical before only", VERMILION, "x"),
     (0, 1): ("typical after only", BLUE, "+"),
 }
-_TITLES = {
-    "linear": "Linear: $|\\det J|$ constant",
-    "radial": "Radial: constant on rings",
-    "exponential": "Exponential: varies on rings",
-}
+_TITLES = {"linear": "Linear map", "radial": "Radial map", "exponential": "Exponential map"}
 
 
 def draw(typical_meanings: pd.DataFrame, typical_meanings_points: pd.DataFrame) -> Figure:
@@ -26,12 +22,15 @@ def draw(typical_meanings: pd.DataFrame, typical_meanings_points: pd.DataFrame) 
         for (before, after), (label, colour, marker) in _GROUPS.items():
             part = points[(points.typical_before == before) & (points.typical_after == after)]
             above.scatter(part.x, part.y, 10, colour, marker=marker, linewidths=0.7, label=label)
-        facts = f"mass {summary.image_mass:.3f}; {summary.verdicts_changed:.0%} reclassified"
+        facts = f"mass {summary.image_mass:.2f}; {summary.verdicts_changed:.0%} reclassified"
         above.set(title=f"{_TITLES[summary.map]}\n{facts}", xlabel="$y_1$", ylabel="$y_2$")
         below.axline((0.1, 0.1), slope=1, color=GREY, linewidth=0.6, zorder=0)
         below.scatter(points.kernel_before, points.kernel_fresh, 2, ORANGE, label="fresh kernel")
         below.scatter(points.kernel_before, points.kernel_transported, 2, GREEN, label="transported kernel")
-        below.set(xlabel=r"Kernel typicality $\tau$ before", ylabel=r"$\tau$ after")
+        below.set(
+            title=_TITLES[summary.map], xlabel=r"Kernel typicality $\tau$ before", ylabel=r"$\tau$ after"
+        )
+    letter_panels(grid.flat)
     figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=4, markerscale=2)
     figure.legend(*grid[1, 0].get_legend_handles_labels(), loc="outside lower center", ncols=2, markerscale=3)
     return figure

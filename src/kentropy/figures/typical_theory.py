@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from kentropy.figures.style import BLACK, BLUE, GREY, VERMILION, new_figure
+from kentropy.figures.style import BLACK, BLUE, GREY, VERMILION, letter_panels, new_figure
 
 _HEADROOM = 1.35
 
@@ -17,12 +17,13 @@ def draw(
     typical_shell: pd.DataFrame,
 ) -> Figure:
     figure, grid = new_figure(2, 3, height=4.4)
-    _coin(grid[0, 0], typical_coin[typical_coin.n == 10], "(a) 10 tosses")
-    _coin(grid[0, 1], typical_coin[typical_coin.n == 100], "(b) 100 tosses")
+    _coin(grid[0, 0], typical_coin[typical_coin.n == 10], "10 tosses")
+    _coin(grid[0, 1], typical_coin[typical_coin.n == 100], "100 tosses")
     _survey(grid[0, 2], typical_survey)
     _convergence(grid[1, 0], typical_coin_sets)
     _sizes(grid[1, 1], typical_coin_sets)
     _shell(grid[1, 2], typical_shell)
+    letter_panels(grid.flat)
     return figure
 
 
@@ -46,7 +47,7 @@ def _survey(axes: Axes, survey: pd.DataFrame) -> None:
     axes.bar(survey.majority_answers, survey.respondents, 0.85, color=GREY, label="simulated")
     axes.plot(survey.majority_answers, survey.expected_respondents, color=BLACK, lw=0.8, label="expected")
     _point_at_likeliest(axes, 100, 0, 1.12 * top)
-    axes.set(title="(c) 100 questions", xlabel="Majority answers", ylabel="People", ylim=(0, _HEADROOM * top))
+    axes.set(title="100 questions", xlabel="Majority answers", ylabel="People", ylim=(0, _HEADROOM * top))
     axes.legend(loc="upper left", handlelength=1)
 
 
@@ -55,7 +56,7 @@ def _convergence(axes: Axes, sets: pd.DataFrame) -> None:
         sets.n, sets.rate_5, sets.rate_95, color=BLUE, alpha=0.3, lw=0, label="5th to 95th percentile"
     )
     axes.axhline(sets.entropy.iloc[0], color=BLACK, linestyle="--", linewidth=0.8, label="entropy $H$")
-    axes.set(title="(d) Equipartition", xscale="log", xlabel="Tosses $n$", ylabel=r"$-(1/n)\,\log_2 p$")
+    axes.set(title="Equipartition", xscale="log", xlabel="Tosses $n$", ylabel=r"$-(1/n)\,\log_2 p$")
     axes.legend(handlelength=1.5)
 
 
@@ -63,9 +64,7 @@ def _sizes(axes: Axes, sets: pd.DataFrame) -> None:
     axes.plot(sets.n, sets.smallest_size_rate, "s-", color=VERMILION, label="smallest with 99%")
     axes.plot(sets.n, sets.shrinking_size_rate, "o-", color=BLUE, label=r"typical, $\varepsilon = n^{-0.4}$")
     axes.axhline(sets.entropy.iloc[0], color=BLACK, linestyle="--", linewidth=0.8, label="entropy $H$")
-    axes.set(
-        title="(e) Two sets, one rate", xscale="log", xlabel="Tosses $n$", ylabel=r"$(1/n)\,\log_2$ size"
-    )
+    axes.set(title="Two sets, one rate", xscale="log", xlabel="Tosses $n$", ylabel=r"$(1/n)\,\log_2$ size")
     axes.legend(handlelength=1.5)
 
 
@@ -76,5 +75,5 @@ def _shell(axes: Axes, shell: pd.DataFrame) -> None:
         dimensions, np.sqrt(dimensions), color=BLACK, linestyle="--", linewidth=0.8, label=r"$\sqrt{d}$"
     )
     axes.errorbar(shell.dimension, shell.radius, reaches, fmt=".", capsize=2, label="mean, 5th to 95th")
-    axes.set(title="(f) Gaussian shell", xscale="log", xlabel="Dimension $d$", ylabel=r"Radius / $\sigma$")
+    axes.set(title="Gaussian shell", xscale="log", xlabel="Dimension $d$", ylabel=r"Radius / $\sigma$")
     axes.legend(handlelength=1.5)

@@ -3,7 +3,9 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from kentropy.figures.style import BLUE, MARKERS, VERMILION, new_figure
+from kentropy.figures.style import BLUE, MARKERS, VERMILION, letter_panels, new_figure
+
+_COMPACT = {"columnspacing": 0.8, "handlelength": 1.2, "handletextpad": 0.3}
 
 
 def draw(worked_example_path: pd.DataFrame, worked_example_points: pd.DataFrame) -> Figure:
@@ -24,7 +26,5 @@ def draw(worked_example_path: pd.DataFrame, worked_example_points: pd.DataFrame)
     weights.legend(title="Point, from lowest $x$", title_fontsize=7, ncols=4, loc="lower center", **_COMPACT)
     for axes in (spread, support, weights):
         axes.set_xlabel(r"Scale $\ell$")
+    letter_panels(figure.axes)
     return figure
-
-
-_COMPACT = {"columnspacing": 0.8, "handlelength": 1.2, "handletextpad": 0.3}
