@@ -1,12 +1,13 @@
 """How much the members of a committee disagree about each token."""
 
+import math
 from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
 
 from kentropy.arrays import Floats
-from kentropy.committee import mixture
+from kentropy.committee import loops
 from kentropy.committee.members import Predictions
 from kentropy.threads import parallel_map, spans
 from kentropy.validation import check_weights
@@ -15,9 +16,6 @@ from kentropy.validation import check_weights
 _BLOCK_ENTRIES = 1 << 16
 # How far from 1 a row may sum: float32 and six printed decimals pass, a missing label does not.
 _SUM_TOLERANCE = 1e-4
-# Blocks hold a multiple of this many tokens, so that no vector loop has a remainder.
-_LANES = 32
-_SMALLEST = np.finfo(float).tiny
 
 
 def jensen_shannon(P: Any, weights: Any = None, *, labels: Sequence[Sequence[Hashable]] | None = None) -> Any:
@@ -42,43 +40,30 @@ CRITERIA = {"jsd": jensen_shannon, "vote-entropy": vote_entropy}
 
 
 def _disagreement(predictions: Predictions, weights: Any, voting: bool) -> Floats | float:
-    members = len(predictions.arrays)
+    members = predictions.member_count
     shares = check_weights(weights, members, "weights")
     heaviest = int(shares.argmax())
-    precision = max(
-        np.finfo(array.dtype).eps if array.dtype.kind == "f" else 0 for array in predictions.arrays
-    )
-    tolerance = max(_SUM_TOLERANCE, 4 * float(precision))
-    scores = np.zeros(predictions.token_count)
+    tolerance = max(_SUM_TOLERANCE, 4 * predictions.precision)
+    scores = np.empty(math.prod(predictions.token_shape))
 
-    def score(span: slice) -> tuple[int, int] | None:
-        block = predictions.block(span)
-        totals, scratch = np.zeros((members, block.shape[2])), np.zeros(block.shape[2])
-        if not mixture.sum_rows(block, tolerance, totals):
-            token, member = np.argwhere(~(np.abs(totals.T - 1) <= tolerance))[0].tolist()
-            return member, span.start + token
+    def score(span: slice) -> int:
+        block, first = predictions.block(span)
         if voting:
-            tally = np.zeros(block.shape[1:])
-            mixture.tally_votes(block, shares, scratch, tally)
-            # Dividing gives a unanimous vote a share of exactly 1.
-            tally /= tally.sum(axis=0)
-            scores[span] -= np.einsum("lt,lt->t", tally, np.log2(np.maximum(tally, _SMALLEST)))
-        else:
-            mixture.add_divergences(block, totals, shares, heaviest, scratch, scores[span])
-        return None
+            return loops.vote_entropies(block, first, shares, tolerance, scores[span])
+        return loops.divergences(block, first, shares, heaviest, tolerance, scores[span])
 
-    pieces = spans(
-        len(scores), max(1, _BLOCK_ENTRIES // (members * len(predictions.labels) * _LANES)) * _LANES
-    )
-    for fault in parallel_map(score, pieces, "Scoring disagreement"):
-        if fault is not None:
-            raise predictions.fault(*fault)
+    tiles = max(1, _BLOCK_ENTRIES // (members * len(predictions.labels) * loops.LANES))
+    pieces = spans(len(scores), tiles * loops.LANES)
+    for span, fault in zip(pieces, parallel_map(score, pieces, "Scoring disagreement"), strict=True):
+        if fault >= 0:
+            raise predictions.fault(fault % members, span.start + fault // members)
     # Members with no label in common reach H(w), and rounding can carry them just past it.
-    np.minimum(scores, _weight_entropy(np.delete(shares, heaviest)), out=scores)
+    np.minimum(scores, _weight_entropy(shares.tolist()), out=scores)
     return scores.reshape(predictions.token_shape) if predictions.token_shape else float(scores[0])
 
 
-def _weight_entropy(lighter: Floats) -> float:
+def _weight_entropy(weights: list[float]) -> float:
     """H(w) in bits from all weights but the heaviest, which may itself have rounded to 1."""
-    lighter, rest = lighter[lighter > 0], lighter.sum()
-    return 0.0 - (lighter * np.log2(lighter)).sum() - (1 - rest) * np.log1p(-rest) / np.log(2)
+    lighter = sorted(filter(None, weights))[:-1]
+    rest = sum(lighter)
+    return 0.0 - sum(own * math.log2(own) for own in lighter) - (1 - rest) * math.log1p(-rest) / math.log(2)

@@ -21,7 +21,7 @@ _NAMER = {"max_iter": 8, "max_leaf_nodes": 5, "learning_rate": 0.4}
 # Where the committee gives the other labels less than this in all, they share it by frequency.
 _WORTH_NAMING = 0.1
 _PIECE_TOKENS = 1 << 13
-_MOST_LABELS = 300
+_MOST_LABELS, _MOST_MEMBERS = 300, 1000
 
 
 class Committee:
@@ -34,8 +34,10 @@ class Committee:
     def __init__(
         self, corpus: Corpus, labelled: Sequence[int] | Indices, members: int = 5, seed: int = 0
     ) -> None:
-        if members < 2:
-            raise ValueError(f"a committee needs at least 2 members, not {members}")
+        if not 2 <= members <= _MOST_MEMBERS:
+            raise ValueError(
+                f"a committee needs at least 2 members, and the limit is {_MOST_MEMBERS:,}, not {members}"
+            )
         if seed < 0:
             raise ValueError(f"seed must not be negative, but is {seed}")
         names = corpus.labels(labelled)
