@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from kentropy.typical_sets.coupling import Coupling
+from kentropy.typical_sets.coupling import Layers, find_gradients
 from kentropy.typical_sets.fitting import cross_fitted_log_densities, fit_density
-from kentropy.typical_sets.flow import Flow, loss_gradients
+from kentropy.typical_sets.flow import Flow
 
 
 def banana(count, seed):
@@ -26,7 +26,7 @@ def test_a_density_integrates_to_one_and_nears_the_true_one(model):
 def test_the_flow_inverts_and_its_jacobian_is_exact():
     rows = np.hstack([banana(500, 0)[0], 100 * banana(500, 1)[0], banana(500, 2)[0][:, 1:]])
     flow = Flow.fit(rows, steps=100)
-    assert all(np.any(layer.parameters[2]) for layer in flow.layers)
+    assert flow.layers.outer.any(axis=(1, 2)).all()
     latent, log_jacobians = flow.forward(rows[:10])
     assert flow.inverse(latent) == pytest.approx(rows[:10], abs=1e-9)
     steps = 1e-6 * np.eye(5)
@@ -37,20 +37,19 @@ def test_the_flow_inverts_and_its_jacobian_is_exact():
 
 def test_gradients_match_finite_differences():
     random = np.random.default_rng(0)
-    layers = [
-        Coupling(np.array(kept), np.array(moved), 4, random) for kept, moved in [([0, 2], [1]), ([1], [0, 2])]
-    ]
-    parameters = [parameter for layer in layers for parameter in layer.parameters]
+    layers = Layers.identity(3, 2, 4, random)
+    parameters = layers[1:]
     for parameter in parameters:
         parameter += 0.3 * random.normal(size=parameter.shape)
     rows = random.normal(size=(7, 3))
 
     def loss():
-        middle, first, _ = layers[0].forward(rows)
-        latent, second, _ = layers[1].forward(middle)
-        return (latent**2).sum() / 2 - first.sum() - second.sum()
+        latent, log_jacobians = layers.apply(rows)
+        return (latent**2).sum() / 2 - log_jacobians.sum()
 
-    for parameter, gradient in zip(parameters, loss_gradients(layers, rows), strict=True):
+    gradients = layers.copy_as(float)
+    find_gradients(rows.T.copy(), layers, layers.workspace(4, len(rows)), gradients)
+    for parameter, gradient in zip(parameters, gradients[1:], strict=True):
         for place in np.ndindex(parameter.shape):
             before = loss()
             parameter[place] += 1e-7

@@ -1,13 +1,17 @@
 """Fits densities so that no row is judged by a density that has seen it."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from kentropy.arrays import Floats
 from kentropy.threads import parallel_map, serial_blas
 from kentropy.typical_sets.columns import FEWEST_ROWS, as_rows
-from kentropy.typical_sets.flow import Flow
 from kentropy.typical_sets.mixture import Mixture
+
+if TYPE_CHECKING:
+    from kentropy.typical_sets.flow import Flow
 
 # Both models hold full covariances, whose cost grows with the cube of this.
 MOST_COLUMNS = 2048
@@ -16,27 +20,33 @@ _MOST_FITTED_ROWS = 10_000
 _FOLDS = 5
 
 
-def fit_density(rows: Floats, model: str, seed: int) -> Mixture | Flow:
-    """A fitted "mixture" or "flow"."""
-    if rows.shape[1] > MOST_COLUMNS:
+def _fittable(X: ArrayLike) -> Floats:
+    if len(shape := np.shape(X)) == 2 and shape[1] > MOST_COLUMNS:
         raise ValueError(
-            f"the built-in densities take at most {MOST_COLUMNS} columns, not {rows.shape[1]}; "
+            f"the built-in densities take at most {MOST_COLUMNS} columns, not {shape[1]}; "
             "choose fewer, or bring log-densities from a model of your own"
         )
+    return as_rows(X)
+
+
+def fit_density(rows: Floats, model: str, seed: int) -> "Mixture | Flow":
+    """A fitted "mixture" or "flow"."""
     if len(rows) > _MOST_FITTED_ROWS:
         rows = np.random.default_rng(seed).choice(rows, _MOST_FITTED_ROWS, replace=False)
     if model == "mixture":
         return Mixture.fit(rows, seed=seed)
     if model == "flow":
+        from kentropy.typical_sets.flow import Flow
+
         return Flow.fit(rows, seed=seed)
     raise ValueError(f"model must be 'mixture' or 'flow', not {model!r}")
 
 
 def fit_with_held_out(
     X: ArrayLike, model: str, fewest_held_out: int, seed: int
-) -> tuple[Mixture | Flow, Floats]:
+) -> "tuple[Mixture | Flow, Floats]":
     """A density, and the rows kept from it: three tenths, or `fewest_held_out` if that is more."""
-    rows = as_rows(X)
+    rows = _fittable(X)
     needed = fewest_held_out + FEWEST_ROWS
     if len(rows) < needed:
         raise ValueError(f"fitting a density and setting this band needs {needed} rows, not {len(rows)}")
@@ -47,7 +57,7 @@ def fit_with_held_out(
 
 def cross_fitted_log_densities(X: ArrayLike, model: str = "mixture", seed: int = 0) -> Floats:
     """Each row's log-density under a fit to the other four fifths. Copies of a row are left out with it."""
-    rows = as_rows(X)
+    rows = _fittable(X)
     as_bytes = np.ascontiguousarray(rows).view(f"V{rows[0].nbytes}")[:, 0]
     distinct, copies = np.unique(as_bytes, return_inverse=True)
     random = np.random.default_rng(seed)
