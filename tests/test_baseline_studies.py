@@ -61,6 +61,7 @@ def test_every_panel_has_something_in_it(tables, figure):
             **{name: tables[name] for name in figure.draw.__annotations__ if name != "return"}
         )
     assert all(axes.has_data() for axes in drawn.axes)
+    assert "".join(axes.get_title("left")[1] for axes in drawn.axes) == "abcdefghi"[: len(drawn.axes)]
 
 
 def test_scores_match_independent_ones():
@@ -130,7 +131,14 @@ def test_the_comparison_reuses_stored_rows_and_records_refusals(tmp_path):
         headline = comparison_figures.draw(found["comparison_intervals"], found["comparison_summary"])
         curves = comparison_figures.draw_curves(found["comparison_intervals"])
     assert [label.get_text() for label in headline.axes[0].get_yticklabels()] == ["random", "herding"]
-    assert curves.axes[0].get_title().startswith(r"a\$b\$")
+    assert curves.axes[0].get_title("left").startswith(r"a\$b\$")
+    assert [axes.get_title("left")[:4] for axes in headline.axes] == ["(a) ", "(b) ", "(c) "]
+    for row in table.dropna(subset="indices").itertuples():
+        atoms, masses = SAMPLE.points[np.array(row.indices.split(), int)], np.array(row.masses.split(), float)
+        listed = divergence(
+            SAMPLE.points, atoms, kernel=Laplace(2.0), y_weights=masses if row.masses else None
+        )
+        assert row.divergence == pytest.approx(listed)
 
 
 def test_a_large_sample_is_cut_and_solved_afresh():
@@ -138,6 +146,14 @@ def test_a_large_sample_is_cut_and_solved_afresh():
     assert set(table.rows) == {12} and table.accuracy.notna().all()
     intervals = summary.run({"comparison": table})["comparison_intervals"]
     assert intervals.low.isna().all() and not intervals.outcome.str.startswith("clear").any()
+
+
+def test_a_large_sample_of_texts_is_cut_too(tmp_path):
+    words = np.random.default_rng(0).choice([f"word{number}" for number in range(20)], (40, 5))
+    (tmp_path / "texts.txt").write_text("\n".join(map(" ".join, words)))
+    sample = build_sample({"name": SAMPLE.name, "file": str(tmp_path / "texts.txt"), "kernel": "tfidf"})
+    table = runs.run([sample], grid(seeds=[0]), {"random": ""}, 12, 100)
+    assert set(table.rows) == {12} and table.divergence.notna().all()
 
 
 def test_no_cells_give_empty_tables():

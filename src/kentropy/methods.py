@@ -5,11 +5,11 @@ Importing this module is cheap; a method's code loads when it is first called.
 
 import hashlib
 import inspect
+import runpy
 import sys
 from collections.abc import Callable
 from importlib import import_module, util
 from pathlib import Path
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from kentropy.sources import source_hash
@@ -53,7 +53,7 @@ def get_method(name: str) -> Method:
     if name in METHODS:
         return METHODS[name]
     place, function_name = _split(name)
-    function = getattr(_load(place), function_name, None)
+    function = _load(place).get(function_name)
     if not callable(function):
         raise ValueError(f"method {name!r}: {place} has no function called {function_name!r}")
     try:
@@ -107,20 +107,15 @@ def _installed(place: str) -> Path | None:
     return Path(found.origin) if found and found.has_location and found.origin else None
 
 
-def _load(place: str) -> ModuleType:
+def _load(place: str) -> dict[str, Any]:
+    """The names that the module or file defines."""
     if _installed(place):
-        return import_module(place)
+        return vars(import_module(place))
     path = _source_file(place)
-    # Compiled from its text each time: cached bytecode can miss an edit made within the same second.
-    try:
-        code = compile(path.read_bytes(), path, "exec")
-    except (SyntaxError, ValueError) as error:
-        raise ValueError(f"{place} is not valid Python: {error}") from None
-    module = ModuleType(f"_kentropy_method_{hashlib.sha256(bytes(path)).hexdigest()[:12]}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
     # It may import its neighbours, as a script may; being last, they cannot hide an installed package.
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))
-    exec(code, module.__dict__)
-    return module
+    try:
+        return runpy.run_path(str(path))
+    except SyntaxError as error:
+        raise ValueError(f"{place} is not valid Python: {error}") from None

@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from kentropy.arrays import Floats, Indices
 from kentropy.baselines import dpp_sampling, spectrum
+from kentropy.baselines.limits import check_table
 from kentropy.baselines.spectrum import EPSILON, Spectrum
 from kentropy.threads import serial_blas
 from kentropy.validation import check_numbers, check_per_row, check_rows, refuse_where
@@ -27,6 +28,8 @@ class DPP:
     """
 
     def __init__(self, L: Any, *, quality: Any = None) -> None:
+        if len(shape := getattr(L, "shape", ())) == 2:
+            check_table("decomposing L", shape[0], shape[1], "use DPP.from_features")
         matrix = _matrix(L, "L")
         if matrix.shape[0] != matrix.shape[1]:
             raise ValueError(f"L must be square, not {matrix.shape}; for features use DPP.from_features")
@@ -137,6 +140,7 @@ class DPP:
     def marginal_kernel(self, items: Any = None) -> Floats:
         """P = L(I + L)⁻¹, or its block on `items`. Pr(A ⊆ Y) = det P_A."""
         rows = np.arange(len(self)) if items is None else self._items(items, "items")
+        check_table("the marginal kernel", len(rows), len(rows), "name fewer items")
         vectors = self._spectrum.vectors[:, rows]
         return (vectors.T * expit(self._spectrum.log_values)) @ vectors + np.diag(np.isin(rows, self._kept))
 

@@ -7,6 +7,8 @@ from kentropy.arrays import Floats, Indices
 from kentropy.kernels.base import Kernel, Space
 
 _REFINEMENTS = 3
+# Fitting the weights takes time in proportion to the cube of this.
+_MOST_ROWS = 8192
 # The mean similarity of a row is taken over at most this many pairs in all, or this many rows.
 _MEAN_PAIRS = 1 << 33
 _MEAN_ROWS = 1 << 13
@@ -16,6 +18,8 @@ def herd(
     space: Space, masses: Floats, n: int, kernel: Kernel, rng: np.random.Generator
 ) -> tuple[Indices, Floats]:
     """`n` of the distinct rows of `space`, and their weights."""
+    if n > _MOST_ROWS:
+        raise ValueError(f"herding chooses {n:,} rows here, and the limit is {_MOST_ROWS:,}: choose fewer")
     coarse = space.coarse(kernel.length)
     means = _mean_similarities(coarse, masses, kernel, rng)
 

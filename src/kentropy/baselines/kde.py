@@ -11,7 +11,7 @@ from kentropy.arrays import Floats, Indices
 from kentropy.baselines import kde_exact
 from kentropy.baselines.kde_search import search
 from kentropy.baselines.kde_validation import cross_validate
-from kentropy.baselines.mixture import BandwidthRule, Mixture, Sample, log_bumps, log_mix, refit, scatter
+from kentropy.baselines.mixture import BandwidthRule, Mixture, Sample, explain, log_bumps, log_mix, refit
 from kentropy.kernels.base import BLOCK_ENTRIES
 from kentropy.kernels.euclidean import EuclideanSpace
 from kentropy.threads import serial_blas, spans
@@ -95,7 +95,7 @@ def kde_coreset(
         raise ValueError(f"bandwidth must be 'cv', 'fit', a number or one number a row, not {bandwidth!r}")
     mixture, gap = _solve(sample, n, rule, _is_exact(method, len(distinct), n, per_atom), rng)
     if smoothing is not None and per_atom:
-        widths = smoothing.bandwidths(mixture.weights, scatter(sample, mixture), len(distinct))
+        widths = smoothing.bandwidths(mixture.weights, explain(sample, mixture).scatter, len(distinct))
         mixture = refit(sample, replace(mixture, bandwidths=widths), None)
     order = np.argsort(mixture.rows)
     indices, weights = distinct[mixture.rows[order]], mixture.weights[order] / mixture.weights.sum()

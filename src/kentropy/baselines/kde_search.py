@@ -5,14 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.sparse import csc_array
-from scipy.spatial.distance import cdist
 
 from kentropy.arrays import Floats, Indices
-from kentropy.baselines.mixture import BandwidthRule, Mixture, Sample, log_bumps, log_mix, refit
+from kentropy.baselines.kde_loops import swap_atoms
+from kentropy.baselines.limits import check_table
+from kentropy.baselines.mixture import BandwidthRule, Mixture, Sample, bump_shapes, explain, refit
+from kentropy.baselines.starts import random_part, spread_rows
+from kentropy.kernels.euclidean import EuclideanSpace
 
 # Pairs of point and candidate that one sweep of swaps may score.
 _SWEEP_PAIRS = 1 << 18
-_RANGE = 650.0
 _LLOYD_STEPS = 10
 _ROUNDS = 12
 _TOLERANCE = 1e-4
@@ -26,10 +28,9 @@ def search(sample: Sample, n: int, rule: BandwidthRule, rng: np.random.Generator
     if n == count:
         widths = np.full(n, rule.floor) if rule.fixed is None else rule.fixed
         return Mixture(np.arange(n), sample.masses, widths)
+    check_table("the smoothed coreset", 2 * n, min(count, limit))
     if count > limit:
-        part = rng.choice(count, limit, replace=False, p=sample.masses)
-        # Drawn by mass, so each point counts for its mass over its chance of being drawn.
-        masses = sample.masses[part] / -np.expm1(-limit * sample.masses[part])
+        part, masses = random_part(sample.masses, limit, rng)
         part_rule = rule if rule.fixed is None else replace(rule, fixed=rule.fixed[part])
         found = search(Sample(sample.points[part], masses / masses.sum()), n, part_rule, rng)
         return replace(found, rows=part[found.rows], log_likelihood=-math.inf)
@@ -47,76 +48,62 @@ def search(sample: Sample, n: int, rule: BandwidthRule, rng: np.random.Generator
 
 def _spread_out(sample: Sample, n: int, rule: BandwidthRule, rng: np.random.Generator) -> Mixture:
     """Greedy k-means++ seeding, then k-means. Free centres find central rows that moves between rows miss."""
-    count = len(sample.points)
-    rows = np.empty(n, dtype=np.intp)
-    nearest, chances = np.full(count, np.inf), sample.masses
-    for place in range(n):
-        cumulative = chances.cumsum()
-        trials = cumulative.searchsorted(rng.random(4) * cumulative[-1], side="right")
-        options = np.minimum(sample.squares(trials), nearest)
-        winner = np.argmin(options @ sample.masses)
-        rows[place], nearest = trials[winner], options[winner]
-        chances = sample.masses * nearest
-    origin = sample.points[rows[0]]
-    centres, points = sample.points[rows] - origin, sample.points - origin
+    count, space = len(sample.points), sample.space
+    ceiling = 4 * float(space.take(slice(0, 1)).distances(space).max()) ** 2
+    rows = spread_rows(
+        lambda rows: np.square(space.take(rows).distances(space)), sample.masses, n, ceiling, rng
+    )
+    spread = math.sqrt(np.square(space.nearest(space.take(rows))[1]) @ sample.masses / sample.dimension)
+    coarse = space.coarse(spread)
+    centres = coarse.points[rows]
     for _ in range(_LLOYD_STEPS):
-        owners = ((centres**2).sum(axis=1) / 2 - points @ centres.T).argmin(axis=1)
+        owners = coarse.nearest(EuclideanSpace(centres))[0]
         members = csc_array((sample.masses, owners, np.arange(count + 1)), shape=(n, count))
-        totals = members.sum(axis=1)[:, None]
-        np.divide(members @ points, totals, out=centres, where=totals > 0)
-    rows = _snapped(sample, rows, centres + origin)
-    width = max(math.sqrt(sample.squares(rows).min(axis=0) @ sample.masses / sample.dimension), rule.floor)
-    return Mixture(rows, np.full(n, 1 / n), np.full(n, width) if rule.fixed is None else rule.fixed[rows])
+        totals = np.bincount(owners, sample.masses, n)[:, None]
+        np.divide(members @ coarse.points, totals, out=centres, where=totals > 0)
+    rows = _snapped(coarse, rows, centres)
+    spread = math.sqrt(np.square(space.nearest(space.take(rows))[1]) @ sample.masses / sample.dimension)
+    widths = np.full(n, max(spread, rule.floor)) if rule.fixed is None else rule.fixed[rows]
+    return Mixture(rows, np.full(n, 1 / n), widths)
 
 
-def _snapped(sample: Sample, rows: Indices, centres: Floats) -> Indices:
+def _snapped(space: EuclideanSpace, rows: Indices, centres: Floats) -> Indices:
     """For each centre the nearest row, or the present one if that is taken."""
-    rows = rows.copy()
-    for atom, row in enumerate(cdist(centres, sample.points, "sqeuclidean").argmin(axis=1)):
-        if row not in rows:
-            rows[atom] = row
-    return rows
+    moved = rows.tolist()
+    for atom, row in enumerate(EuclideanSpace(centres).nearest(space)[0].tolist()):
+        if row not in moved:
+            moved[atom] = row
+    return np.array(moved)
 
 
 def _centred(sample: Sample, mixture: Mixture, rule: BandwidthRule, rng: np.random.Generator) -> Mixture:
     """Each atom moved to the free row nearest to the mean of the points that it explains."""
-    bumps = log_bumps(sample.squares(mixture.rows), mixture.bandwidths, sample.dimension)
-    shares = log_mix(bumps, mixture.weights)[1] * sample.masses
-    centres = shares @ sample.points / shares.sum(axis=1, keepdims=True)
-    rows = _snapped(sample, mixture.rows, centres)
-    return Mixture(rows, mixture.weights, mixture.bandwidths if rule.fixed is None else rule.fixed[rows])
+    shares = np.empty((len(mixture.rows), len(sample.panels[1])))
+    weights = explain(sample, mixture, shares).weights
+    centres = shares[:, : len(sample.points)] @ (sample.masses[:, None] * sample.points) / weights[:, None]
+    rows = _snapped(sample.space, mixture.rows, centres)
+    return Mixture(rows, weights, mixture.bandwidths if rule.fixed is None else rule.fixed[rows])
 
 
 def _swapped(sample: Sample, mixture: Mixture, rule: BandwidthRule, rng: np.random.Generator) -> Mixture:
     """Each atom in turn replaced by the best of some random rows, if that raises the likelihood."""
-    count, n = len(sample.points), len(mixture.rows)
-    rows, bandwidths = mixture.rows.copy(), mixture.bandwidths.copy()
+    (panels, masses), count, n = sample.panels, len(sample.points), len(mixture.rows)
     # An atom whose weight has withered needs some to show what it could do elsewhere.
     weights = np.maximum(mixture.weights, 0.25 / n)
     weights /= weights.sum()
-    terms = log_bumps(sample.squares(rows), bandwidths, sample.dimension) + np.log(weights)[:, None]
-    peak = terms.max(axis=0)
-    terms = _relative(terms, peak)
-    # Sums before and after each atom, since taking its term from the total would cancel.
-    earlier, later = np.full(count, math.exp(-_RANGE)), np.zeros((n, count))
-    for atom in range(n - 1, 0, -1):
-        later[atom - 1] = later[atom] + terms[atom]
-    pool = _candidates(np.log(terms[0] + later[0]) + peak, rows, max(8, _SWEEP_PAIRS // (count * n)), rng)
-    squares, free = sample.squares(pool), ~np.isin(pool, rows)
-    widths: Floats = np.zeros(len(pool))
-    bumps = squares
-    for atom in range(n):
-        wanted = np.full(len(pool), bandwidths[atom]) if rule.fixed is None else rule.fixed[pool]
-        if not np.array_equal(wanted, widths):
-            widths, bumps = wanted, _relative(log_bumps(squares, wanted, sample.dimension), peak)
-        others, options = earlier + later[atom], bumps * weights[atom]
-        values = np.where(free, np.log(others + options) @ sample.masses, -np.inf)
-        winner = values.argmax()
-        if values[winner] > np.log(others + terms[atom]) @ sample.masses + 1e-9:
-            free[pool == rows[atom]], free[winner] = True, False
-            rows[atom], bandwidths[atom], terms[atom] = pool[winner], widths[winner], options[winner]
-        earlier += terms[atom]
-    return Mixture(rows, weights, bandwidths)
+    rows, terms = mixture.rows.copy(), np.empty((n, len(masses)))
+    log_density = explain(sample, replace(mixture, weights=weights), terms).log_density
+    trials = np.tile(_candidates(log_density, rows, max(8, _SWEEP_PAIRS // (count * n)), rng), (n, 1))
+    widths = (
+        np.broadcast_to(mixture.bandwidths[:, None], trials.shape)
+        if rule.fixed is None
+        else rule.fixed[trials]
+    )
+    bumps = bump_shapes(weights[:, None], widths, sample.dimension)
+    swap_atoms(
+        panels, masses, np.pad(log_density, (0, len(masses) - count), "edge"), terms, rows, trials, bumps
+    )
+    return Mixture(rows, weights, mixture.bandwidths if rule.fixed is None else rule.fixed[rows])
 
 
 def _candidates(log_density: Floats, rows: Indices, size: int, rng: np.random.Generator) -> Indices:
@@ -126,8 +113,3 @@ def _candidates(log_density: Floats, rows: Indices, size: int, rng: np.random.Ge
     waits = rng.exponential(size=len(ranks)) * (ranks + size)
     waits[rows] = np.inf
     return np.argsort(waits)[:size]
-
-
-def _relative(log_values: Floats, peak: Floats) -> Floats:
-    """Values as multiples of exp(peak). Clipping can only spoil a proposal, which the caller then rejects."""
-    return np.exp(np.clip(log_values - peak, -_RANGE, _RANGE))

@@ -8,7 +8,7 @@ from scipy.optimize import minimize_scalar
 
 from kentropy.arrays import Floats, Indices
 from kentropy.baselines.kde_search import search
-from kentropy.baselines.mixture import BandwidthRule, Mixture, Sample, log_bumps, log_mix, scatter
+from kentropy.baselines.mixture import BandwidthRule, Mixture, Sample, explain, log_bumps, log_mix
 
 # How many of its own points an atom needs before their spread counts as much as the shared bandwidth.
 _PRIOR_POINTS = (math.inf, 32.0, 8.0, 2.0, 0.5)
@@ -78,7 +78,7 @@ def _fit_without(sample: Sample, held_out: Indices, n: int, rng: np.random.Gener
     training = sample.take(kept)
     if n < len(kept):
         mixture = search(training, n, BandwidthRule(), rng)
-        spread = scatter(training, mixture)
+        spread = explain(training, mixture).scatter
     else:
         mixture = Mixture(np.arange(len(kept)), training.masses, np.ones(len(kept)))
         spread = np.zeros(len(kept))

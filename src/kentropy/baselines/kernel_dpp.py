@@ -6,6 +6,7 @@ import numpy as np
 
 from kentropy.arrays import Floats, Indices
 from kentropy.baselines.dpp import DPP
+from kentropy.baselines.limits import check_table
 from kentropy.kernels.base import Kernel, Space
 from kentropy.problems import TIE_TOLERANCE
 
@@ -42,6 +43,7 @@ def _pivoted_cholesky(
     space: Space, rank: int, kernel: Kernel, rng: np.random.Generator | None
 ) -> tuple[Indices, Floats]:
     """Pivots, and F with FᵀF ≈ K. A pivot is the largest residual or, given `rng`, drawn by residual."""
+    check_table("a DPP", rank, len(space))
     factor, pivots = np.empty((rank, len(space))), np.empty(rank, dtype=np.intp)
     # Tracks 1 − residual, which tells distant rows apart long after their residuals have rounded to 1.
     explained = np.zeros(len(space))

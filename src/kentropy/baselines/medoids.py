@@ -3,6 +3,7 @@
 import numpy as np
 
 from kentropy.arrays import Floats, Indices
+from kentropy.baselines.starts import random_part, spread_rows
 from kentropy.jit import jit
 from kentropy.kernels.base import BLOCK_ENTRIES, Space
 from kentropy.threads import parallel_map, spans
@@ -16,16 +17,15 @@ _LEAST_GAIN = 1e-9
 _FAR = 1e3
 
 
+def rows_seen(count: int, n: int) -> int:
+    return min(count, max(_SEARCH_ROWS, 16 * n))
+
+
 def medoids(space: Space, masses: Floats, n: int, length: float, rng: np.random.Generator) -> Indices:
     """`n` of the distinct rows of `space` for which no swap lowers the mean distance to the nearest."""
-    order = rng.permutation(len(space))
-    limit = max(_SEARCH_ROWS, 16 * n)
-    if len(space) > limit:
-        order = rng.choice(len(space), limit, replace=False, p=masses)
-        # Drawn by mass, so each row counts for its mass over its chance of being drawn.
-        masses = masses / -np.expm1(-limit * masses)
-    space, masses = space.take(order).coarse(length), masses[order]
-    count = len(space)
+    order, count = rng.permutation(len(space)), rows_seen(len(space), n)
+    order, masses = random_part(masses, count, rng) if count < len(space) else (order, masses[order])
+    space = space.take(order).coarse(length)
 
     def distances(rows: Indices | slice) -> Floats:
         block = space.take(rows).distances(space)
@@ -33,21 +33,11 @@ def medoids(space: Space, masses: Floats, n: int, length: float, rng: np.random.
             block[block == np.inf] = _FAR * length
         return block
 
-    rows = np.empty(n, dtype=np.intp)
-    table = np.empty((n + 1, count))
     # A medoid that is far from everything and never swapped gives every row a second-nearest.
-    table[n] = 4 * distances(slice(0, 1)).max()
-    nearest = table[n].copy()
-    for place in range(n):
-        chances = masses * nearest + 1e-300
-        chances[rows[:place]] = 0.0
-        cumulative = chances.cumsum()
-        trials = cumulative.searchsorted(rng.random(4) * cumulative[-1], side="right")
-        block = distances(trials)
-        winner = np.argmin(np.minimum(block, nearest) @ masses)
-        rows[place], table[place] = trials[winner], block[winner]
-        np.minimum(nearest, table[place], out=nearest)
-    table = np.ascontiguousarray(table.T)
+    far = 4 * float(distances(slice(0, 1)).max())
+    rows, table = spread_rows(distances, masses, n, far, rng), np.full((count, n + 1), far)
+    for span in spans(n, BLOCK_ENTRIES // count):
+        table[:, span] = distances(rows[span]).T
     owners, first, second = np.empty(count, dtype=np.intp), np.empty(count), np.empty(count)
     losses = np.empty(n + 1)
     _rank(table, masses, np.full(count, -1.0), owners, first, second, losses)

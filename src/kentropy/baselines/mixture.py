@@ -1,17 +1,22 @@
 """A mixture of Gaussian bumps on chosen rows, and its fit by likelihood, all in the log domain."""
 
 import math
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from kentropy.arrays import Floats, Indices
-from kentropy.threads import spans
+from kentropy.baselines.kde_loops import DEEPEST, LANES, explain_panels
+from kentropy.kernels.euclidean import EuclideanSpace
+from kentropy.threads import parallel_map, spans
 
-_STORED_ENTRIES = 1 << 23
+# Pairs of point and atom that are worth a thread.
+_PIECE_PAIRS = 1 << 17
 _ALL = slice(None)
+_NO_SHARES = np.empty((0, 0))
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,17 @@ class Sample:
     def squares(self, rows: Indices, columns: Indices | slice = _ALL) -> Floats:
         """Squared distances from some of the points to others, by default to all."""
         return cdist(self.points[rows], self.points[columns], "sqeuclidean")
+
+    @cached_property
+    def space(self) -> EuclideanSpace:
+        return EuclideanSpace(self.points)
+
+    @cached_property
+    def panels(self) -> tuple[Floats, Floats]:
+        """The points and masses as `explain_panels` reads them. Spare lanes repeat a point, with no mass."""
+        spare = -len(self.points) % LANES
+        points = np.concatenate([self.points, self.points[[-1] * spare]]).reshape(-1, LANES, self.dimension)
+        return points.transpose(0, 2, 1).copy(), np.append(self.masses, np.zeros(spare))
 
     def take(self, rows: Indices) -> "Sample":
         return Sample(self.points[rows], self.masses[rows] / self.masses[rows].sum())
@@ -65,15 +81,44 @@ def log_mix(bumps: Floats, weights: Floats) -> tuple[Floats, Floats]:
     peak = shares.max(axis=-2, keepdims=True)
     shares -= peak
     # The floor keeps exp out of its slow, subnormal range and every atom's share above zero.
-    np.exp(np.maximum(shares, -300.0, out=shares), out=shares)
+    np.exp(np.maximum(shares, -DEEPEST, out=shares), out=shares)
     total = shares.sum(axis=-2, keepdims=True)
     shares /= total
     return (peak + np.log(total))[..., 0, :], shares
 
 
-def scatter(sample: Sample, mixture: Mixture) -> Floats:
-    """Each atom's share of the mean squared distance, per coordinate, from the points to their atoms."""
-    return _expectation(_blocks(sample, mixture.rows), mixture, sample.dimension)[2]
+def bump_shapes(weights: Floats, bandwidths: Floats, dimension: int) -> Floats:
+    """The log of each weighted bump at its centre, and its fall with squared distance."""
+    peaks = log_bumps(np.zeros(1), bandwidths, dimension)[..., 0]
+    return np.array([np.log(weights) + peaks, 0.5 / bandwidths**2])
+
+
+class Explanation(NamedTuple):
+    """The log-density at each point, the mass that each atom explains, and each atom's scatter.
+
+    That is its part of the mean squared distance, per coordinate, from the points to their atoms.
+    """
+
+    log_density: Floats
+    weights: Floats
+    scatter: Floats
+
+
+def explain(sample: Sample, mixture: Mixture, shares: Floats = _NO_SHARES) -> Explanation:
+    """`log_mix` and its sums over the sample. A table of atoms by padded points may take the shares."""
+    (panels, masses), atoms = sample.panels, sample.points[mixture.rows]
+    bumps = bump_shapes(mixture.weights, mixture.bandwidths, sample.dimension)
+
+    def piece(span: slice) -> tuple[Floats, Floats]:
+        own = masses[span.start * LANES : span.stop * LANES]
+        densities = np.empty((2, len(own)))
+        sums = explain_panels(panels[span], own, atoms, bumps, densities, shares, span.start * LANES)
+        return densities[0] + np.log(densities[1]), sums
+
+    pieces = parallel_map(piece, spans(len(panels), _PIECE_PAIRS // (len(atoms) * LANES)))
+    weights, squares = np.sum([sums for _, sums in pieces], axis=0)
+    log_density = np.concatenate([part for part, _ in pieces])[: len(sample.points)]
+    return Explanation(log_density, weights, squares / sample.dimension)
 
 
 def refit(
@@ -81,9 +126,9 @@ def refit(
 ) -> Mixture:
     """Expectation-maximisation of the weights on fixed rows, and of the bandwidths if `rule` frees them."""
     rows, best = mixture.rows, replace(mixture, log_likelihood=-math.inf)
-    stored = list(_blocks(sample, rows)) if len(rows) * len(sample.points) <= _STORED_ENTRIES else None
     for _ in range(steps):
-        value, weights, spread = _expectation(stored or _blocks(sample, rows), mixture, sample.dimension)
+        log_density, weights, spread = explain(sample, mixture)
+        value = float(log_density @ sample.masses)
         gain, best = value - best.log_likelihood, replace(mixture, log_likelihood=value)
         if gain < tolerance:
             break
@@ -93,22 +138,3 @@ def refit(
             bandwidths = np.maximum(np.sqrt(variances), rule.floor)
         mixture = Mixture(rows, weights, bandwidths)
     return best
-
-
-def _blocks(sample: Sample, rows: Indices) -> Iterator[tuple[Floats, Floats]]:
-    """Squared distances from `rows` to a run of the points, and those points' masses."""
-    for span in spans(len(sample.points), (1 << 16) // len(rows)):
-        yield sample.squares(rows, span), sample.masses[span]
-
-
-def _expectation(
-    blocks: Iterable[tuple[Floats, Floats]], mixture: Mixture, dimension: int
-) -> tuple[float, Floats, Floats]:
-    """The mean log-likelihood, the mass that each atom explains, and its scatter."""
-    value, weights, spread = 0.0, np.zeros(len(mixture.rows)), np.zeros(len(mixture.rows))
-    for squares, masses in blocks:
-        log_density, shares = log_mix(log_bumps(squares, mixture.bandwidths, dimension), mixture.weights)
-        value += float(log_density @ masses)
-        weights += shares @ masses
-        spread += (shares * squares) @ masses
-    return value, weights, spread / dimension

@@ -11,7 +11,8 @@ from kentropy.arrays import Floats, Indices
 from kentropy.baselines import kernel_dpp
 from kentropy.baselines.herding import herd
 from kentropy.baselines.kde import kde_coreset
-from kentropy.baselines.medoids import medoids
+from kentropy.baselines.limits import check_table
+from kentropy.baselines.medoids import medoids, rows_seen
 from kentropy.inputs import resolve
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.euclidean import EuclideanSpace
@@ -66,6 +67,7 @@ def k_medoids(X: Any, n: int, *, kernel: Kernel | None = None, seed: int = 0) ->
     """Rows with a low mean distance to the data, each weighted by the share of the data nearest to it."""
 
     def choose(task: _Task) -> tuple[Indices, Floats]:
+        check_table("k-medoids", task.n, rows_seen(len(task.space), task.n))
         rows = medoids(task.space, task.masses, task.n, task.kernel.length, task.rng)
         owners = task.space.nearest(task.space.take(rows))[0]
         return rows, np.bincount(owners, task.masses, task.n).astype(float)

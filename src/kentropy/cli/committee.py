@@ -118,10 +118,7 @@ def _train_and_score(args: argparse.Namespace) -> "Scored":
         raise ValueError("every document of the pool is among the labelled ones")
     labels = sorted({label for document in labelled for label in document.labels or ()})
     shown = " ".join(labels[:20]) + " ..." * (len(labels) > 20)
-    _say(
-        args,
-        f"Training on {len(labelled)} documents. Labels in column {column}: {shown}",
-    )
+    _say(args, f"Training on {len(labelled)} documents. Labels in column {column}: {shown}")
     if len(pool) < len(everything):
         _say(
             args, f"Left out {len(everything) - len(pool):,} documents of the pool that are already labelled."

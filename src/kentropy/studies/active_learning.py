@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from kentropy.arrays import Indices
 from kentropy.committee.batches import diverse_batch
@@ -14,6 +13,7 @@ from kentropy.committee.entities import entity_f1
 from kentropy.committee.ranking import highest_first, mean_disagreement
 from kentropy.committee.synthetic import generate_corpus
 from kentropy.committee.trees import Committee
+from kentropy.studies.intervals import mean_and_interval
 from kentropy.threads import parallel_map
 
 STRATEGIES = ("jsd", "vote-entropy", "diverse-batch", "random")
@@ -120,10 +120,6 @@ def _interpolate(curves: pd.DataFrame, cost: str) -> Iterator[pd.DataFrame]:
 
 
 def _with_intervals(points: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    """Means over seeds with Student's 95% intervals."""
     groups = points.groupby(keys, sort=False)
-    table = groups.size().to_frame("seeds")
-    for name in ("f1", "gain"):
-        mean, margin = groups[name].mean(), groups[name].sem() * stats.t.ppf(0.975, table.seeds - 1)
-        table[name], table[f"{name}_low"], table[f"{name}_high"] = mean, mean - margin, mean + margin
-    return table.reset_index()
+    means = [mean_and_interval(groups[name], name, f"{name}_") for name in ("f1", "gain")]
+    return pd.concat([groups.size().rename("seeds"), *means], axis=1).reset_index()

@@ -13,9 +13,8 @@ from kentropy.baselines.kde import SmoothedCoreset, kde_coreset
 from kentropy.datasets.generators import worked_example
 from kentropy.kernels.euclidean import Gaussian
 from kentropy.scores import entropy
+from kentropy.studies.check_inputs import SUPPORT, WEIGHTS
 
-# The essay's coreset, with its weights rounded.
-_ROWS, _WEIGHTS = np.array([3, 9, 15, 18]), np.array([0.325, 0.325, 0.25, 0.1])
 # The claims read these, whatever else the config asks for.
 _CLAIMED_BANDWIDTHS = (1e-4, 0.01, 0.1, 0.2, 0.3)
 _OTHER_ATOMS_BANDWIDTH = 0.2
@@ -42,9 +41,9 @@ def _likelihoods(widths: Sequence[float]) -> pd.DataFrame:
     """`slope` is the derivative in log h: a negative limit means that the likelihood diverges as h → 0."""
     sample = worked_example()
     regimes = {
-        "shared": lambda h: _mixture(sample[_ROWS], _WEIGHTS, h),
+        "shared": lambda h: _mixture(SUPPORT, WEIGHTS, h),
         "every row kept": lambda h: _mixture(sample, np.full(len(sample), 1 / len(sample)), h),
-        "per atom": lambda h: _mixture(sample[_ROWS], _WEIGHTS, np.array([h, *[_OTHER_ATOMS_BANDWIDTH] * 3])),
+        "per atom": lambda h: _mixture(SUPPORT, WEIGHTS, np.array([h, *[_OTHER_ATOMS_BANDWIDTH] * 3])),
     }
     records = []
     for (regime, mixture), width in product(regimes.items(), widths):
@@ -97,12 +96,12 @@ def _overlaps() -> pd.DataFrame:
 
 def _entropies(width: float) -> dict[str, float]:
     """The mixture's differential entropy, by quadrature, and H_K under the overlap similarity."""
-    atoms, step = worked_example()[_ROWS], _STEP * width
+    atoms, step = SUPPORT, _STEP * width
     offsets = np.arange(-_REACH / _STEP, _REACH / _STEP + 1)
     grid = step * np.unique(np.round(atoms / step)[:, None] + offsets)
-    differential = float(entr(np.exp(_mixture(atoms, _WEIGHTS, width).log_density(grid))).sum() * step)
+    differential = float(entr(np.exp(_mixture(atoms, WEIGHTS, width).log_density(grid))).sum() * step)
     excess = differential - 0.5 * math.log(2 * math.pi * math.e * width**2)
-    sensitive = entropy(atoms, kernel=Gaussian(math.sqrt(2) * width), weights=_WEIGHTS)
+    sensitive = entropy(atoms, kernel=Gaussian(math.sqrt(2) * width), weights=WEIGHTS)
     return {
         "bandwidth": width,
         "differential_entropy": differential,

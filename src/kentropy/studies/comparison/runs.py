@@ -10,11 +10,12 @@ import pandas as pd
 from kentropy.arrays import Floats, Indices
 from kentropy.coresets.api import fit_weights
 from kentropy.datasets.samples import Sample
+from kentropy.kernels.base import Space
 from kentropy.methods import get_method
 from kentropy.studies.comparison.measures import CELL, MEASURES, OURS
 from kentropy.studies.comparison.scoring import Data, Scorer
 
-COLUMNS = [*CELL, "seed", "scale", "rows", "method", "weights", *MEASURES, "refused"]
+COLUMNS = [*CELL, "seed", "scale", "rows", "method", "weights", *MEASURES, "refused", "indices", "masses"]
 # These choose the same rows at every ℓ.
 _SCALE_FREE = ("random", "farthest_point", "k_medoids", "kde", "kde_in_sample")
 
@@ -52,10 +53,15 @@ def _compare(
         chosen = method(name)(data.objects, n, kernel=data.kernel.with_scale(scale), seed=seed)
         return chosen.indices, chosen.weights
 
+    def scored(rows: Indices, weights: Floats, scale: float) -> dict[str, Any]:
+        """The selection stands beside its scores, so that they can be audited."""
+        masses = " ".join(map(repr, weights.tolist())) if np.ptp(weights) else ""
+        return scorer.score(rows, weights, scale) | {"indices": " ".join(map(str, rows)), "masses": masses}
+
     @cache
-    def refitted(rows: tuple[int, ...], scale: float) -> dict[str, float]:
+    def refitted(rows: tuple[int, ...], scale: float) -> dict[str, Any]:
         fitted = fit_weights(data.objects, rows, kernel=data.kernel.with_scale(scale))
-        return scorer.score(fitted.indices, fitted.weights, scale)
+        return scored(fitted.indices, fitted.weights, scale)
 
     cells = grid[(grid.n < count) & (grid.n <= max_size)].drop_duplicates(["scale", "n", "seed"])
     for cell in cells.sort_values(["grid_scale", "n", "seed"]).itertuples():
@@ -69,7 +75,7 @@ def _compare(
             except ValueError as error:
                 yield place | {"method": name, "weights": "own", "refused": str(error)}
                 continue
-            yield place | {"method": name, "weights": "own"} | scorer.score(rows, weights, cell.scale)
+            yield place | {"method": name, "weights": "own"} | scored(rows, weights, cell.scale)
             if name != "coreset":
                 yield place | {"method": name, "weights": "refitted"} | refitted(tuple(rows), cell.scale)
 
@@ -88,4 +94,6 @@ def _bounded(sample: Sample, max_rows: int) -> Data:
 
 
 def _take(objects: Any, rows: Indices) -> Any:
+    if isinstance(objects, Space):
+        return objects.take(rows)
     return [objects[row] for row in rows] if isinstance(objects, Sequence) else objects[rows]

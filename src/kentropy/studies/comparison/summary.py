@@ -1,13 +1,12 @@
 """Intervals over seeds, paired differences, and counts of wins and losses."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from kentropy.studies.comparison.measures import CELL, MEASURES, OURS
+from kentropy.studies.intervals import mean_and_interval
 
 _ENTRY = ["measure", "method", "weights"]
 # Scores this close, relatively, are tied: the solvers fit weights no more finely.
@@ -41,8 +40,8 @@ def _intervals(runs: pd.DataFrame) -> pd.DataFrame:
     table = pd.concat(
         [
             groups.size().rename("seeds"),
-            _interval(groups.value, "mean", ""),
-            _interval(groups.lead, "lead", "lead_"),
+            mean_and_interval(groups.value, "mean", ""),
+            mean_and_interval(groups.lead, "lead", "lead_"),
         ],
         axis=1,
     ).reset_index()
@@ -57,12 +56,6 @@ def _intervals(runs: pd.DataFrame) -> pd.DataFrame:
     outcome = pd.Series(np.select(list(outcomes.values()), list(outcomes), ""), dtype=object)
     itself = table.method == table.measure.map({name: measure.ours for name, measure in MEASURES.items()})
     return table.assign(outcome=outcome.mask(itself | (outcome == "")))
-
-
-def _interval(values: Any, name: str, prefix: str) -> pd.DataFrame:
-    """The mean and its 95% Student t interval, which is blank for one seed."""
-    mean, reach = values.mean(), stdtrit(values.count() - 1, 0.975) * values.sem()
-    return pd.DataFrame({name: mean, f"{prefix}low": mean - reach, f"{prefix}high": mean + reach})
 
 
 def _summary(contests: pd.DataFrame) -> pd.DataFrame:
