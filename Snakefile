@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-if Path("config.yaml").exists():
+# A config named on the command line stands alone. Merged, it would inherit stray keys, such as `spacing`.
+if Path("config.yaml").exists() and not workflow.overwrite_configfiles:
 
     configfile: "config.yaml"
 
@@ -24,6 +25,7 @@ include: "workflow/verdicts.smk"
 onstart:
     claim_folder()
     Path(layout.MANIFEST).unlink(missing_ok=True)
+    set_aside_removed(DATASETS)
 
 
 rule all:
@@ -50,4 +52,8 @@ rule sweep:
 rule tables:
     """Every table, and no figure."""
     input:
-        [study.outputs() for study in plan.studies],
+        rules.judge_tables.output,
+        rules.judge_tables.input,
+        plan.requests,
+    message:
+        "The tables are in results/tables/"

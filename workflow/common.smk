@@ -5,10 +5,10 @@ from snakemake.exceptions import WorkflowError
 from kentropy.pipeline import layout
 from kentropy.pipeline.batches import sample_memory_mb, sample_minutes
 from kentropy.pipeline.config import load_schema, resolve_config
-from kentropy.pipeline.datasets import index_datasets, installed_extras, user_files
+from kentropy.pipeline.datasets import index_datasets, user_files
 from kentropy.pipeline.plan import Plan
 from kentropy.pipeline.sweep import Sweep
-from kentropy.pipeline.upkeep import claim_folder, stored_task_hash
+from kentropy.pipeline.upkeep import claim_folder, is_left_out, set_aside_removed, stored_task_hash
 
 WORKFLOW = Path(workflow.basedir, "workflow")
 ENVIRONMENT = str(Path(workflow.basedir, "environment.yml"))
@@ -37,7 +37,7 @@ def growing(amount):
 def if_stale(result, task):
     """An input that reruns a result made by other code or parameters, even when .snakemake/ has been lost.
 
-    Snakemake then makes that folder anew, so it is younger than the result.
+    That folder is younger than every result: it is either new, or was touched when the last run ended.
     """
     return ancient(".snakemake") if stored_task_hash(result) == task["task_hash"] else ".snakemake"
 
@@ -51,8 +51,10 @@ def batch(wildcards):
 
 
 def sample_inputs(wildcards):
-    stale = if_stale(layout.sample_path(wildcards.dataset), sweep(wildcards).sample_task)
-    return [*user_files(DATASETS[wildcards.dataset]), stale]
+    """Files count by their content, which is in the task. What stopped a data set may have been put right."""
+    sample = layout.sample_path(wildcards.dataset)
+    stale = ".snakemake" if is_left_out(sample) else if_stale(sample, sweep(wildcards).sample_task)
+    return [*map(ancient, user_files(DATASETS[wildcards.dataset])), stale]
 
 
 def gather_inputs(wildcards):

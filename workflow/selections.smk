@@ -15,7 +15,6 @@ rule make_sample:
         runtime=growing(lambda wildcards: sample_minutes(DATASETS[wildcards.dataset])),
     params:
         task=lambda wildcards: sweep(wildcards).sample_task,
-        extras=lambda wildcards: installed_extras(DATASETS[wildcards.dataset]),
     message:
         "Making the sample {wildcards.dataset}"
     script:

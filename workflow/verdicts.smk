@@ -1,8 +1,11 @@
 # A bad data set or a failing claim fails the run here, after everything else has been written.
 
-for target, (results, claims) in {
-    "all": ([*plan.result_files(), *plan.summaries], plan.claims_files()),
-    "sweep": ([*map(layout.selections_path, DATASETS), *plan.topic_files("grid")], []),
+SAMPLES = [layout.sample_path(name) for name in DATASETS]
+
+for target, results in {
+    "all": [*plan.result_files(), *plan.summaries],
+    "tables": [*SAMPLES, *(path for step in plan.studies for path in step.outputs())],
+    "sweep": [*SAMPLES, *map(layout.selections_path, DATASETS), *plan.topic_files("grid")],
 }.items():
 
     rule:
@@ -10,8 +13,6 @@ for target, (results, claims) in {
             f"judge_{target}"
         input:
             results,
-            samples=[layout.sample_path(name) for name in DATASETS],
-            claims=claims,
         output:
             touch(f"scratch/{target}.passed"),
         log:

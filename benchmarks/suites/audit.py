@@ -41,7 +41,7 @@ def _audit_rows(case: str, results: Path, sweep_seconds: float) -> Iterator[Row]
     counts = ", ".join(
         f"{agreed.get(kind, 0):,} {kind}" for kind in ("selections rescored", "optima proved again")
     )
-    baseline = {"baseline": "making the sweep", "baseline_seconds": sweep_seconds}
+    baseline = {"baseline": "making the sweep", "baseline_seconds": sweep_seconds, "target": 2}
     yield Row("audit", "command", case, done.seconds, done.peak_mb, quality=counts, **baseline)
     ledger, seconds = timed(lambda: audit(results, against=results), repeats=1, warm=False)
     yield Row(

@@ -58,7 +58,7 @@ def _sweep_rows(folder: Path, seconds_a_job: float) -> Iterator[Row]:
     longer = _sweep(folder, "sweep", scales=[*SCALES, 20])
     yield Row(
         "sweep: add one ℓ", "pipeline", CASE, longer.seconds, longer.peak_mb,
-        baseline="the whole sweep again", baseline_seconds=whole.seconds,
+        baseline="the whole sweep again", baseline_seconds=whole.seconds, target=2,
     )  # fmt: skip
 
 

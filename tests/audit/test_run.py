@@ -55,9 +55,7 @@ def test_a_later_run_lists_what_it_outdates_and_vouches_for_no_edit(original, em
     run(Path.cwd(), config, "request_manifest")
     assert empty.manifest() == original.manifest()
     run(Path.cwd(), config | {"datasets": config["datasets"][:1]}, "request_manifest")
-    assert {"samples/gone.npz", "tables/grid.csv", "figures/grid_divergence.png"} < {
-        *empty.manifest()["outdated"]
-    }
+    assert {"tables/grid.csv", "figures/grid_divergence.png"} < {*empty.manifest()["outdated"]}
     assert set(empty.manifest()["files"]) == {"samples/line.npz", SELECTIONS}
     assert not empty.failures()
 
@@ -234,26 +232,10 @@ def test_an_audit_loads_nothing_of_the_fast_path(original):
     shared = {name.removeprefix("kentropy.") for name in loaded if re.match(r"kentropy\.(?!audit|cli)", name)}
     assert "kentropy.audit.scores" in loaded and "numba" not in loaded
     # Files and hashes, the data sets' recipes, and the wording of claims and measures.
-    assert {name for name in shared if not name.startswith("studies.claims.topics")} == {
-        *(
-            "arrays",
-            "atomic",
-            "progress",
-            "sources",
-            "pipeline",
-            "pipeline.jobs",
-            "pipeline.layout",
-            "pipeline.plan",
-        ),
-        *("datasets", "datasets.bundled", "datasets.generators"),
-        *(
-            "studies",
-            "studies.claims",
-            "studies.claims.claim",
-            "studies.comparison",
-            "studies.comparison.measures",
-        ),
-    }
+    allowed = "arrays atomic progress sources pipeline pipeline.jobs pipeline.layout pipeline.plan datasets"
+    allowed += " datasets.bundled datasets.generators studies studies.claims studies.claims.claim"
+    allowed += " studies.comparison studies.comparison.measures"
+    assert {name for name in shared if not name.startswith("studies.claims.topics")} == set(allowed.split())
 
 
 @pytest.fixture

@@ -1,14 +1,19 @@
 import csv
+import json
 import os
+import resource
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 import kentropy
+from kentropy.audit.run import audit
 from kentropy.cli.main import main
 from kentropy.cli.run import snakemake_command
-from kentropy.pipeline.layout import workflow_home
+from kentropy.datasets.samples import load_sample
+from kentropy.pipeline.layout import sample_path, workflow_home
 from kentropy.pipeline.verdict import failures
 
 SOLVING = {"solve_batch", "gather_selections", "tabulate_grid"}
@@ -36,14 +41,42 @@ def test_stale_results_are_found_without_snakemakes_metadata(finished):
     assert finished.pending("tabulate_grid") == SOLVING
 
 
-def test_editing_the_library_reruns_what_uses_the_edit(finished, tmp_path):
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    """A copy of the product to edit, which later runs use."""
     home = tmp_path / "checkout"
     shutil.copytree(Path(kentropy.__file__).parent, home / "src/kentropy")
-    shutil.copytree(workflow_home() / "workflow", home / "workflow")
-    shutil.copy(workflow_home() / "Snakefile", home)
-    with (home / "src/kentropy/studies/cells.py").open("a") as source:
+    for name in ("workflow", "profiles"):
+        shutil.copytree(workflow_home() / name, home / name)
+    for name in ("Snakefile", "environment.yml"):
+        shutil.copy(workflow_home() / name, home)
+    monkeypatch.setenv("PYTHONPATH", str(home / "src"))
+    return home
+
+
+def test_editing_the_library_reruns_what_uses_the_edit(finished, checkout):
+    with (checkout / "src/kentropy/studies/cells.py").open("a") as source:
         source.write("# edited\n")
-    assert finished.pending("tabulate_grid", env=os.environ | {"PYTHONPATH": str(home / "src")}) == SOLVING
+    assert finished.pending("tabulate_grid") == SOLVING
+
+
+def test_a_failing_claim_fails_each_run_after_everything_is_written(finished, checkout):
+    topics = checkout / "src/kentropy/studies/claims/topics"
+    for path in [*topics.glob("[a-z]*.py"), *checkout.glob("workflow/rules/*.smk")]:
+        if path.name not in ("audit.smk", "claims.smk", "grid.smk"):
+            path.unlink()
+    (topics / "wrong.py").write_text(
+        "from kentropy.studies.claims.claim import Claim, cells\n"
+        "def claims():\n    yield Claim('Thirteen rows', cells('datasets', 'size'), 13)\n"
+    )
+    for _ in range(2):
+        last_lines = finished.run(status=1).splitlines()[-6:]
+        assert "Claim fails: Thirteen rows (expected 13, measured 12.0)" in last_lines
+    results = finished.results()
+    manifest = json.loads(results.pop("results/manifest.json"))
+    assert {f"results/{name}" for name in manifest["files"]} == set(results) and not manifest["not_made"]
+    assert b"1 failing" in results["results/report.html"] and "results/figures/grid_divergence.pdf" in results
+    assert [each.message for each in audit(finished.path / "results").failures][-1].endswith("Thirteen rows")
 
 
 def test_a_misspelt_key_stops_the_run_before_any_job(fresh):
@@ -60,11 +93,65 @@ def test_a_bad_data_set_is_named_and_costs_the_others_nothing(finished, referenc
     assert results["results/figures/grid_divergence.pdf"].startswith(b"%PDF")
 
 
+def test_a_data_set_is_tried_again_whatever_stopped_it(fresh):
+    (fresh.path / "mine.py").write_text("def near(a, b):\n    open('licence').close()\n    return 1.0\n")
+    fresh.configure([{"name": "line", "file": "line.csv", "kernel": "mine.py:near"}])
+    assert "Data set line was left out" in fresh.run(sample_path("line"))
+    (fresh.path / "licence").touch()
+    assert "left out" not in fresh.run(sample_path("line"))
+    assert len(load_sample(fresh.path / sample_path("line"))) == 12
+    assert fresh.pending(sample_path("line")) == set()
+
+
+def test_a_file_counts_by_its_content_and_not_its_date(finished):
+    data = finished.path / "line.csv"
+    data.touch()
+    assert finished.pending("tabulate_grid") == set()
+    data.write_text("x\n1\n2\n4\n8\n16\n")
+    os.utime(data, (1e9, 1e9))
+    shutil.rmtree(finished.path / ".snakemake")
+    assert finished.pending("tabulate_grid") == {"make_sample", *SOLVING}
+
+
+def test_a_removed_data_set_leaves_the_results_and_returns_without_solving(finished, reference):
+    finished.configure([{"name": "essay", "generator": "worked_example"}])
+    assert "moved results/samples/line.npz to scratch/removed/" in finished.run("request_manifest")
+    assert not [name for name in finished.results() if "line" in name]
+    finished.configure()
+    finished.run("tabulate_grid")
+    (log,) = finished.path.glob("logs/solve_batch/line/*.log")
+    assert log.read_text() == "line: solving 0 cells, reusing 24\n"
+    assert finished.results() == reference.results() and not [*finished.path.glob("scratch/removed/*")]
+
+
+def test_a_named_config_inherits_nothing_from_the_folders(fresh):
+    fresh.configure(grid={"scales": {"from": 1, "to": 9, "count": 3, "spacing": "log"}})
+    (fresh.path / "other.yaml").write_text("grid: {scales: {from: 1, to: 9, count: 3}}")
+    fresh.run("request_manifest", "--configfile", "other.yaml")
+    assert json.loads(fresh.results()["results/manifest.json"])["config"]["grid"]["scales"] == [1, 5, 9]
+
+
+@pytest.mark.parametrize(
+    ("config", "words"),
+    [
+        ({"grid": {axis: {"from": 1, "to": 1e4, "count": 1e4} for axis in ("sizes", "seeds")}}, "2,000,000"),
+        (
+            {"datasets": [{"name": "a", "generator": "uniform", "size": 1e7, "dimension": 1e4}]},
+            "are more than",
+        ),
+    ],
+)
+def test_a_config_past_a_limit_is_refused_in_little_memory(fresh, config, words):
+    fresh.configure(**config)
+    cap = partial(resource.setrlimit, resource.RLIMIT_DATA, (2**30, 2**30))
+    assert words in fresh.run(status=1, preexec_fn=cap, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
+
+
 def test_only_a_failing_claim_is_a_failure(tmp_path):
     with (tmp_path / "claims.csv").open("w", newline="") as stream:
         rows = [("a", 1, 1, "holds"), ("b", 1, 2, "fails"), ("c", 1, 1.1, "differs")]
         csv.writer(stream).writerows([("claim", "expected", "measured", "verdict"), *rows])
-    assert failures([], [tmp_path / "claims.csv"]) == ["Claim fails: b (expected 1, measured 2)"]
+    assert [*failures([tmp_path / "claims.csv"])] == ["Claim fails: b (expected 1, measured 2)"]
 
 
 def test_init_writes_a_config_and_never_overwrites_one(tmp_path, monkeypatch):

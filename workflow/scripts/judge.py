@@ -6,4 +6,4 @@ start_job(snakemake.log[0], snakemake.threads)
 
 from kentropy.pipeline.verdict import failures  # noqa: E402
 
-sys.exit("\n".join(failures(snakemake.input.samples, snakemake.input.claims)) or None)
+sys.exit("\n".join(failures(snakemake.input)) or None)

@@ -1,7 +1,7 @@
 """The config's data sets as far as they can be known without opening them."""
 
+import os
 from collections.abc import Mapping, Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -65,15 +65,9 @@ def recipe(entry: Entry) -> dict[str, Any]:
 
 
 def user_files(entry: Entry) -> list[str]:
-    """The entry's files that exist. A missing one fails this data set alone, not the whole workflow."""
+    """The entry's files that can be read. A missing one fails this data set alone, not the whole workflow."""
     paths = [entry.get("file"), *kernel_files(entry.get("kernel"))]
-    return [path for path in paths if path and Path(path).exists()]
-
-
-def installed_extras(entry: Entry) -> list[str]:
-    """Those that the entry might need, so that installing one gives a refused data set another try."""
-    might_need = "file" in entry or entry.get("bundled") == "nci"
-    return [name for name in ("networkx", "rdkit", "sentence_transformers") if might_need and find_spec(name)]
+    return [path for path in paths if path and os.access(path, os.R_OK) and Path(path).is_file()]
 
 
 def rough_shape(entry: Entry) -> tuple[int, int]:

@@ -6,6 +6,7 @@ FORMAT_VERSION = 1
 FIGURE_FORMATS = ("pdf", "svg", "png")
 PAPER_FORMATS = ("md", "tex")
 MANIFEST, REPORT = "results/manifest.json", "results/report.html"
+REMOVED = "scratch/removed"
 
 
 def workflow_home() -> Path:
@@ -20,6 +21,11 @@ def sample_path(dataset: str) -> str:
 
 def selections_path(dataset: str) -> str:
     return f"results/selections/{dataset}.jsonl"
+
+
+def removed_path(result: str | Path) -> Path:
+    """Where a sample or a file of selections goes once its data set has left the config."""
+    return Path(REMOVED, Path(result).name)
 
 
 def table_path(table: str, suffix: str = "csv") -> str:

@@ -20,8 +20,8 @@ _RESULTS = Path("results")
 _GENERATED = ("samples/*", "selections/*", "tables/*", "figures/*", "provenance/*", "report.html")
 
 
-def write_manifest(plan: Plan, sweeps: Mapping[str, Sweep], report_task: Mapping[str, Any]) -> None:
-    """Called when a run ends, however it ends. It depends on the folder, never on the target or the time."""
+def write_manifest(plan: Plan, sweeps: Mapping[str, Sweep], report_task: Mapping[str, Any]) -> list[str]:
+    """Returns the current results. It depends on the folder, never on the run's target, outcome or time."""
     tasks = {step.rule: step.task(list(sweeps)) for step in plan.studies}
     tasks |= {step.rule: step.task() for step in plan.drawings} | {"write_report": dict(report_task)}
     try:
@@ -29,6 +29,7 @@ def write_manifest(plan: Plan, sweeps: Mapping[str, Sweep], report_task: Mapping
         write_text(layout.MANIFEST, json.dumps(manifest, indent=2, ensure_ascii=False) + "\n")
     except OSError as error:
         sys.exit(f"Could not write {layout.MANIFEST}: {error.strerror}. Run again to write it.")
+    return [str(_RESULTS / name) for name in manifest["files"]]
 
 
 def _describe(plan: Plan, sweeps: Mapping[str, Sweep], tasks: Mapping[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import kentropy
 from kentropy.pipeline import layout
-from kentropy.pipeline.jobs import signed
+from kentropy.pipeline.jobs import file_sha256, signed
 from kentropy.sources import source_hash
 
 
@@ -48,7 +48,7 @@ class Study:
         }
 
     def task(self, datasets: Sequence[str]) -> dict[str, Any]:
-        """All that decides the tables besides what the input files hold."""
+        """All that decides the tables besides what other results hold."""
         wanted = {"samples": self.samples, "selections": self.selections, "tables": bool(self.reads)}
         task = {
             "kind": "study",
@@ -59,7 +59,7 @@ class Study:
             "parameters": dict(self.parameters),
             "given": [name for name, is_wanted in wanted.items() if is_wanted],
         }
-        return signed(task, self.inputs(datasets), self.outputs())
+        return signed(task, self.inputs(datasets), self.outputs(), *map(file_sha256, self.files))
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ class Plan:
     drawings: list[Drawing] = field(default_factory=list)
     # Files that ordinary rules make from `result_files`, and that the default target should ask for.
     summaries: list[str] = field(default_factory=list)
-    # Files that `all` and `sweep` ask for although no result depends on them.
+    # Files that the main targets ask for although no result depends on them.
     requests: list[str] = field(default_factory=list)
 
     def study(self, name: str, *, tables: Sequence[str] = (), call: str = "", **options: Any) -> None:
@@ -122,9 +122,6 @@ class Plan:
         names = [entry["name"] for entry in self.config["datasets"]]
         stored = [*map(layout.sample_path, names), *map(layout.selections_path, names)]
         return [*stored, *(path for step in self._steps() for path in _written_by(step))]
-
-    def claims_files(self) -> list[str]:
-        return [layout.table_path("claims") for study in self.studies if "claims" in study.tables]
 
     def _steps(self) -> list[Study | Drawing]:
         return [*self.studies, *self.drawings]

@@ -9,7 +9,7 @@ from typing import Any
 from kentropy.datasets.samples import load_sample
 from kentropy.pipeline.batches import Cell
 from kentropy.pipeline.jobs import file_sha256
-from kentropy.pipeline.layout import selections_path
+from kentropy.pipeline.layout import removed_path, sample_path, selections_path
 from kentropy.pipeline.selections import Record, read_selections, write_selections
 
 
@@ -41,6 +41,8 @@ def gather_batches(batch_files: Sequence[str], task_hash: str, output: str) -> l
     write_selections(output, {**batches[0][0], "task_hash": task_hash}, records)
     for outdated in set(Path(batch_files[0]).parent.glob("*.jsonl")) - set(map(Path, batch_files)):
         outdated.unlink()
+    for result in (sample_path(Path(output).stem), output):
+        removed_path(result).unlink(missing_ok=True)
     refused = Counter((record["dataset"], record["refused"]) for record in records if "refused" in record)
     return [
         f"Skipped {count} cells of {dataset}: {cause}" for (dataset, cause), count in refused.most_common(5)
@@ -50,11 +52,13 @@ def gather_batches(batch_files: Sequence[str], task_hash: str, output: str) -> l
 def _earlier_records(sample_file: Path, header: Record) -> list[Record]:
     """There are none if the sample was made again since, as `--forceall` does."""
     path = Path(selections_path(header["dataset"]))
-    if not path.exists() or path.stat().st_mtime_ns < sample_file.stat().st_mtime_ns:
+    if not path.exists():
+        path = removed_path(path)
+    elif path.stat().st_mtime_ns < sample_file.stat().st_mtime_ns:
         return []
     try:
         stored_header, records = read_selections(path)
-    except ValueError:
+    except (FileNotFoundError, ValueError):
         return []
     return records if header.items() <= stored_header.items() else []
 
