@@ -25,8 +25,8 @@ def comparison_scale(space: Space, masses: Floats | None = None) -> float:
     if masses is not None and not masses.all():
         space = space.take(np.flatnonzero(masses))
     rows = np.flatnonzero(space.first_copies() == np.arange(len(space)))
-    if len(rows) < len(space):
-        space = space.take(rows)
+    # Even with no copies this is a new space, so that the float32 data made below is freed on return.
+    space = space.take(rows if len(rows) < len(space) else slice(None))
     scale = median_distance(space) / 2
     while (spacing := _widest_star(space.coarse(scale), scale)) > 2 * scale:
         scale = spacing / 2

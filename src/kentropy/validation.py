@@ -23,10 +23,10 @@ def check_numbers(values: Any, name: str, infinite: bool = False) -> Floats:
         given = np.asarray(values)
         if given.dtype.kind == "c":
             raise TypeError("they are complex")
-        numbers = np.array(given, dtype=float, order="C")
+        real = given if given.dtype.kind in "biuf" else given.astype(float)
+        numbers = np.asarray(np.add(real, 0.0, dtype=float, order="C"))
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be an array of real numbers: {error}") from None
-    numbers += 0.0
     wrong = np.isnan(numbers) if infinite else ~np.isfinite(numbers)
     refuse_where(
         wrong, numbers, name, "NaN is not allowed" if infinite else "NaN and infinity are not allowed"

@@ -18,12 +18,15 @@ _INNER: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
 @jit
 def pack(points: Floats, panels: Floats) -> None:
     """Fill `panels`; spare lanes repeat the last point."""
-    lanes = simd.lanes(panels)
+    lanes, last = panels.shape[2], len(points) - 1
     for panel in range(len(panels)):
-        for lane in range(lanes):
-            row = min(panel * lanes + lane, len(points) - 1)
+        for first in range(0, lanes, 4):
+            row = panel * lanes + first
+            a, b = points[min(row, last)], points[min(row + 1, last)]
+            c, d = points[min(row + 2, last)], points[min(row + 3, last)]
             for axis in range(points.shape[1]):
-                panels[panel, axis, lane] = points[row, axis]
+                four = panels[panel, axis, first:]
+                four[0], four[1], four[2], four[3] = a[axis], b[axis], c[axis], d[axis]
 
 
 @jit(**_INNER)

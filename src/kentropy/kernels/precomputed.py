@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 
 from kentropy.arrays import Floats, Indices
+from kentropy.jit import jit
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.copies import first_equal_rows
 from kentropy.validation import check_numbers, check_rows, refuse_where
@@ -26,13 +27,15 @@ class MatrixSpace(Space):
         return type(self)(self.matrix, self.rows[rows])
 
     def distances(self, other: Self) -> Floats:
-        return np.ascontiguousarray(self.matrix[np.ix_(self.rows, other.rows)])
+        block = np.empty((len(self), len(other)))
+        _gather(self.matrix, np.ascontiguousarray(self.rows), np.ascontiguousarray(other.rows), block)
+        return block
 
     def first_copies(self) -> Indices:
         return first_equal_rows(first_equal_rows(self.matrix)[self.rows, None])
 
     def pair_cost(self) -> float:
-        return 4.0
+        return 2.0
 
 
 class Distances(Kernel):
@@ -76,18 +79,36 @@ def _square(matrix: Any, name: str, infinite: bool = False) -> Floats:
 
 def _tidied(matrix: Floats, name: str, diagonal: float, rounding: float) -> Floats:
     """Make `matrix` exactly symmetric with an exact diagonal, refusing more than rounding error."""
-    for row in range(len(matrix)):
-        if abs(matrix[row, row] - diagonal) > rounding:
-            raise ValueError(f"{name}[{row}, {row}] is {matrix[row, row]}: the diagonal must be {diagonal:g}")
-        upper, lower = matrix[row, row:], matrix[row:, row]
-        with np.errstate(invalid="ignore"):
-            uneven = np.flatnonzero(np.abs(upper - lower) > rounding)
-        if len(uneven):
-            column = row + uneven[0]
-            raise ValueError(
-                f"{name}[{row}, {column}] is {matrix[row, column]} but {name}[{column}, {row}] is "
-                f"{matrix[column, row]}: the matrix must be symmetric"
-            )
-        upper[:] = lower[:] = upper / 2 + lower / 2
-        matrix[row, row] = diagonal
+    row = np.abs(matrix.diagonal() - diagonal).argmax()
+    if abs(matrix[row, row] - diagonal) > rounding:
+        raise ValueError(f"{name}[{row}, {row}] is {matrix[row, row]}: the diagonal must be {diagonal:g}")
+    row, column = _symmetrise(matrix, rounding)
+    if row >= 0:
+        raise ValueError(
+            f"{name}[{row}, {column}] is {matrix[row, column]} but {name}[{column}, {row}] is "
+            f"{matrix[column, row]}: the matrix must be symmetric"
+        )
+    np.fill_diagonal(matrix, diagonal)
     return matrix
+
+
+@jit
+def _symmetrise(matrix: Floats, rounding: float) -> tuple[int, int]:
+    """Average across the diagonal, a strip at a time for the cache. Stops at a pair that differs by more."""
+    for strip in range(0, len(matrix), 16):
+        for column in range(strip, len(matrix)):
+            for row in range(strip, min(strip + 16, column)):
+                upper, lower = matrix[row, column], matrix[column, row]
+                if upper != lower:
+                    if abs(upper - lower) > rounding:
+                        return row, column
+                    matrix[row, column] = matrix[column, row] = upper / 2 + lower / 2
+    return -1, -1
+
+
+@jit
+def _gather(matrix: Floats, rows: Indices, columns: Indices, block: Floats) -> None:
+    for row in range(len(rows)):
+        source = matrix[rows[row]]
+        for column in range(len(columns)):
+            block[row, column] = source[np.uintp(columns[column])]
