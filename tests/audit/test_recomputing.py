@@ -104,9 +104,10 @@ def test_every_kind_of_kernel(empty, recipe):
     assert len(discrepancies(empty)) == 1
 
 
-def test_every_method_and_the_comparison(empty):
-    sample = solve({"generator": "mixture", "size": 14, "dimension": 1}, list(METHODS), seeds=[0, 1])
-    parameters = {"methods": dict.fromkeys(METHODS, ""), "max_rows": 100, "max_size": 10}
+@pytest.mark.parametrize(("grid", "max_rows"), [(list(METHODS), 100), (["random"], 10)])
+def test_every_method_and_the_comparison(empty, grid, max_rows):
+    sample = solve({"generator": "mixture", "size": 14, "dimension": 1}, grid, seeds=[0, 1])
+    parameters = {"methods": dict.fromkeys(METHODS, ""), "max_rows": max_rows, "max_size": 10}
     write_table(
         runs.run([sample], selections_frame(["results/selections/it.jsonl"]), **parameters),
         "results/tables/comparison.csv",
@@ -118,7 +119,11 @@ def test_every_method_and_the_comparison(empty):
         json.dumps({"format": 1, "parameters": parameters})
     )
     assert discrepancies(empty) == []
-    assert audit(empty.path).agreed["selections rescored"] == 2 * len(METHODS)
+    assert audit(empty.path).agreed["selections rescored"] == 2 * len(grid)
+    (unchecked,) = (each for each in audit(empty.path).not_checked() if each.file == "tables/comparison.csv")
+    assert unchecked.message.endswith("numbers, in held_out_log_likelihood")
+    empty.edit_table("comparison", 3, "masses", lambda _: "0.5 0.25 0.25")
+    assert "tables/comparison.csv, row 3: the weights miss the KKT conditions" in empty.failures()
     edits = [("comparison_summary", "wins"), ("comparison_losses", "lost"), ("comparison_intervals", "lead")]
     for table, column in [*edits, *(("comparison", name) for name in ("mmd", "wasserstein", "accuracy"))]:
         empty.edit_table(table, 2, column, lambda cell: float(cell) + 0.01)

@@ -64,11 +64,11 @@ def _least_redundancy(data: Data, n: int, scale: float) -> float:
 def _least_cross_entropy(data: Data, n: int, scale: float) -> float | None:
     exponents = data.exponents(data.distances(data.distinct), scale).T
     batches = _subsets(len(exponents), n, n * len(data))
-    least = np.min([fit_supports(exponents[rows], data.distinct[rows]).min() for rows in batches])
+    least = np.min([_fit_supports(exponents[rows], data.distinct[rows]).min() for rows in batches])
     return None if np.isnan(least) else float(least)
 
 
-def fit_supports(exponents: Floats, rows: Indices) -> Floats:
+def _fit_supports(exponents: Floats, rows: Indices) -> Floats:
     """C_K at a KKT point of each support, by a primal-dual interior-point method; NaN if none is reached.
 
     `rows` is (supports, atoms), and `exponents` is (supports, atoms, objects).

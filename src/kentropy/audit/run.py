@@ -15,11 +15,20 @@ from kentropy.audit.ledger import Ledger
 from kentropy.audit.optima import Prover
 from kentropy.audit.samples import check_samples
 from kentropy.audit.selections import check_selections
-from kentropy.audit.studies import closed_forms, comparison, essay, grid, limits, summaries
+from kentropy.audit.studies import (
+    closed_forms,
+    comparison,
+    comparison_summaries,
+    essay,
+    grid,
+    limits,
+    summaries,
+    typical,
+)
 from kentropy.audit.studies.evidence import Evidence
 from kentropy.audit.typeset import check_typeset
 
-_STUDIES = grid, comparison, essay, limits, summaries, closed_forms
+_STUDIES = grid, comparison, comparison_summaries, essay, limits, summaries, closed_forms, typical
 _CHECKS = {table: check for module in _STUDIES for table, check in module.CHECKS.items()}
 
 

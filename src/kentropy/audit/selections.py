@@ -82,7 +82,7 @@ class _Checker:
             if cell["n"] <= size:
                 self.ledger.skip(self.file, "the method declined the cell", line)
             return False
-        if problems := list(_shape_problems(cell, size, data)):
+        if problems := list(shape_problems(cell, size, data)):
             self.ledger.record("selections rescored", self.file, place, problems)
             return False
         if data is None:
@@ -136,7 +136,7 @@ class _Checker:
             self.ledger.record("optima proved again", self.file, place, problems)
 
 
-def _shape_problems(cell: Cell, size: int, data: Data | None) -> Iterator[str]:
+def shape_problems(cell: Cell, size: int, data: Data | None) -> Iterator[str]:
     rows, weights, n = cell["indices"], np.array(cell["weights"], dtype=float), cell["n"]
     if outside := [row for row in rows if type(row) is not int or not 0 <= row < size]:
         yield f"the index {outside[0]!r} is not a row of a sample of {size}"

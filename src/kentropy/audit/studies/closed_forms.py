@@ -9,34 +9,8 @@ import numpy as np
 from kentropy.audit.cells import Near
 from kentropy.audit.folder import Row, Table
 from kentropy.audit.scores import Choice, Data
-from kentropy.audit.studies.essay import ATOMS, ESSAY, WEIGHTS
-from kentropy.audit.studies.evidence import Checks, Evidence, check_each, divergence_of
-
-_BIAS, _EPSILON = 0.8, 0.1
-# No study's fixed example is larger, so no cell can ask for more work than this.
-_LARGEST = 1000
-
-
-def _bounded(cell: str) -> int:
-    if not 0 < int(cell) <= _LARGEST:
-        raise ValueError(f"{cell} is not a size from 1 to {_LARGEST}")
-    return int(cell)
-
-
-def _coin(row: Row) -> dict[str, Any]:
-    n, heads = _bounded(row["n"]), int(row["heads"])
-    chances = [_BIAS**k * (1 - _BIAS) ** (n - k) for k in range(n + 1)]
-    masses = [math.comb(n, k) * chance for k, chance in enumerate(chances)]
-    entropy = -_BIAS * math.log2(_BIAS) - (1 - _BIAS) * math.log2(1 - _BIAS)
-    # Five heads in a hundred from the mean are exactly ε away.
-    typical = abs(-math.log2(chances[heads]) / n - entropy) <= _EPSILON + 1e-12
-    return {
-        "probability": chances[heads],
-        "sequences": float(math.comb(n, heads)),
-        "mass": masses[heads],
-        "typical": int(typical),
-        "mass_within_10_heads": sum(masses[max(heads - 10, 0) : heads + 11]),
-    }
+from kentropy.audit.studies.essay import ATOMS, ESSAY, POINTS, WEIGHTS
+from kentropy.audit.studies.evidence import Checks, Evidence, bounded, check_each, divergence_of
 
 
 def _star(dimension: int, arm: float, power: int) -> Data:
@@ -47,7 +21,9 @@ def _stars(table: Table, evidence: Evidence) -> None:
     star = cache(_star)
 
     def formula(row: Row) -> dict[str, Any]:
-        data = star(_bounded(row["dimension"]), math.sqrt(0.5), {"laplace": 1, "gaussian": 2}[row["kernel"]])
+        data = star(
+            bounded(row["dimension"], 1000), math.sqrt(0.5), {"laplace": 1, "gaussian": 2}[row["kernel"]]
+        )
         scale = float(row["relative_scale"])
         return {
             "divergence": divergence_of(Choice(data, [0], None, scale)),
@@ -74,8 +50,17 @@ def _concavity(table: Table, evidence: Evidence) -> None:
     check_each(partial(_quantity, values), "", table, evidence)
 
 
-def _extreme_scales(table: Table, evidence: Evidence) -> None:
-    values: dict[str, float] = {}
+def _scores(table: Table, evidence: Evidence) -> None:
+    """The rest of this table is the fast path's own rounding error, and the outcome of its searches."""
+    gaps = np.abs(POINTS[:, None] - POINTS)
+    excess, skewed = np.bincount(ATOMS, WEIGHTS, len(POINTS)) - 1 / len(POINTS), np.array([0.7, 0.3])
+    values = {
+        "scipy_energy_distance_squared": -excess @ gaps @ excess,
+        "outlier_divergence": Choice(Data([0, 1e6]), [0], None, 1).divergence,
+        "offset_similarity": math.exp(-(50000.001 - 50000) / 0.001),
+        "identity_effective_count": math.exp(-skewed @ np.log(skewed)),
+        "overlapping_effective_count": math.exp(-skewed @ np.log(skewed + 0.2 * skewed[::-1])),
+    }
     for name, scale in {"tiny": 1e-5, "moderate": 0.3, "huge": 1e12}.items():
         divergence = Choice(ESSAY, ATOMS, WEIGHTS, scale).divergence
         values |= {f"divergence_{name}": divergence, f"scaled_divergence_{name}": scale * divergence}
@@ -85,6 +70,15 @@ def _extreme_scales(table: Table, evidence: Evidence) -> None:
 
 def _quantity(values: dict[str, float], row: Row, key: str = "quantity") -> dict[str, Any]:
     return {"value": values[row[key]]} if row[key] in values else {}
+
+
+def _entropy_shift(row: Row) -> dict[str, Any]:
+    """E log |f′(X)| for X from N(0.5, 1), by the trapezium rule."""
+    x = np.linspace(-11.5, 12.5, 241)
+    slopes = {"affine": np.full_like(x, 3), "exponential": np.exp(x), "logistic": 0.25 / np.cosh(x / 2) ** 2}
+    shift = np.average(np.log(slopes[row["map"]]), weights=np.exp(-((x - 0.5) ** 2) / 2))
+    error = float(row["shift"]) - float(row["mean_log_jacobian"])
+    return {"shift": shift, "mean_log_jacobian": shift, "error": error}
 
 
 def _dpp_volume(row: Row) -> dict[str, Any]:
@@ -126,25 +120,6 @@ def _disagreement(table: Table, evidence: Evidence) -> None:
     check_each(partial(_quantity, values, key="case"), "", table, evidence)
 
 
-def _survey(table: Table, evidence: Evidence) -> None:
-    """100,000 people answer 100 independent questions, whose majorities run from 95% down to 60%."""
-    majorities = np.linspace(0.95, 0.6, 100)
-    masses = np.ones(1)
-    for majority in majorities:
-        masses = np.append(masses * (1 - majority), 0) + np.append(0, masses * majority)
-
-    def formula(row: Row) -> dict[str, Any]:
-        count = int(row["majority_answers"])
-        highest = majorities[:count].prod() * (1 - majorities[count:]).prod()
-        return {
-            "expected_respondents": 1e5 * masses[count],
-            "highest_probability": highest,
-            "rank": 101 - count,
-        }
-
-    check_each(formula, "majority_answers", table, evidence)
-
-
 def _dpp_sizes(table: Table, evidence: Evidence) -> None:
     """Each eigenvector of L is kept with probability λ / (1 + λ)."""
     square = Data([[row["x"], row["y"]] for row in evidence.folder.table("dpp_picks").rows], 2)
@@ -164,14 +139,13 @@ def _dpp_sizes(table: Table, evidence: Evidence) -> None:
 
 
 CHECKS: Checks = {
-    "typical_coin": partial(check_each, _coin, "n heads"),
     "reference_stars": _stars,
     "reference_concavity": _concavity,
-    "reference_scores": _extreme_scales,
+    "reference_scores": _scores,
     "dpp_volume": partial(check_each, _dpp_volume, "first_x first_y second_x second_y"),
     "dpp_kernel": _dpp_kernel,
+    "reparameterisation_entropy": partial(check_each, _entropy_shift, ""),
     "smoothing_overlap": partial(check_each, _overlap, "bandwidth distance"),
     "disagreement": _disagreement,
-    "typical_survey": _survey,
     "dpp_sizes": _dpp_sizes,
 }

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -81,6 +82,13 @@ def _reference(table: Table, evidence: Evidence) -> None:
     for (scale,), rows in grouped(_numbered(table), "scale").items():
         found: Mapping[str, Any] = {row["quantity"]: row for row in rows}
         if "entropy" not in found:
+            subsets = np.array([*combinations(POINTS, 4)])
+            crowding = np.exp(-np.abs(subsets[:, :, None] - subsets[:, None]) / float(scale)).sum(axis=2)
+            redundancies = np.log(crowding).mean(axis=1)
+            tied = int(np.sum(redundancies < redundancies.min() + 1e-13))
+            for row in rows:
+                if row["quantity"] == "tied_sets":
+                    check_row(table, row["position"], {"value": tied}, evidence.ledger)
             continue
         spread, atoms, weights = (
             [found[f"{name}_{place}"] for place in (1, 2, 3, 4)] for name in ("diverse", "atom", "weight")

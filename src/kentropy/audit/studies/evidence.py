@@ -41,6 +41,13 @@ def check_each(
     accept_settings(table, *settings.split())
 
 
+def bounded(cell: str, largest: int) -> int:
+    """A size, with `largest` that of the study's own example, so that no cell can ask for more work."""
+    if not 0 < int(cell) <= largest:
+        raise ValueError(f"{cell} is not a size from 1 to {largest}")
+    return int(cell)
+
+
 def divergence_of(choice: Choice) -> Near:
     """D_K is a difference, and is only as accurate as its terms."""
     return Near(choice.divergence, 0, TOLERANCE * abs(choice.cross_entropy))
