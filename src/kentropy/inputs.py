@@ -13,6 +13,7 @@ from kentropy.kernels.pullback import Pullback
 from kentropy.kernels.registry import kind_of, make_kernel
 from kentropy.kernels.texts import SentenceEmbedding, Tfidf
 from kentropy.tables.frames import is_frame
+from kentropy.tables.marked import EncodedRows
 
 if TYPE_CHECKING:
     from kentropy.tables.encode import Encoding
@@ -76,16 +77,12 @@ def _as_frame(objects: Any) -> Any:
     return objects if values.dtype.kind in "biuf" and not np.isnan(values).any() else objects.to_frame()
 
 
-class _EncodedRows(np.ndarray):
-    """Marks a matrix that is already in the encoding's coordinates."""
-
-
 @dataclass(frozen=True, repr=False)
 class _Encoder:
     encoding: "Encoding"
 
     def __call__(self, objects: Any) -> Any:
-        if isinstance(objects, _EncodedRows):
+        if isinstance(objects, EncodedRows):
             return np.asarray(objects)
         frame = objects.to_frame() if hasattr(objects, "to_frame") and not is_frame(objects) else objects
         if is_frame(frame):
@@ -104,4 +101,5 @@ def _encoded(frame: Any, kernel: Kernel) -> tuple[Any, Kernel]:
     from kentropy.tables.encode import features
 
     matrix, encoding = embedding_features(frame) if isinstance(kernel, Cosine) else features(frame)
-    return matrix.view(_EncodedRows), Pullback(kernel, _Encoder(encoding))
+    rows = matrix if isinstance(matrix, EncodedRows) else matrix.view(EncodedRows)
+    return rows, Pullback(kernel, _Encoder(encoding))

@@ -69,11 +69,15 @@ def find_candidates(
     *,
     masses: Floats | None = None,
     quality: Floats | None = None,
+    replaceable: Mask | None = None,
 ) -> Candidates:
     """Validate a request. Among copies, the kept ones stand for the rest, else the first of highest quality.
 
     With `masses` the request is for a coreset: rows without mass are left out, and n shrinks if the distinct
     rows are too few. Otherwise exactly n rows are due, and copies make up the number.
+
+    A `replaceable` row is not picked, unless it is kept, has more than the median mass or quality, or its
+    group would be left with no choice. Its mass still counts: a coreset has it in a group with no quota.
     """
     total = len(space)
     n, kept = check_count(n, total), _read_keep(keep, total)
@@ -89,9 +93,15 @@ def find_candidates(
     leaders = np.arange(total)
     chosen = copies == leaders
     preference = quality if masses is None or masses.all() else np.sign(masses)
+    if replaceable is not None:
+        worth = quality if masses is None else masses
+        replaceable = replaceable & (worth is None or worth <= np.median(worth))
+        replaceable[kept] = False
     if not chosen.all():
-        if preference is not None:
-            order = np.argsort(-preference, kind="stable")
+        if keys := [
+            key for key in (replaceable, None if preference is None else -preference) if key is not None
+        ]:
+            order = np.lexsort(keys)
             classes, best = np.unique(copies[order], return_index=True)
             leaders[classes] = order[best]
         leaders[copies[kept]] = kept
@@ -109,6 +119,13 @@ def find_candidates(
     elif (short := distinct < counts).any():
         chosen |= _spare_copies(copies, chosen, labels, counts - distinct)
         kept = np.union1d(kept, np.flatnonzero(chosen & short[labels]))
+    if replaceable is not None:
+        others = np.bincount(labels[chosen & ~replaceable], minlength=len(counts))
+        passed = chosen & replaceable & (others > counts)[labels]
+        if masses is None:
+            chosen &= ~passed
+        elif passed.any():
+            labels, counts = np.where(passed, len(counts), labels), np.append(counts, 0)
     rows = np.flatnonzero(chosen)
     position = np.maximum(np.cumsum(chosen) - 1, 0)
     return Candidates(rows, position[leaders], int(counts.sum()), position[kept], labels[rows], counts)

@@ -9,7 +9,6 @@ import pytest
 from scipy.spatial.distance import pdist
 from scipy.stats import zscore
 
-import kentropy as ke
 from kentropy.tables.encode import features
 from kentropy.tables.read import read_table
 from kentropy.tables.table import Options, Table
@@ -149,21 +148,6 @@ def test_a_row_is_encoded_the_same_whatever_comes_with_it():
     assert np.isfinite(matrix).all()
     np.testing.assert_array_equal(encoding.transform(frame.iloc[::-7, ::-1]), matrix[::-7])
     assert not encoding.transform(frame.head(1).assign(kind="new"))[0, 4:].any()
-
-
-@pytest.mark.parametrize("job", ["diverse", "coreset"])
-@pytest.mark.parametrize("columns", [None, [0]])
-def test_rows_with_blanked_cells_are_picked_no_more_often_than_chance(job, columns):
-    picked, chance = [], []
-    for seed in range(15):
-        frame, random = clusters(seed)
-        frame = frame if columns is None else frame[columns]
-        blanked = random.random(frame.shape) < 0.07
-        rows = getattr(ke, job)(features(frame.mask(blanked))[0], 20, method="search").indices
-        picked.extend(blanked.any(axis=1)[rows])
-        chance.append(blanked.any(axis=1).mean())
-    share = np.mean(chance)
-    assert np.mean(picked) <= share + 2 * np.sqrt(share * (1 - share) / len(picked))
 
 
 @pytest.mark.skipif(not SHARED.is_dir(), reason="the shared data is absent")

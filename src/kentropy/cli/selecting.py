@@ -12,6 +12,7 @@ from kentropy.cli.job import Job, divergence_lines, kernel_facts, kernel_text, s
 from kentropy.cli.options import SOLVERS
 from kentropy.methods import METHODS, get_method
 from kentropy.selection import Selection
+from kentropy.tables.marked import replaceable_rows
 from kentropy.tables.parse import Column
 from kentropy.tables.table import fold
 from kentropy.tables.write import Output, output_names
@@ -117,6 +118,9 @@ def _report(goal: str, job: Job, selection: Selection) -> dict[str, Any]:
     if args.quiet and not args.json:
         return {}
     job.say(f"Picked {count:,} row(s); method {args.method}, {kernel_text(selection.kernel)}")
+    if args.method in SOLVERS and (replaceable := replaceable_rows(job.data.objects)) is not None:
+        passed = replaceable.sum() - replaceable[selection.indices].sum()
+        job.say(f"  passed over {passed:,} row(s) with blanks, which complete rows resemble")
     if count < args.n:
         job.say(f"  fewer than {args.n:,}: the other rows are copies, or would get no weight")
     for theirs, written in zip(job.data.table.header, output_names(job.data.table), strict=True):

@@ -15,6 +15,7 @@ from kentropy.requests import find_candidates, read_effort
 from kentropy.scales import with_comparison_scale
 from kentropy.scores import Distribution
 from kentropy.selection import Selection
+from kentropy.tables.marked import replaceable_rows
 from kentropy.validation import check_weights
 
 
@@ -44,7 +45,9 @@ def coreset(
     X, kernel = resolve(X, kernel)
     everything = kernel.space(X)
     masses = check_weights(sample_weight, len(everything), "sample_weight")
-    found = find_candidates(everything, n, keep, groups, quotas, masses=masses)
+    found = find_candidates(
+        everything, n, keep, groups, quotas, masses=masses, replaceable=replaceable_rows(X)
+    )
     if found.n < len(found.rows):
         check_atom_count(found.n)
     kernel = with_comparison_scale(kernel, everything, masses)

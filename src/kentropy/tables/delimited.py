@@ -1,30 +1,37 @@
-"""CSV and TSV. DuckDB finds the separator; the csv module reads, since it reports a quote left open."""
+"""CSV and TSV. DuckDB finds the separator and reads a large, regular body; the csv module reads the rest."""
 
 import csv
 import re
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
 from kentropy.tables import duck
+from kentropy.tables.bulk import read_body
 from kentropy.tables.layout import table_from_rows
 from kentropy.tables.table import Options, Table
 
 _SNIFFED_LINES = 100
+# Each column costs several queries.
+_MOST_BULK_COLUMNS = 200
 _LONGEST_CELL = 2**31 - 1
 # A whole cell such as -1.234,5, which the sniffer would split at the comma.
 _DECIMAL_COMMA = re.compile(r"(?<![^;\t|\n])([^\w,;\t|\n]*\d[\d. \xa0]*),(?=\d[^,;\t|\n]*(?:[;\t|\n]|$))")
 
 
-def read_delimited(stream: Iterator[str], options: Options) -> Table:
+def read_delimited(stream: Iterator[str], options: Options, large: Path | None = None) -> Table:
+    """`large` is the stream's file, if that is plain UTF-8 and long enough to be worth reading in bulk."""
     head = list(islice(stream, _SNIFFED_LINES))
     refuse_binary("".join(head[:1]))
     separator = options.separator or _sniff([line.rstrip("\r\n") for line in head if line.strip()])
     # In "a, b, c" the spaces belong to the separator.
     spaced = all(line.count(separator) == line.count(f"{separator} ") for line in head[:3])
-    rows = _rows(chain(head, stream), separator, spaced and any(separator in line for line in head[:3]))
-    return table_from_rows(rows, options, separator)
+    spaced = separator == " " or (spaced and any(separator in line for line in head[:3]))
+    in_bulk = large and not spaced and head and head[0].count(separator) < _MOST_BULK_COLUMNS
+    body_reader = partial(read_body, large, separator) if large and in_bulk else None
+    return table_from_rows(_rows(chain(head, stream), separator, spaced), options, separator, body_reader)
 
 
 def refuse_binary(start: str) -> None:
@@ -46,13 +53,13 @@ def _sniff(lines: list[str]) -> str:
         settings = (
             "quote='\"', escape='\"', comment='', null_padding=true, strict_mode=false, all_varchar=true"
         )
-        query = f"select Delimiter from sniff_csv(?, {settings}, max_line_size={len(sample) * 4 + 100})"
-        return connection.execute(query, [str(path)]).fetchall()[0][0]
+        source = f"sniff_csv({duck.path_literal(path)}, {settings}, max_line_size={len(sample) * 4 + 100})"
+        return connection.execute(f"select Delimiter from {source}").fetchall()[0][0]
 
 
 def _rows(lines: Iterator[str], separator: str, spaced: bool) -> Iterator[list[str]]:
     csv.field_size_limit(_LONGEST_CELL)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced or separator == " ", strict=True)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True)
     finished = 0
     try:
         for row in reader:

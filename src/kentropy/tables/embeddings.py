@@ -2,7 +2,6 @@
 
 import dataclasses
 import re
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -12,19 +11,17 @@ from kentropy.tables import uses
 from kentropy.tables.encode import Encoding, features
 from kentropy.tables.frames import as_table
 from kentropy.tables.parse import Column
-from kentropy.tables.table import Cells, Table, as_cells
+from kentropy.tables.table import Columns, Held, Table, as_cells
 
 _LIST_START = re.compile(r"\s*\[\s*[-+]?\.?\d")
 _CUT_LIST = re.compile(r"\[\s*[-+]?[\d.]+(e[-+]?\d+)?$")
 
 
-def embedding_features(source: Any, columns: str | Iterable[object] | None = None) -> tuple[Floats, Encoding]:
+def embedding_features(source: Any, columns: Columns = None) -> tuple[Floats, Encoding]:
     """The named columns; else those that hold lists; else those that hold numbers. None is standardised."""
     table = _with_lists(as_table(source))
     if columns is None and table.matrix is None and len(table):
-        ignored = table.find_all(table.options.ignore)
-        candidates = [Column(table, name) for name in table.names if name not in ignored]
-        kinds = {column.name: _kind(column) for column in candidates}
+        kinds = {name: _kind(Column(table, name)) for name in table.chosen(None)}
         wanted = uses.VECTOR if uses.VECTOR in kinds.values() else uses.NUMBER
         columns = [name for name, kind in kinds.items() if kind == wanted]
         if not columns:
@@ -48,8 +45,14 @@ def _with_lists(table: Table) -> Table:
     return dataclasses.replace(table, columns=columns)
 
 
-def _lists(cells: Cells, name: str) -> Cells:
-    first = next(filter(None, cells), None) if cells.dtype.kind == "T" else cells[0] if len(cells) else None
+def _lists(cells: Held, name: str) -> Held:
+    first = (
+        next(filter(None, cells[:1000]), None)
+        if cells.dtype.kind == "T"
+        else cells[0]
+        if len(cells)
+        else None
+    )
     if isinstance(first, str) and _CUT_LIST.search(first):
         raise ValueError(
             f"the list at {first!r:.40} is split across columns; quote it, or name the --separator"

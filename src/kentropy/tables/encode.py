@@ -1,23 +1,26 @@
 """Turns a table into coordinates in comparable units, and records how each column was used."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from kentropy.arrays import Floats
+from kentropy.kernels.sequences import abridged
 from kentropy.progress import track
 from kentropy.tables import uses
 from kentropy.tables.blanks import Donors
 from kentropy.tables.frames import as_table
+from kentropy.tables.marked import marked
 from kentropy.tables.parse import Column
-from kentropy.tables.table import Table
+from kentropy.tables.table import Columns, Table
 from kentropy.tables.uses import Labels, Quantity, Use
+from kentropy.threads import parallel_map
 
 # Categories share this many matrix entries (256 MB), but each gets between these numbers of coordinates.
 _LABEL_ENTRIES = 1 << 25
 _LABEL_WIDTHS = 8, 64
+_ROWS_WORTH_THREADS = 100_000
 _NAMES_SHOWN, _ALL_NAMES_UP_TO = 8, 100
 
 
@@ -41,12 +44,21 @@ class Encoding:
             self.donors.fill(matrix)
         return matrix
 
-    def _assemble(self, values: dict[str, Any], rows: int) -> Floats:
-        matrix = np.zeros((rows, max(1, sum(use.width for use in self.measured))))
-        start = 0
-        for use in self.measured:
-            matrix[:, start : start + use.width] = use.place(values.pop(use.name))
-            start += use.width
+    def _assemble(self, values: dict[str, Any], rows: int, fit: bool = False) -> Floats:
+        """A column at a time, so each coordinate's values lie together in memory."""
+        measured = self.measured
+        edges = np.cumsum([0, *(use.width for use in measured)])
+        matrix = np.zeros((rows, max(1, edges[-1])), order="F")
+
+        def place(columns: range) -> None:
+            for column in columns:
+                use = measured[column]
+                if fit and isinstance(use, Quantity):
+                    use.standardise(values[use.name])
+                use.place(values.pop(use.name), matrix[:, edges[column] : edges[column + 1]])
+
+        every = range(len(measured))
+        parallel_map(place, [every] if rows < _ROWS_WORTH_THREADS else [every[at : at + 1] for at in every])
         return matrix
 
     def describe(self) -> list[str]:
@@ -72,7 +84,7 @@ class Encoding:
 
 
 def features(
-    source: Any, columns: str | Iterable[object] | None = None, standardise: bool | None = None
+    source: Any, columns: Columns = None, standardise: bool | None = None
 ) -> tuple[Floats, Encoding]:
     """The `(rows, d)` matrix of a table or frame, and its encoding.
 
@@ -81,28 +93,25 @@ def features(
     table = as_table(source)
     if not len(table):
         raise ValueError("the table has no rows")
-    named = None if columns is None else table.find_all(columns)
-    left_out = {*table.find_all(table.options.ignore), *_selection_columns(table)}
-    names = [name for name in table.names if name not in left_out] if named is None else named
-    if not names:
-        raise ValueError("no column is left to measure")
+    left_out = _selection_columns(table) if columns is None else []
+    names = [name for name in table.chosen(columns) if name not in left_out]
     standardise = table.options.standardise if standardise is None else standardise
     whole = names == table.names and not table.options.missing and not standardise
     if table.matrix is not None and whole and np.isfinite(table.matrix.sum(dtype=float)):
         return table.matrix, Encoding([Quantity(name, uses.NUMBER) for name in names], False)
 
-    decided = _decide(table, names, named is not None or table.matrix is not None)
+    decided = _decide(table, names, columns is not None or table.matrix is not None)
     values = {name: cells for name, (_, cells) in decided.items() if cells is not None}
     if standardise is None:
         standardise = len(values) > 1 and table.matrix is None
     every_use = [decided[name][0] if name in decided else Use(name, uses.LEFT_OUT) for name in table.names]
     del decided
     encoding = Encoding(every_use, standardise)
-    _fit(encoding, values, len(table))
-    matrix = encoding._assemble(values, len(table))
+    _share_widths(every_use, len(table))
+    matrix = encoding._assemble(values, len(table), fit=standardise)
     if encoding.measured:
         encoding.donors = Donors.of(matrix, np.cumsum([0, *(use.width for use in encoding.measured)]))
-        encoding.donors.fill(matrix)
+        matrix = marked(matrix, encoding.donors.fill(matrix))
     return matrix, encoding
 
 
@@ -149,17 +158,13 @@ def _decide(table: Table, names: list[str], named: bool) -> dict[str, tuple[Use,
     return decided
 
 
-def _fit(encoding: Encoding, values: dict[str, Any], rows: int) -> None:
-    labelled = [use for use in encoding.uses if isinstance(use, Labels)]
+def _share_widths(every_use: list[Use], rows: int) -> None:
+    labelled = [use for use in every_use if isinstance(use, Labels)]
     share = _LABEL_ENTRIES // (rows * max(1, sum(len(use.labels) > 2 for use in labelled)))
-    for use in encoding.uses:
-        if isinstance(use, Labels):
-            use.most_width = int(np.clip(share, *_LABEL_WIDTHS))
-        elif isinstance(use, Quantity) and encoding.standardised:
-            use.standardise(values[use.name])
+    for use in labelled:
+        use.most_width = int(np.clip(share, *_LABEL_WIDTHS))
 
 
 def _listed(names: list[str], whole: bool = False) -> str:
-    first = names if whole else names[:_NAMES_SHOWN]
-    shown = [name if len(name) <= 40 else f"{name[:20]}...{name[-17:]}" for name in first]
-    return ", ".join(shown) + (f" and {len(names) - len(shown):,} more" if len(names) > len(shown) else "")
+    shown = [name if len(name) <= 40 else f"{name[:20]}...{name[-17:]}" for name in names]
+    return abridged(shown, len(names) if whole else _NAMES_SHOWN)

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.tables.table import Cells, Table, as_cells
+from kentropy.arrays import Indices
+from kentropy.tables.table import TEXT, Cells, Held, LazyText, Table, as_cells, as_text
 
 
 def is_frame(value: object) -> bool:
@@ -26,20 +27,62 @@ def as_table(source: Any) -> Table:
     else:
         series = source.get_columns()
         table = Table(list(source.columns), [_from_polars(column) for column in series])
-    declared = (str(column.dtype).lower().startswith(("categor", "enum")) for column in series)
+    declared = map(_is_categorical, series)
     table.categorical = frozenset(name for name, yes in zip(table.names, declared, strict=True) if yes)
     return table
 
 
-def _from_pandas(column: Any) -> Cells:
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind != "O":
+def _is_categorical(column: Any) -> bool:
+    return str(column.dtype).lower().startswith(("categor", "enum"))
+
+
+def _from_pandas(column: Any) -> Held:
+    kind = column.dtype.kind
+    if _is_categorical(column) or kind == "b" or str(column.dtype).startswith("str"):
+        return _PandasText(column)
+    if isinstance(column.dtype, np.dtype) and kind != "O":
         return column.to_numpy()
+    if kind in "iuf":
+        return column.to_numpy(float, na_value=np.nan)
+    return column.dt.tz_convert(None).to_numpy() if hasattr(column.dtype, "tz") else _objects(column)
+
+
+def _objects(column: Any) -> Cells:
     cells = np.array(column.astype(object), dtype=object)
-    cells[column.isna().to_numpy()] = None
+    cells[np.asarray(column.isna())] = None
     return cells
 
 
-def _from_polars(column: Any) -> Cells:
-    if column.dtype.is_float() or (column.dtype.is_integer() and not column.null_count()):
-        return column.to_numpy()
-    return as_cells(column.to_list())
+class _PandasText(LazyText):
+    def __init__(self, column: Any) -> None:
+        super().__init__(len(column))
+        self._column = column
+
+    def take(self, rows: Indices) -> Cells:
+        return as_text(_objects(self._column.array.take(rows)))
+
+    def distinct(self) -> tuple[list[str], Indices]:
+        codes, values = self._column.factorize()
+        codes[codes < 0] = len(values)
+        return [*as_text(_objects(values)).tolist(), ""], codes
+
+
+def _from_polars(column: Any) -> Held:
+    name = str(column.dtype)
+    if _is_categorical(column) or name == "String":
+        return _PolarsText(column)
+    native = column.dtype.is_float() or column.dtype.is_integer() or name.startswith(("Date", "Duration"))
+    return column.to_numpy() if native else as_cells(column.to_list())
+
+
+class _PolarsText(LazyText):
+    def __init__(self, column: Any) -> None:
+        super().__init__(len(column))
+        self._column = column.cast(str).fill_null("")
+
+    def take(self, rows: Indices) -> Cells:
+        return np.array(self._column.gather(rows).to_list(), dtype=TEXT)
+
+    def distinct(self) -> tuple[list[str], Indices]:
+        texts = self._column.unique(maintain_order=True)
+        return texts.to_list(), self._column.replace_strict(texts, np.arange(len(texts))).to_numpy()

@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice, pairwise
 from typing import Any
 
 import numpy as np
 
 from kentropy.tables.numbers import NO_NUMBER, parse_numbers, possible_marks
-from kentropy.tables.table import TEXT, Cells, Options, Table, as_cells, cell_text, fold
+from kentropy.tables.table import TEXT, Cells, Held, LazyText, Options, Table, as_cells, cell_text, fold
 
 Row = Sequence[Any]
+# From the number of rows above the body, and its width, to its columns; or to None if it is irregular.
+BodyReader = Callable[[int, int], list[LazyText] | None]
 
 _HEAD_ROWS = 60
 _MOST_FOOTERS = 5
@@ -20,10 +22,13 @@ _DATE_LIKE = re.compile(r"\d+[-/.:]\d+.*")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?|summe|gesamt")
 
 
-def table_from_rows(rows: Iterator[Row], options: Options, separator: str | None = None) -> Table:
+def table_from_rows(
+    rows: Iterator[Row], options: Options, separator: str | None = None, read_body: BodyReader | None = None
+) -> Table:
     """The cells are text if there is a `separator`, and otherwise any values."""
     notes: list[str] = []
-    rows = _without_empty(rows, notes)
+    top = list(islice(rows, _HEAD_ROWS))
+    rows = _without_empty(chain(top, rows), notes)
     head = list(islice(rows, _HEAD_ROWS))
     if not head:
         raise ValueError("it is empty")
@@ -39,11 +44,20 @@ def table_from_rows(rows: Iterator[Row], options: Options, separator: str | None
         notes.append(
             "no header row: the columns are called x0, x1, ... (--header takes the first row as one)"
         )
-    columns = _columns(chain(head[start + has_header :], rows), len(header), separator, notes)
+    above = next((place + has_header for place, row in enumerate(top) if row is head[start]), None)
+    columns: Sequence[Held]
+    if read_body and above is not None and (body := read_body(above, len(header))):
+        columns = _without_footers(body, notes)
+    else:
+        columns = _columns(chain(head[start + has_header :], rows), len(header), separator, notes)
     # A separator at the end of each line, or a margin beside the table, is no column.
-    real = [place for place, name in enumerate(header) if name.strip() or (columns[place] != "").any()]
+    real = [place for place, name in enumerate(header) if name.strip() or _has_cells(columns[place])]
     header, columns = [header[place] for place in real], [columns[place] for place in real]
     return Table(header, columns, options, notes, separator)
+
+
+def _has_cells(column: Held) -> bool:
+    return any(cell != "" for cell in column[:_HEAD_ROWS]) or any(cell != "" for cell in column)
 
 
 def _without_empty(rows: Iterator[Row], notes: list[str]) -> Iterator[Row]:
@@ -165,6 +179,15 @@ def _fit(row: Row, width: int, number: int, separator: str | None) -> Row:
             f"Put cells that contain {separator!r} in quotes, or name the right --separator"
         )
     return [*row[:width], *[""] * (width - len(row))]
+
+
+def _without_footers(columns: list[LazyText], notes: list[str]) -> list[LazyText]:
+    rows: list[Row] = list(zip(*(column[-256:] for column in columns), strict=True))
+    before = len(rows)
+    _drop_footers(rows, len(columns), notes)
+    for column in columns:
+        column.rows -= before - len(rows)
+    return columns
 
 
 def _drop_footers(rows: list[Row], width: int, notes: list[str]) -> None:

@@ -3,32 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from functools import cache
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
 
 from kentropy.arrays import Floats
-from kentropy.tables.table import Cells, fold
+from kentropy.tables.table import fold
 
 # In folded form. The first set means "no value" anywhere; a word of the second can also be a category.
 BLANKS = frozenset(
     {"", "na", "n/a", "nan", "nat", "null", "<na>", "\\n", "?"}
     | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 )
-NO_NUMBER = BLANKS | {
-    "none",
-    "nil",
-    "missing",
-    "unknown",
-    "n.a.",
-    "n.d.",
-    "nd",
-    "-",
-    "--",
-    ".",
-    "..",
-}
+NO_NUMBER = BLANKS | {"none", "nil", "missing", "unknown", "n.a.", "n.d.", "nd", "-", "--", ".", ".."}
 
 _NUMBER = re.compile(
     r"(?P<before>[-+(]?[$€£¥₹]? ?[-+]?)"
@@ -39,6 +27,8 @@ _SPELLINGS = {
     point: re.compile(rf"(?:\d*|[1-9]\d{{0,2}}(?:[{group} ']\d{{2,3}})*[{group} ']\d{{3}})(?:[{point}]\d*)?")
     for point, group in (".,", ",.")
 }
+_TO_SHAPE = str.maketrans("23456789", "11111111")
+_LONGEST_NUMBER = 400
 _TO_PLAIN = {point: str.maketrans(point, ".", f"{group} '") for point, group in (".,", ",.")}
 
 
@@ -46,39 +36,21 @@ def _parts(text: str) -> re.Match[str] | None:
     return _NUMBER.fullmatch(fold(text))
 
 
-@cache
-def _marks_of_shape(shape: str) -> str:
-    return "".join(mark for mark, spelling in _SPELLINGS.items() if spelling.fullmatch(shape))
-
-
 def possible_marks(text: str) -> str:
     """The decimal marks under which the text is a number: none, one, or both as for 12 and 1,234."""
-    parts = _parts(text)
-    return _marks_of_shape(re.sub("[2-9]", "1", parts["digits"])) if parts else ""
+    return _marks_of_shape(text[:_LONGEST_NUMBER].translate(_TO_SHAPE))
+
+
+@lru_cache(maxsize=4096)
+def _marks_of_shape(shape: str) -> str:
+    parts = _parts(shape)
+    return "".join(mark for mark, form in _SPELLINGS.items() if parts and form.fullmatch(parts["digits"]))
 
 
 def evident_mark(texts: Iterable[str]) -> str | None:
     """The decimal mark that most of the first texts to need one agree on, if any does."""
     votes = Counter(islice((marks for marks in map(possible_marks, texts) if len(marks) == 1), 5))
     return votes.most_common(1)[0][0] if votes else None
-
-
-def parse_plain(cells: Cells, mark: str) -> Floats | None:
-    """The quick way, for a column of nothing but ungrouped numbers and the commonest blanks."""
-    if mark == ",":
-        if (np.strings.find(cells, ".") >= 0).any():
-            return None
-        cells = np.strings.replace(cells, ",", ".")
-    try:
-        return cells.astype(float)
-    except ValueError:
-        filled = (cells != "") & (cells != "NA")
-    values = np.full(len(cells), np.nan)
-    try:
-        values[filled] = cells[filled].astype(float)
-    except ValueError:
-        return None
-    return values
 
 
 def parse_numbers(texts: list[str], mark: str) -> Floats:

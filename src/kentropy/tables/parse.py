@@ -14,10 +14,9 @@ from kentropy.tables.numbers import (
     NO_NUMBER,
     evident_mark,
     parse_numbers,
-    parse_plain,
     possible_marks,
 )
-from kentropy.tables.table import Cells, Table, as_text, fold
+from kentropy.tables.table import Cells, LazyText, Table, as_text, fold, parse_plain
 
 _SAMPLE = 50
 # With no more distinct values than this, a column of 1, 2, 3 and "4+" is a set of labels.
@@ -63,13 +62,15 @@ class Column:
         rows = len(self.cells)
         if rows < 20_000:
             return False
-        # If every text came twice, 3% of a sample of this size would be repeats.
-        sample = self.cells[np.random.default_rng(0).random(rows) < 1 / 16]
-        return len(set(as_text(sample).tolist())) > 0.99 * len(sample)
+        if len(self.sample) < _SAMPLE // 2:
+            return False
+        # If every text came twice, a sample of this size would hold 128 repeats.
+        sample = self.cells[np.random.default_rng(0).choice(rows, int(16 * rows**0.5), replace=False)]
+        return len(sample) - len(set(as_text(sample).tolist())) < 40
 
     @cached_property
     def _distinct(self) -> tuple[list[str], Indices]:
-        return _factorise(self._text.tolist())
+        return self.cells.distinct() if isinstance(self.cells, LazyText) else _factorise(self._text.tolist())
 
     def _lacks_number(self, text: str) -> bool:
         return (folded := fold(text)) in NO_NUMBER or folded in self._missing
@@ -77,10 +78,10 @@ class Column:
     def labels(self) -> tuple[list[str], Indices]:
         """The distinct labels, folded, in order of first appearance, and each row's place among them."""
         texts, codes = self._distinct
-        folded = [fold(text).rstrip(".") or fold(text) for text in texts]
+        folded = [text.rstrip(".") or text for text in map(fold, texts)]
         blanks = BLANKS | self._missing
         # Beside EU and SA, NA is a place.
-        if len(texts) > 2 and all(len(text) == 2 and text.isupper() for text in texts if text):
+        if sum(map(bool, texts)) > 2 and all(len(text) == 2 and text.isupper() for text in texts if text):
             blanks -= {"na"} - self._missing
         places = {label: None for label in folded if label not in blanks}
         numbered = {label: place for place, label in enumerate(places)}
@@ -108,15 +109,14 @@ class Column:
     def numbers(self, required: bool = False) -> Floats | None:
         """None if the column is not one of numbers, unless they are `required`."""
         kind = self.cells.dtype.kind
-        if kind in "iuf" or (
-            kind == "O" and all(type(cell) in (int, float, NoneType) for cell in self.cells)
-        ):
-            return self._without_missing(self.cells.astype(float))
+        if kind in "iuf" or (kind == "O" and set(map(type, self.cells)) <= {int, float, NoneType}):
+            return self._without_missing(np.array(self.cells, float, copy=bool(self._missing) or None))
         if not required and (kind in "bMm" or not _mostly([_is_number(text) for text in self._trial])):
             return None
         mark = self._settled.mark if self._settled else self._decimal_mark()
         self.spelling = Spelling(mark=mark)
-        values = parse_plain(self._text, mark)
+        cells = self.cells
+        values = cells.plain_numbers(mark) if isinstance(cells, LazyText) else parse_plain(self._text, mark)
         if values is None:
             values = self._spread(parse_numbers(self._distinct[0], mark), "a number", required)
         return None if values is None else self._without_missing(values)
@@ -124,7 +124,7 @@ class Column:
     def dates(self, required: bool = False) -> Floats | None:
         """Days, or None if the column is not one of dates, unless they are `required`."""
         if self.cells.dtype.kind in "Mm":
-            return native_days(self.cells)
+            return native_days(self.cells[:])
         fits = np.any([~np.isnan(parse_dates(self._trial, order)) for order in ORDERS], axis=0)
         if not required and not _mostly(fits.tolist()):
             return None
@@ -188,8 +188,8 @@ class Column:
         return self._finite(values)
 
     def _finite(self, values: Floats) -> Floats:
-        infinite = np.asarray(np.isinf(values).reshape(len(values), -1).any(axis=1))
-        if infinite.any():
+        if np.isinf(values).any():
+            infinite = np.asarray(np.isinf(values).reshape(len(values), -1).any(axis=1))
             raise ValueError(f"{self._place(infinite)} is infinite. Correct it, or add --missing inf")
         return values
 

@@ -1,6 +1,5 @@
 """Opens a table in any of the formats that users bring."""
 
-import glob
 import gzip
 import io
 import json
@@ -17,10 +16,12 @@ import numpy as np
 from kentropy.progress import track
 from kentropy.tables import duck
 from kentropy.tables.delimited import read_delimited, refuse_binary
-from kentropy.tables.layout import table_from_rows
 from kentropy.tables.table import TEXT, Cells, Options, Table
+from kentropy.tables.workbooks import read_workbook
 
 STANDARD_INPUT = "-"
+BULK_BYTES = 4_000_000
+_UTF8 = ("utf-8", "utf8")
 
 
 def read_table(path: str | Path, options: Options | None = None) -> Table:
@@ -63,7 +64,7 @@ def _reading(path: Path) -> Iterator[None]:
 
 @contextmanager
 def _open_text(path: Path, encoding: str) -> Iterator[TextIO]:
-    encoding = "utf-8-sig" if encoding.lower() in ("utf-8", "utf8") else encoding
+    encoding = "utf-8-sig" if encoding.lower() in _UTF8 else encoding
     try:
         "".encode(encoding)
     except LookupError:
@@ -89,7 +90,8 @@ def _read_records(path: Path, options: Options) -> Table:
         lines = chain([first], chain.from_iterable(batches()))
         named_json = {".json", ".jsonl", ".ndjson"} & {suffix.lower() for suffix in path.suffixes[-2:]}
         is_json = (named_json and path.suffix.lower() != ".csv") or first.startswith(('{"', "[{"))
-        return _read_json(lines, options) if is_json else read_delimited(lines, options)
+        large = path if size >= BULK_BYTES and options.encoding.lower() in _UTF8 else None
+        return _read_json(lines, options) if is_json else read_delimited(lines, options, large)
 
 
 def _read_json(lines: Iterator[str], options: Options) -> Table:
@@ -115,52 +117,13 @@ def _read_json(lines: Iterator[str], options: Options) -> Table:
     return Table.of({name: [record.get(name) for record in records] for name in names}, options)
 
 
-def _read_workbook(path: Path, options: Options) -> Table:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
-    try:
-        with path.open("rb") as stream:
-            book = CalamineWorkbook.from_filelike(stream)
-        if options.sheet is not None and options.sheet not in book.sheet_names:
-            raise ValueError(f"there is no sheet {options.sheet!r}; the sheets are {book.sheet_names}")
-        visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        names, merges = [options.sheet] if options.sheet else visible, path.suffix.lower() != ".ods"
-        sheets = [book.get_sheet_by_name(name, load_merged_cells=merges) for name in names]
-    except CalamineError as error:
-        raise ValueError(f"it is not a workbook that can be opened ({error})") from None
-    # A cover sheet or a page of notes is much smaller than the data.
-    most = max((sheet.height * sheet.width for sheet in sheets), default=0)
-    if not most:
-        raise ValueError("it is empty")
-    sheet = next(sheet for sheet in sheets if 4 * sheet.height * sheet.width >= most)
-    table = table_from_rows(([_whole(cell) for cell in row] for row in _unmerged(sheet)), options)
-    if len(sheets) > 1:
-        table.notes.insert(0, f"read the sheet {sheet.name!r}, one of {len(sheets)} (--sheet picks another)")
-    return table
-
-
-def _unmerged(sheet: Any) -> list[list[Any]]:
-    """A cell that is merged down over several rows belongs to each of them."""
-    rows, (top, left) = sheet.to_python(), sheet.start
-    for (first, column), (last, last_column) in sheet.merged_cell_ranges or ():
-        if column == last_column and first >= top and 0 <= column - left < sheet.width:
-            for row in rows[first - top + 1 : last - top + 1]:
-                row[column - left] = rows[first - top][column - left]
-    return rows
-
-
-def _whole(cell: Any) -> Any:
-    """A workbook stores 12 as 12.0."""
-    return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15 else cell
-
-
 def _read_parquet(path: Path, options: Options) -> Table:
-    source, pattern = "read_parquet(?, hive_partitioning=false)", [glob.escape(str(path.resolve()))]
+    source = f"read_parquet({duck.path_literal(path)}, hive_partitioning=false)"
     with duck.connect() as connection:
         connection.execute("set TimeZone = 'UTC'")
-        types = {row[0]: row[1] for row in connection.execute(f"describe from {source}", pattern).fetchall()}
+        types = {row[0]: row[1] for row in connection.execute(f"describe from {source}").fetchall()}
         wanted = ", ".join(duck.quoted(name) + _parquet_cast(kind) for name, kind in types.items())
-        arrays = connection.execute(f"select {wanted} from {source}", pattern).fetchnumpy()
+        arrays = connection.execute(f"select {wanted} from {source}").fetchnumpy()
     columns = [
         array.astype("M8[D]") if types[name] == "DATE" else array
         for name, array in zip(types, arrays.values(), strict=True)
@@ -205,7 +168,7 @@ def _field(cells: Cells) -> Cells:
 
 
 _READERS: dict[str, Callable[[Path, Options], Table]] = {
-    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), _read_workbook),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), read_workbook),
     **dict.fromkeys((".parquet", ".pq"), _read_parquet),
     ".npy": _read_npy,
 }

@@ -2,7 +2,8 @@
 
 import json
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, time
 from typing import Any, Self
@@ -10,11 +11,57 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from kentropy.arrays import Floats, Indices
+
 TEXT = np.dtypes.StringDType()
 _STRAIGHT = str.maketrans("‘’“”–—−", "''\"\"---")
 
 # Text (blank is ""), numbers, booleans, datetime64, or objects (blank is None).
 Cells = NDArray[Any]
+# Columns by name: a list, or one text with commas. None leaves the choice open.
+Columns = str | Iterable[object] | None
+
+
+class LazyText(ABC):
+    """A column of text that stays in the library that holds it, which works on it faster than NumPy would.
+
+    Indexing gives cells, as from an array.
+    """
+
+    dtype = TEXT
+
+    def __init__(self, rows: int) -> None:
+        self.rows = rows
+
+    @abstractmethod
+    def take(self, rows: Indices) -> Cells: ...
+
+    @abstractmethod
+    def distinct(self) -> tuple[list[str], Indices]:
+        """The texts in order of first appearance, blanks anywhere, and each row's place among them."""
+
+    def whole(self) -> Cells:
+        return self.take(np.arange(self.rows))
+
+    def plain_numbers(self, mark: str) -> Floats | None:
+        return parse_plain(self.whole(), mark)
+
+    def __len__(self) -> int:
+        return self.rows
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.whole())
+
+    def __getitem__(self, rows: int | slice | Indices) -> Any:
+        if isinstance(rows, int):
+            return self.take(np.array([range(self.rows)[rows]]))[0]
+        return self.take(np.arange(*rows.indices(self.rows)) if isinstance(rows, slice) else rows)
+
+    def tolist(self) -> list[str]:
+        return self.whole().tolist()
+
+
+Held = Cells | LazyText
 
 
 @dataclass(frozen=True)
@@ -37,7 +84,7 @@ class Table:
     """Columns of equal length. `header` is as typed; `names` are the same, made unique and non-empty."""
 
     header: list[str]
-    columns: list[Cells]
+    columns: Sequence[Held]
     options: Options = field(default_factory=Options)
     notes: list[str] = field(default_factory=list)
     # The separator of a delimited file, the array behind a .npy file, and a frame's declared categories.
@@ -77,7 +124,17 @@ class Table:
             found.extend(self.find(part) for part in ([name] if whole else name.split(",")))
         return list(dict.fromkeys(found))
 
-    def column(self, name: object) -> Cells:
+    def chosen(self, names: Columns) -> list[str]:
+        """The columns that were named, or else all that serve no other purpose."""
+        ignored = set(self.find_all(self.options.ignore))
+        chosen = (
+            [name for name in self.names if name not in ignored] if names is None else self.find_all(names)
+        )
+        if not chosen:
+            raise ValueError("no column is left to measure")
+        return chosen
+
+    def column(self, name: object) -> Held:
         return self.columns[self._places[self.find(name)]]
 
     def texts(self, name: object) -> list[str]:
@@ -113,7 +170,23 @@ def as_cells(values: Sequence[Any]) -> Cells:
     return np.fromiter(values, dtype=object, count=len(values))
 
 
-def as_text(cells: Cells) -> Cells:
+def parse_plain(cells: Cells, mark: str) -> Floats | None:
+    """The quick way to numbers, for text that holds only ungrouped ones and the commonest blanks."""
+    if mark == ",":
+        if (np.strings.find(cells, ".") >= 0).any():
+            return None
+        cells = np.strings.replace(cells, ",", ".")
+    filled, values = (cells != "") & (cells != "NA"), np.full(len(cells), np.nan)
+    try:
+        np.copyto(values, cells, "unsafe", where=filled)
+    except ValueError:
+        return None
+    return values
+
+
+def as_text(cells: Held) -> Cells:
+    if isinstance(cells, LazyText):
+        return cells.whole()
     if cells.dtype.kind == "T":
         return cells
     if cells.dtype.kind == "O" and set(map(type, cells)) == {str}:

@@ -48,8 +48,8 @@ class Use:
         """The column's cells in the form that `place` takes."""
         raise TypeError(f"column {self.name!r} is not measured")
 
-    def place(self, values: np.ndarray) -> Floats:
-        """Coordinates, `width` to a row, and NaN for a blank."""
+    def place(self, values: np.ndarray, coordinates: Floats) -> None:
+        """Set the coordinates, `width` to a row, and NaN for a blank."""
         raise TypeError(f"column {self.name!r} is not measured")
 
 
@@ -79,15 +79,16 @@ class Quantity(Use):
         filled = values.reshape(len(values), -1)
         filled = filled[~np.isnan(filled[:, 0])] if self.blanks else filled
         # Dividing by a power of two is exact, and keeps the squares of 1e200 and 1e-200 in range.
-        size = math.ldexp(0.5, math.frexp(np.abs(filled).max())[1])
-        filled = filled / size
-        self.centre, self.spread = (
-            filled.mean(axis=0) * size,
-            math.sqrt(filled.var(axis=0).sum()) * size or 1.0,
-        )
+        size = math.ldexp(0.5, math.frexp(max(filled.max(), -filled.min()))[1])
+        deviations = filled / size
+        centre = deviations.mean(axis=0)
+        deviations -= centre
+        self.centre = centre * size
+        self.spread = math.sqrt(np.square(deviations, out=deviations).sum() / len(filled)) * size or 1.0
 
-    def place(self, values: Floats) -> Floats:
-        return (values.reshape(len(values), -1) - self.centre) / self.spread
+    def place(self, values: Floats, coordinates: Floats) -> None:
+        np.subtract(values.reshape(len(values), -1), self.centre, out=coordinates)
+        coordinates /= self.spread
 
 
 @dataclass
@@ -111,7 +112,7 @@ class Labels(Use):
         known = {label: place for place, label in enumerate(self.labels)}
         return np.array([*(known.get(label, self._count) for label in labels), -1], dtype=np.intp)[codes]
 
-    def place(self, values: Indices) -> Floats:
+    def place(self, values: Indices, coordinates: Floats) -> None:
         """A label that was not seen in fitting lies at the origin, equally far from all that were."""
         if self._count <= 2:
             corners = np.array([[-1.0], [1.0]])[: self._count] / math.sqrt(2)
@@ -122,7 +123,7 @@ class Labels(Use):
             corners = np.random.default_rng(0).normal(size=(self._count, self.width))
             corners /= np.linalg.norm(corners, axis=1, keepdims=True)
         blank = corners[-1] if self.blank_counts else np.full(self.width, np.nan)
-        return np.vstack([corners, np.zeros(self.width), blank])[values]
+        np.vstack([corners, np.zeros(self.width), blank]).T.take(values, 1, coordinates.T, mode="wrap")
 
 
 def decide(column: Column, named: bool) -> tuple[Use, np.ndarray | None]:
@@ -136,7 +137,7 @@ def decide(column: Column, named: bool) -> tuple[Use, np.ndarray | None]:
         if (named or not _holds_codes(column, words)) and (values := column.numbers()) is not None:
             if not named and _identifies(column, values, words):
                 return Use(name, ID), None
-            if not (np.isnan(values).any() and (values[~np.isnan(values)] == 1).all()):
+            if not (_all_equal(values, 1.0) and np.isnan(values).any()):
                 return _quantity(column, NUMBER, values, named)
         elif (values := column.dates()) is not None:
             return _quantity(column, DATE, values, named)
@@ -152,16 +153,19 @@ def _holds_codes(column: Column, words: str) -> bool:
     """Postcodes and the like, whose size means nothing."""
     if column.cells.dtype.kind not in "TO" and not _CODE_NAME.fullmatch(words):
         return False
+    if _CODE_NAME.fullmatch(words):
+        return all(text.strip().removesuffix(".0").isdigit() for text in column.sample)
     padded = any(len(text) > 3 and text.startswith("0") for text in column.sample)
-    digits = all(text.strip().removesuffix(".0").isdigit() for text in column.sample)
-    padded = padded and all(text.isdigit() for text in column.sample) and not _AXIS_NAME.fullmatch(words)
-    return padded or (digits and bool(_CODE_NAME.fullmatch(words)))
+    return padded and all(map(str.isdigit, column.sample)) and not _AXIS_NAME.fullmatch(words)
 
 
 def _identifies(column: Column, values: Floats, words: str) -> bool:
     """Distinct whole numbers that count the rows in a first column, or are all long and equally so."""
+    start = values[:_LOOKED_AT][~np.isnan(values[:_LOOKED_AT])]
+    if _AXIS_NAME.fullmatch(words) or (start != np.round(start)).any() or len(np.unique(start)) < len(start):
+        return False
     values = values[~np.isnan(values)]
-    if len(values) < 3 or _AXIS_NAME.fullmatch(words) or (values != np.round(values)).any():
+    if len(values) < 3 or (values != np.round(values)).any():
         return False
     low, high, table = values.min(), values.max(), column.table
     first = column.name == table.names[0]
@@ -174,14 +178,19 @@ def _identifies(column: Column, values: Floats, words: str) -> bool:
 def _quantity(column: Column, kind: str, values: Floats, named: bool) -> tuple[Use, Floats | None]:
     rows = values.reshape(len(values), -1)
     blank = np.isnan(rows[:, 0])
-    blanks = int(blank.sum())
+    blanks = int(np.count_nonzero(blank))
     if blanks == len(rows):
         return Use(column.name, EMPTY), None
-    if not named and ((rows == rows[blank.argmin()]).all(axis=1) | blank).all():
+    if not named and _all_equal(rows, rows[blank.argmin()]):
         return Use(column.name, CONSTANT), None
     if not named and 3 * blanks > 2 * len(rows):
         return Use(column.name, SPARSE), None
     return Quantity(column.name, kind, blanks, column.spelling, np.zeros(rows.shape[1])), values
+
+
+def _all_equal(values: Floats, value: Floats | float) -> bool:
+    """Apart from blanks. The first few rows nearly always settle it."""
+    return all(((part == value) | np.isnan(part)).all() for part in (values[:_LOOKED_AT], values))
 
 
 def _spaces(texts: list[str]) -> float:
@@ -192,7 +201,7 @@ def _labels(column: Column, named: bool) -> tuple[Use, Indices | None]:
     if not named and column.hardly_repeats():
         return Use(column.name, FREE_TEXT if _spaces(column.sample) >= 0.5 else ID), None
     name, (labels, codes) = column.name, column.labels()
-    blanks = int((codes < 0).sum())
+    blanks = int(np.count_nonzero(codes < 0))
     filled = len(codes) - blanks
     if not labels:
         return Use(name, EMPTY), None

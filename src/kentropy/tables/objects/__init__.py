@@ -11,10 +11,10 @@ from kentropy.tables.objects.functions import load_for_function
 from kentropy.tables.objects.graphs import GRAPH_SUFFIXES, load_graphs
 from kentropy.tables.objects.matrices import load_matrix
 from kentropy.tables.objects.molecules import MOLECULE_SUFFIXES, load_molecules
-from kentropy.tables.objects.request import Columns, Request, suffix_of
+from kentropy.tables.objects.request import Request, suffix_of
 from kentropy.tables.objects.sparse import SPARSE_SUFFIXES, load_sparse
 from kentropy.tables.objects.texts import load_texts
-from kentropy.tables.table import Options, Table
+from kentropy.tables.table import Columns, Options, Table
 
 _DEFAULT_KERNELS = dict.fromkeys(MOLECULE_SUFFIXES, "tanimoto") | dict.fromkeys(GRAPH_SUFFIXES, "wl")
 

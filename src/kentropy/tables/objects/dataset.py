@@ -50,5 +50,5 @@ class Dataset:
     def coordinates(self) -> Floats:
         """Points to draw: a table's own, or two coordinates that follow the kernel's distances."""
         if self.encoding is not None:
-            return self.objects
+            return np.asarray(self.objects)
         return plane_coordinates(self.kernel.space(self.objects))

@@ -21,7 +21,7 @@ def load_for_function(request: Request) -> Dataset:
         else:
             table, _ = read_molecules(request)
         is_molecular = request.suffix in MOLECULE_SUFFIXES and request.columns is None
-        names = ["smiles"] if is_molecular else request.names(table)
+        names = ["smiles"] if is_molecular else table.chosen(request.columns)
         if table.matrix is not None and len(names) == len(table.names) > 1:
             objects, given = table.matrix, "rows of the array"
         else:

@@ -25,7 +25,7 @@ def read_graphs(request: Request) -> tuple[Table, Any]:
     else:
         table = request.table()
         places = [f"row {row}" for row in range(len(table))]
-    names = request.names(table)
+    names = table.chosen(request.columns)
     linked = {"edges", "links"} & set(table.names)
     if not linked and len(names) > 1:
         raise ValueError(

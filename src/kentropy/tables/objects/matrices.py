@@ -10,9 +10,9 @@ from kentropy.arrays import Floats
 from kentropy.tables.encode import numbers
 from kentropy.tables.numbers import possible_marks
 from kentropy.tables.objects.dataset import Dataset
-from kentropy.tables.objects.request import Columns, Request
+from kentropy.tables.objects.request import Request
 from kentropy.tables.read import read_table
-from kentropy.tables.table import Options, Table, cell_text
+from kentropy.tables.table import Columns, Options, Table, cell_text
 
 
 def load_matrix(request: Request) -> Dataset:
@@ -29,13 +29,9 @@ def _read_matrix(path: Path, columns: Columns, options: Options) -> tuple[Table,
         return Table.of({"object": range(len(table))}, options), table.matrix
     if options.header is None and not any(table.header):
         table = _with_header(table)
-    if columns is None:
-        ignored = table.find_all(options.ignore)
-        names = [name for name in table.names if name not in ignored]
-        if len(names) > len(table):
-            names = _named_by_rows(table) or (names[1:] if len(names) == len(table) + 1 else names)
-    else:
-        names = table.find_all(columns)
+    names = table.chosen(columns)
+    if columns is None and len(names) > len(table):
+        names = _named_by_rows(table) or (names[1:] if len(names) == len(table) + 1 else names)
     if len(names) != len(table):
         raise ValueError(
             f"{path} must hold a square matrix, beside at most one column of labels, "

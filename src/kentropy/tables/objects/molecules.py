@@ -25,7 +25,7 @@ def load_molecules(request: Request) -> Dataset:
     table, lines = read_molecules(request)
     if table.matrix is not None:
         return Dataset.of(table.matrix, request.kernel(), table, ["fingerprints, as given"])
-    names, kernel = request.names(table), Tanimoto(request.scale, packed=True)
+    names, kernel = table.chosen(request.columns), Tanimoto(request.scale, packed=True)
     name = _smiles_column(table, names, kernel)
     if name is None:
         matrix, encoding = embedding_features(table, request.columns)

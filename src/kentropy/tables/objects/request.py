@@ -1,6 +1,5 @@
 """A user's file and what they said about it."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,9 +7,7 @@ from typing import Any
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.registry import make_kernel
 from kentropy.tables.read import STANDARD_INPUT, read_table, read_text
-from kentropy.tables.table import Options, Table
-
-Columns = str | Iterable[object] | None
+from kentropy.tables.table import Columns, Options, Table
 
 _SAMPLED_ROWS = 200
 
@@ -58,16 +55,6 @@ class Request:
         if self.options.header and lines:
             name = lines.pop(min(lines)).strip()
         return self.table_of({name: list(lines.values())}), list(lines)
-
-    def names(self, table: Table) -> list[str]:
-        """The columns that were named, or else all that serve no other purpose."""
-        if self.columns is not None:
-            return table.find_all(self.columns)
-        ignored = table.find_all(self.options.ignore)
-        names = [name for name in table.names if name not in ignored]
-        if not names:
-            raise ValueError("no column is left to compare")
-        return names
 
 
 def suffix_of(path: Path) -> str:

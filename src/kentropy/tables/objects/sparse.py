@@ -10,6 +10,8 @@ from kentropy.tables.objects.request import Request
 from kentropy.tables.table import Table
 
 SPARSE_SUFFIXES = (".npz", ".mtx")
+# A few bytes can declare any number of empty rows.
+_MOST_ROWS = 100_000_000
 
 
 def load_sparse(request: Request, kind: str) -> Dataset:
@@ -29,10 +31,12 @@ def _read_sparse(request: Request) -> tuple[Table, Any]:
 
     path = request.path
     try:
-        matrix = csr_array(load_npz(path) if request.suffix == ".npz" else mmread(path))
+        matrix = load_npz(path) if request.suffix == ".npz" else mmread(path)
+        if matrix.shape[0] > _MOST_ROWS:
+            raise ValueError(f"its {matrix.shape[0]:,} rows exceed the limit of {_MOST_ROWS:,}")
+        matrix = csr_array(matrix)
         matrix.check_format(full_check=True)
     except (ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
-        raise ValueError(
-            f"cannot read {path} as a sparse matrix: {error}. Save a dense one with numpy.save, as .npy"
-        ) from None
+        hint = "" if request.suffix == ".mtx" else ". Save a dense one with numpy.save, as .npy"
+        raise ValueError(f"cannot read {path} as a sparse matrix: {error}{hint}") from None
     return request.table_of({"entries": np.diff(matrix.indptr).tolist()}), matrix

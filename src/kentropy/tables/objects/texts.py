@@ -15,7 +15,7 @@ def load_texts(request: Request) -> Dataset:
         names, source = table.names, "one a line"
     else:
         table = request.table()
-        names = request.names(table)
+        names = table.chosen(request.columns)
         if request.columns is None:
             names = [max(names, key=lambda name: _vocabulary_size(table, name))]
             if not any(letter.isalpha() for text in table.texts(names[0]) for letter in text):

@@ -1,0 +1,83 @@
+"""The body of a large, regular CSV file, read by DuckDB and left there until cells are asked for."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kentropy.arrays import Floats, Indices
+from kentropy.tables import duck
+from kentropy.tables.table import TEXT, Cells, LazyText
+
+
+def read_body(path: Path, separator: str, skip: int, width: int) -> list[LazyText] | None:
+    """The columns below the first `skip` lines, or None unless every row is filled and of that width.
+
+    DuckDB passes over some faults without a word, so every line of the file must be accounted for.
+    """
+    names = [f"c{place}" for place in range(width)]
+    types = ", ".join(f"{name}: 'varchar'" for name in names)
+    source = (
+        f"read_csv({duck.path_literal(path)}, delim={duck.literal(separator)}, "
+        f"skip={skip}, columns={{{types}}}, force_not_null={names}, header=false, auto_detect=false, "
+        "quote='\"', escape='\"', comment='', strict_mode=true, hive_partitioning=false, compression='none')"
+    )
+    blank = " and ".join(f"regexp_full_match({name}, '[\\s\\pZ]*')" for name in names)
+    connection = duck.open_connection()
+    try:
+        with duck.as_value_errors():
+            ((rows,),) = connection.execute(f"create table cells as from {source}").fetchall()
+    except ValueError:
+        return None
+    unaccounted = _count_lines(path) - skip - rows
+    if unaccounted:
+        breaks = ", ".join(f"strlen({name}) - strlen(replace({name}, chr(10), ''))" for name in names)
+        unaccounted -= (
+            connection.execute(f"select sum(list_sum([{breaks}])) from cells").fetchall()[0][0] or 0
+        )
+    if unaccounted or not rows or connection.execute(f"from cells where {blank} limit 1").fetchall():
+        return None
+    return [_StoredText(connection, name, rows) for name in names]
+
+
+def _count_lines(path: Path) -> int:
+    """Up to the last one that is not empty."""
+    breaks, ending = 0, b""
+    with path.open("rb") as stream:
+        for block in iter(partial(stream.read, 1 << 18), b""):
+            breaks += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+            ending = (ending + block[-1024:])[-1024:]
+    return breaks + 1 - ending[len(ending.rstrip(b"\r\n")) :].count(b"\n")
+
+
+class _StoredText(LazyText):
+    def __init__(self, connection: Any, name: str, rows: int) -> None:
+        super().__init__(rows)
+        self._connection, self._name = connection, name
+
+    def _select(self, expression: str) -> Any:
+        query = f"select {expression} as value from cells where rowid < {self.rows}"
+        return self._connection.execute(query).fetchnumpy()["value"]
+
+    def whole(self) -> Cells:
+        return self._select(self._name).astype(TEXT)
+
+    def take(self, rows: Indices) -> Cells:
+        wanted, places = np.unique(rows, return_inverse=True)
+        listed = f"select unnest(string_split('{' '.join(map(str, wanted.tolist()))}', ' '))::bigint"
+        query = f"select {self._name} from cells where rowid in ({listed}) order by rowid"
+        found = self._connection.execute(query).fetchall() if len(wanted) else []
+        return np.array([text for (text,) in found], dtype=TEXT)[places]
+
+    def distinct(self) -> tuple[list[str], Indices]:
+        labels = f"select {self._name} from cells where rowid < {self.rows} group by 1 order by min(rowid)"
+        self._connection.execute(f"create or replace type labels as enum ({labels})")
+        texts = self._connection.execute("select enum_range(null::labels)").fetchall()[0][0]
+        return texts, self._select(f"enum_code({self._name}::labels)").astype(np.intp)
+
+    def plain_numbers(self, mark: str) -> Floats | None:
+        cell = self._name if mark == "." else f"translate({self._name}, ',.', '.,')"
+        blank = f"case when {self._name} in ('', 'NA') then 'nan'::double end"
+        values = self._select(f"coalesce(try_cast({cell} as double), {blank})")
+        return None if np.ma.is_masked(values) else np.asarray(values)

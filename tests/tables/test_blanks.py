@@ -1,0 +1,59 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import kentropy as ke
+from kentropy.tables.encode import features
+
+
+def blanked(seed, dimensions, rows=300):
+    random = np.random.default_rng(seed)
+    values = 3 * random.normal(size=(4, dimensions))[random.integers(4, size=rows)]
+    frame = pd.DataFrame(values + random.normal(size=values.shape))
+    return frame.mask(random.random(frame.shape) < 0.3 / dimensions)
+
+
+@pytest.mark.parametrize("job", [ke.diverse, ke.coreset])
+@pytest.mark.parametrize("dimensions", [1, 2, 8])
+def test_rows_with_blanked_cells_are_picked_no_more_often_than_chance(job, dimensions):
+    picked, chance = [], []
+    for seed in range(10):
+        frame = blanked(seed, dimensions)
+        incomplete = frame.isna().any(axis=1).to_numpy()
+        picked.extend(incomplete[job(frame, 20, method="search").indices])
+        chance.append(incomplete.mean())
+    assert np.mean(picked) <= np.mean(chance)
+
+
+def test_rows_with_blanks_still_count_in_a_coresets_weights_and_score():
+    frame = blanked(0, 3)
+    chosen, plain = ke.coreset(frame, 10), np.asarray(features(frame)[0])
+    refitted = ke.fit_weights(plain, chosen.indices)
+    np.testing.assert_allclose(chosen.weights, refitted.weights, atol=1e-6)
+    assert chosen.divergence == pytest.approx(refitted.divergence, rel=1e-8)
+
+
+@pytest.mark.parametrize("job", [ke.diverse, ke.coreset])
+def test_a_cluster_that_lacks_a_column_is_still_represented(job):
+    values = np.random.default_rng(0).normal(size=(200, 3))
+    values[:40] += [30, 30, np.nan]
+    assert job(pd.DataFrame(values), 6).indices.min() < 40
+
+
+def test_a_row_with_a_blank_is_picked_when_it_is_kept_heavy_good_or_needed():
+    frame = blanked(0, 3, rows=40)
+    row = int(features(frame)[0].replaceable.argmax())
+    alone = np.arange(40) == row
+    assert row in ke.diverse(frame, 4, keep=[row]).indices
+    assert row in ke.diverse(frame, 4, quality=50.0 * alone).indices
+    assert row in ke.coreset(frame, 4, sample_weight=1 + 100.0 * alone).indices
+    for job in (ke.diverse, ke.coreset):
+        assert row in job(frame, 4, groups=alone, quotas={True: 1, False: 3}).indices
+        assert len(job(frame, 39).indices) > 35
+
+
+@pytest.mark.parametrize("job", [ke.diverse, ke.coreset])
+def test_the_exact_method_passes_over_the_same_rows(job):
+    frame = blanked(1, 3, rows=24)
+    chosen = job(frame, 3, method="exact")
+    assert chosen.exhaustive and not features(frame)[0].replaceable[chosen.indices].any()

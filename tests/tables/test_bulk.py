@@ -1,0 +1,75 @@
+"""A file read in bulk gives what the row-by-row reader gives: cells, notes, coordinates and errors."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from kentropy.tables import read
+from kentropy.tables.encode import features
+from kentropy.tables.table import LazyText
+
+HEADER = "id,site,depth,mass,day\n"
+BODY = "".join(
+    f"P{row},{['north', 'East', 'NA'][row % 3]},{row / 8},{row**2 % 91 or ''},2024-02-{row % 28 + 1:02}\n"
+    for row in range(120)
+)
+CLEAN = HEADER + BODY
+
+REGULAR = {
+    "clean": CLEAN,
+    "from Windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "no header": "\ufeff" + BODY,
+    "no last line end": CLEAN.rstrip(),
+    "empty last lines": CLEAN + "\n\n",
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "tabs": CLEAN.replace(",", "\t"),
+    "titles": "Survey\n\n,,,,\n" + CLEAN,
+    "total": CLEAN + "Total,,12,13,\n",
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "quotes": CLEAN + '"a ""b"",\nc",north,"1,200.5",3,2024-01-01\n',
+    "inches": CLEAN + '5" nail,north,1,3,2024-01-01\n',
+    "a word among numbers": CLEAN + "Q,north,deep,3,2024-01-01\n",
+    "infinity": CLEAN + "Q,north,inf,3,2024-01-01\n",
+}
+IRREGULAR = {
+    "empty row": CLEAN + "\n" + BODY,
+    "blank row": CLEAN + ", ,,,\n" + BODY,
+    "short row": CLEAN + "Q,north\n" + BODY,
+    "long row": CLEAN + "Q,north,1,2,2024-01-01,6\n" + BODY,
+    "open quote": CLEAN + 'Q,"north,1,2,2024-01-01\n' + BODY,
+    "open quote in the last cell": CLEAN + 'Q,north,1,2,"2024-01-01\n' + BODY,
+    "old Mac line ends": CLEAN.replace("\n", "\r"),
+    "mixed line ends": CLEAN + BODY.replace("\n", "\r\n"),
+}
+
+
+def outcome(path, bulk_bytes):
+    """Whether it was read in bulk, and everything that came of it."""
+    found, in_bulk = [], False
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(read, "BULK_BYTES", bulk_bytes)
+        try:
+            table = read.read_table(path)
+            in_bulk = isinstance(table.columns[0], LazyText)
+            found += [table.header, table.notes, table.rows(np.arange(len(table))[::-1])]
+            matrix, encoding = features(table)
+            found += [matrix.tolist(), encoding.describe()]
+        except ValueError as error:
+            found.append(str(error))
+    return in_bulk, found
+
+
+@pytest.mark.parametrize("name", REGULAR | IRREGULAR)
+def test_both_readers_agree(tmp_path, name):
+    path = tmp_path / "it's [1].csv"
+    path.write_bytes((REGULAR | IRREGULAR)[name].encode())
+    assert outcome(path, 1) == (name in REGULAR, outcome(path, 10**9)[1])
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.text('a1,"\n #\\', max_size=7))
+def test_both_readers_agree_on_any_cell(tmp_path_factory, cell):
+    path = tmp_path_factory.mktemp("bulk") / "data.csv"
+    path.write_bytes(f"{CLEAN}{cell},north,1,2,2024-01-01\n{BODY}".encode())
+    assert outcome(path, 1)[1] == outcome(path, 10**9)[1]
