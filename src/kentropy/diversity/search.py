@@ -22,6 +22,8 @@ from kentropy.threads import parallel_map, spans
 _MOST_PLACES = 384
 # Between ratings of every row, only this many of the most promising for each place are rated again.
 _CONTENDERS = 32
+# Nanoseconds of counted work, beyond which the rounds become fewer.
+_BUDGET = 4e10
 
 
 class _Round(NamedTuple):
@@ -56,7 +58,12 @@ def _plan(problem: DiversityProblem, effort: Effort) -> list[_Round]:
         return [_Round(0.4, 4, 2, 1, True)]
     # A few places can afford wider pools and longer anneals.
     more = max(1, 64 // (problem.n - len(problem.keep)))
-    heats = np.geomspace(4.0, 0.7, 11)
+    round_cost = (
+        problem.space.pair_cost()
+        * problem.n
+        * (len(problem.space) / 4 + 13 * (problem.n - len(problem.keep)))
+    )
+    heats = np.geomspace(4.0, 0.7, int(np.clip(_BUDGET / round_cost - 1, 0, 11)))
     annealing = [_Round(heat, 14 * more, 4 * more, more, turn % 4 == 0) for turn, heat in enumerate(heats)]
     return [*annealing, _Round(0.0, 10, 4 * more, more, True)]
 
@@ -77,39 +84,36 @@ class _Search:
         self.rating_kernel = _within(problem.kernel, start.radius, 1e-2, 500)
         self.exponent = float(self.kernel.exponents(np.array(start.radius)))
         self.space = problem.space.coarse(min(start.radius, self.kernel.length * 16))
-        self.rows, self.contenders = start.rows, np.arange(len(self.space))
+        self.rows, self.contenders = start.rows.copy(), np.arange(len(self.space))
         self.places = np.arange(len(problem.keep), problem.n)
         self.neighbours = self._neighbours(self.rows)
 
     def improve(self, step: _Round) -> None:
-        order, quality = self.random.permutation(self.places), self.problem.quality
+        order, quality, before = self.random.permutation(self.places), self.problem.quality, self.rows.copy()
         pooled = max(256, (1 + step.nearby + step.elsewhere) * min(len(order), _MOST_PLACES))
         ratings = self._rate(step) if len(self.space) > pooled else None
         for places in np.array_split(order, -(-len(order) // _MOST_PLACES)):
-            others = (
-                np.arange(len(self.space))
-                if ratings is None
-                else self._best(ratings, places, step.nearby, step.elsewhere)
-            )
-            candidates = np.concatenate(
-                [self.rows[places], np.setdiff1d(others, self.rows, assume_unique=True)]
-            )
-            near, chosen = self.neighbours[places], np.arange(len(places))
-            unit = (
-                np.mean(np.log1p(near) / (1 + near)) * min(1.0, self.exponent)
-                + 0.1 * quality[candidates].std()
-            )
-            noise = -self.random.gumbel(size=2 * len(candidates) + 1)
-            budget = 1.5 * step.sweeps * len(places) * step_cost(len(candidates), len(places))
-            anneal(self._pool(candidates, places), chosen, noise, step.heat * unit, budget)
+            if ratings is None:
+                self._anneal(places, np.arange(len(self.space)), step)
+            else:
+                self._anneal(places, self._best(ratings, places, step.nearby, step.elsewhere), step)
+        neighbours = self._neighbours(self.rows)
+        if np.sum(np.log1p(neighbours) - np.log1p(self.neighbours)) < np.sum(
+            quality[self.rows] - quality[before]
+        ):
+            self.neighbours = neighbours
+        else:
+            self.rows = before
 
-            rows = self.rows.copy()
-            rows[places] = candidates[chosen]
-            neighbours = self._neighbours(rows)
-            if np.sum(np.log1p(neighbours) - np.log1p(self.neighbours)) < np.sum(
-                quality[rows] - quality[self.rows]
-            ):
-                self.rows, self.neighbours = rows, neighbours
+    def _anneal(self, places: Indices, others: Indices, step: _Round) -> None:
+        candidates = np.concatenate([self.rows[places], np.setdiff1d(others, self.rows, assume_unique=True)])
+        near, chosen = self.neighbours[places], np.arange(len(places))
+        unit = np.mean(np.log1p(near) / (1 + near)) * min(1.0, self.exponent)
+        unit += 0.1 * self.problem.quality[candidates].std()
+        noise = -self.random.gumbel(size=2 * len(candidates) + 1)
+        budget = 1.5 * step.sweeps * len(places) * step_cost(len(candidates), len(places))
+        anneal(self._pool(candidates, places), chosen, noise, step.heat * unit, budget)
+        self.rows[places] = candidates[chosen]
 
     def _neighbours(self, rows: Indices) -> Floats:
         return self.kernel.to_others(self.problem.space.take(rows), np.ones(len(rows)))
