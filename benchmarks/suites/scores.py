@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 import kentropy as ke
 from benchmarks.harness import Row, peak_mb, python, timed
 from benchmarks.inputs import clusters, half_median
+from kentropy import measures
 
 
 def _similarities(x: np.ndarray, y: np.ndarray, scale: float) -> np.ndarray:
@@ -28,6 +29,19 @@ def blocked_entropy(points: np.ndarray, scale: float, rows: int, columns: int) -
                 axis=1
             )
     return -np.log(typical / len(points)).mean()
+
+
+def blocked_typicality(points: np.ndarray, atoms: np.ndarray, scale: float) -> np.ndarray:
+    blocks = np.array_split(points, len(points) // 256)
+    return np.concatenate([_similarities(block, atoms, scale).mean(axis=1) for block in blocks])
+
+
+def blocked_cross_entropy(points: np.ndarray, atoms: np.ndarray, scale: float) -> float:
+    logs, own = 0.0, np.zeros(len(atoms))
+    for rows in np.array_split(points, len(points) // 256):
+        block = _similarities(rows, atoms, scale)
+        logs, own = logs + np.log(block.mean(axis=1)).sum(), own + block.sum(axis=0)
+    return 1 - (logs + np.mean(own / _similarities(atoms, atoms, scale).mean(axis=1))) / len(points)
 
 
 def slsqp_weights(points: np.ndarray, rows: np.ndarray, scale: float) -> float:
@@ -81,6 +95,31 @@ def run() -> Iterator[Row]:
             f"agree to {abs(ours.result / theirs.result - 1):.0e}; MB is the whole process",
             warm.peak_mb < 300 or dimensions > 10,
         )
+
+    for rows, n in (2000, 50), (200_000, 500):
+        points = clusters(rows, 6, 7)
+        kernel, atoms, case = ke.Laplace(half_median(points)), points[:n], f"{rows:,} × 6 against {n}"
+        for score, baseline in (ke.typicality, blocked_typicality), (ke.cross_entropy, blocked_cross_entropy):
+            call = partial(score, points, atoms, kernel=kernel)
+            ours, theirs = timed(call), timed(partial(baseline, points, atoms, kernel.scale))
+            agreement = f"agree to {np.max(np.abs(ours.result / theirs.result - 1)):.0e}"
+            yield Row(
+                score.__name__,
+                "Python",
+                case,
+                ours.seconds,
+                peak_mb(call),
+                None,
+                "blocked NumPy",
+                theirs.seconds,
+                2,
+                agreement,
+            )
+
+    points = clusters(20_000, 6, 7)
+    for measure in measures.mmd, measures.energy_distance, measures.quantisation_error:
+        call = partial(measure, points, points[:100], kernel=ke.Laplace(5))
+        yield Row(measure.__name__, "Python", "20,000 × 6 against 100", timed(call, 3).seconds, peak_mb(call))
 
     for rows in 1_000_000, 10_000_000:
         line = np.random.default_rng(0).standard_t(3, rows)
