@@ -10,15 +10,16 @@ from benchmarks.harness import RESULTS
 from benchmarks.inputs import CASES
 
 _COLOURS = ["#0072B2", "#56B4E9", "#999999", "#D55E00", "#E69F00", "#009E73", "#CC79A7", "#000000", "#882255"]
-_MARKERS = "*PXs^vDo<"
+_COLOURS += ["#117733", "#DDAA33"]
+_MARKERS = "*PXs^vDo<h>"
 _JOBS = {"coresets": "Coreset $D_K$ × 1000", "diversity": "Redundancy, relative to fpsample"}
 
 
 def draw(destination: Path) -> None:
-    figure = plt.figure(figsize=(11.5, 6.4), layout="constrained")
-    for band, (job, measure) in zip(figure.subfigures(2), _JOBS.items(), strict=True):
-        points, styles = json.loads((RESULTS / f"{job}_points.json").read_text()), {}
-        panels = band.subplots(1, len(CASES))
+    figure, grid = plt.subplots(2, len(CASES), figsize=(11.5, 6.4), layout="constrained", sharex="row")
+    styles: dict[str, int] = {}
+    for panels, (job, measure) in zip(grid, _JOBS.items(), strict=True):
+        points = json.loads((RESULTS / f"{job}_points.json").read_text())
         for panel, (case, (rows, dimensions, n)) in zip(panels, CASES.items(), strict=True):
             for method, (seconds, score) in points[case].items():
                 style = styles.setdefault(method, len(styles))

@@ -21,13 +21,14 @@ def _similarities(x: np.ndarray, y: np.ndarray, scale: float) -> np.ndarray:
     return np.exp(block, out=block)
 
 
-def blocked_entropy(points: np.ndarray, scale: float, rows: int, columns: int) -> float:
+def blocked_entropy(points: np.ndarray, scale: float, size: int) -> float:
+    """Each pair of blocks is computed once, for both."""
     typical = np.zeros(len(points))
-    for i in range(0, len(points), rows):
-        for j in range(0, len(points), columns):
-            typical[i : i + rows] += _similarities(points[i : i + rows], points[j : j + columns], scale).sum(
-                axis=1
-            )
+    for i in range(0, len(points), size):
+        for j in range(i, len(points), size):
+            block = _similarities(points[i : i + size], points[j : j + size], scale)
+            typical[i : i + size] += block.sum(axis=1)
+            typical[j : j + size] += block.sum(axis=0) if j > i else 0
     return -np.log(typical / len(points)).mean()
 
 
@@ -72,12 +73,9 @@ def run() -> Iterator[Row]:
         points, case = clusters(rows, dimensions, 7), f"{rows:,} × {dimensions}"
         kernel = ke.Laplace(half_median(points))
         ours = timed(partial(ke.entropy, points, kernel=kernel))
-        shapes = (128, 512), (512, 512), (1024, 1024), (256, rows)
+        sizes = 256, 512, 1024, 2048
         theirs = min(
-            (
-                timed(partial(blocked_entropy, points, kernel.scale, *shape), 2, 0.5, False)
-                for shape in shapes
-            ),
+            (timed(partial(blocked_entropy, points, kernel.scale, size), 2, 0.5, False) for size in sizes),
             key=lambda timing: timing.seconds,
         )
         code = f"import numpy as np, kentropy as ke; ke.entropy(np.random.rand({rows}, {dimensions}))"
@@ -89,7 +87,7 @@ def run() -> Iterator[Row]:
             ours.seconds,
             warm.peak_mb,
             cold.seconds,
-            "blocked NumPy, best block shape",
+            "blocked NumPy, symmetric, best block size",
             theirs.seconds,
             target,
             f"agree to {abs(ours.result / theirs.result - 1):.0e}; MB is the whole process",

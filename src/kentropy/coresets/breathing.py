@@ -45,14 +45,15 @@ def breathe(problem: CoresetProblem, start: Solution, effort: Effort) -> Solutio
     # An atom is worth of the order of 1 / N², so what the model overlooks must exceed that to pay for a move.
     overlooked = problem.masses @ np.maximum(np.log(FLOOR / n) - np.log(typical + 1e-30), 0) > 1 / n**2
     medoids_may_win = len(space) <= _FEW_ROWS or problem.masses @ (typical < _COVERED / n) > 0.2
-    try_medoids = medoids_may_win and not effort.fast and len(problem.keep) == 0 and len(problem.quotas) == 1
+    unconstrained = len(problem.keep) == 0 and np.count_nonzero(problem.quotas) == 1
+    try_medoids = medoids_may_win and unconstrained and not effort.fast
     if not (overlooked or try_medoids):
         return start
 
     run = _Run(problem, start.rows, np.random.default_rng(effort.seed))
     best, depth = run.fit(start.rows, start.weights), max(1, (n - len(problem.keep)) // 3)
     if try_medoids:
-        best = min(best, run.from_medoids(), key=lambda state: state.value)
+        best = min(best, run.from_medoids() or best, key=lambda state: state.value)
     idle, breaths = 0, 2 if effort.fast else 8
     with track("Covering outlying rows", breaths) as advance:
         for _ in range(breaths):
@@ -102,11 +103,14 @@ class _Run:
         objective = Objective(self.data, self.problem.space.take(rows), self.problem.kernel)
         return _State(rows, objective, minimise(objective, weights / weights.sum(), _ROUGH_TOLERANCE))
 
-    def from_medoids(self) -> _State:
+    def from_medoids(self) -> _State | None:
         """The best support as the scale goes to zero, or close to it."""
         n, length = self.problem.n, self.problem.kernel.length
-        rows = self.rows[medoids(self.data.space, self.data.weights, n, length, self.random)]
-        return self.fit(rows, np.ones(n))
+        allowed = np.flatnonzero(self.problem.quotas[self.problem.groups[self.rows]])
+        if len(allowed) <= n:
+            return None
+        found = medoids(self.data.space.take(allowed), self.data.weights[allowed], n, length, self.random)
+        return self.fit(self.rows[allowed[found]], np.ones(n))
 
     def _costs(self, state: _State) -> Floats:
         """-log(w_j K(z_j, x_i)), as (atoms, rows)."""
