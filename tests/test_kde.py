@@ -113,6 +113,8 @@ def test_a_large_input_is_searched_on_a_part_and_scored_on_the_whole():
         ([0, 1e-200, 1], 2, {"bandwidth": "fit"}, "all 2 distinct rows are kept"),
         ([1, 1, 1], 1, {}, "2 distinct rows"),
         ([0, 1, 2], 2, {"bandwidth": -1}, "-1"),
+        ([0, 1, 1e50], 2, {"bandwidth": 1e-140}, "between 1e-100 and"),
+        ([0, 1, 2], 2, {"min_bandwidth": "a"}, "min_bandwidth"),
         ([0, 1, 2], 2, {"bandwidth": "scott"}, "scott"),
         ([0, 1, 2], 2, {"bandwidth": [1, 2]}, "3 rows"),
         ([0, np.nan], 1, {}, r"X\[1\] is nan"),
@@ -122,3 +124,11 @@ def test_a_large_input_is_searched_on_a_part_and_scored_on_the_whole():
 def test_refusals(points, n, options, message):
     with pytest.raises(ValueError, match=message):
         kde_coreset(points, n, **options)
+
+
+def test_the_search_over_some_atoms_is_nearly_as_likely_as_that_over_all(monkeypatch):
+    points = np.random.default_rng(0).standard_t(3, size=(2501, 4))
+    brisk = kde_coreset(points, 40, bandwidth="fit")
+    assert brisk.log_likelihood == pytest.approx(brisk.log_density(points).mean(), rel=1e-13)
+    monkeypatch.setattr("kentropy.baselines.kde_search._FEW_PAIRS", 1 << 30)
+    assert brisk.log_likelihood > kde_coreset(points, 40, bandwidth="fit").log_likelihood - 0.03

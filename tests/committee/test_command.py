@@ -138,3 +138,9 @@ def test_ninety_litbank_documents_from_ten(committee):
     assert sorted(Path(row["document"]) for row in rows) == files[10:]
     assert scores == sorted(scores, reverse=True)
     assert 0 < scores[-1] < scores[0] < np.log2(5)
+
+
+def test_a_label_cannot_send_control_codes_to_the_terminal(committee, capsys):
+    done = save("done.tsv", "Lee\t\x1b[2JPER\nran\tO\n" * 5)
+    assert main(["committee", save("pool.tsv", "Kim\nran\n"), "--labelled", done]) == 0
+    assert "\x1b" not in capsys.readouterr().err

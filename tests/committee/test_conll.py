@@ -105,3 +105,9 @@ def test_a_folder_gives_each_document_once_without_its_clutter(save, tmp_path):
 def test_faults_are_named(save, content, message):
     with pytest.raises(ValueError, match=f"a.conll.*{message}"):
         read_labelled([save(content)])
+
+
+def test_a_column_of_mostly_blank_tokens_is_refused(tmp_path):
+    (tmp_path / "blank.tsv").write_text("Lee\tB-PER\n\tO\n\tO\n")
+    with pytest.raises(ValueError, match="column 1 holds no words"):
+        read_labelled([tmp_path / "blank.tsv"])

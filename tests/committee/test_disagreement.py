@@ -88,6 +88,13 @@ def test_vote_entropy_counts_weighted_votes():
     np.testing.assert_allclose(ke.vote_entropy(P, weights), expected, atol=1e-14)
 
 
+@pytest.mark.parametrize("labels", [1, 2, 17, 300])
+def test_tied_votes_go_to_the_first_label_with_any_number_of_labels(labels):
+    P = np.random.default_rng(0).integers(1, 3, (5, 37, labels))
+    expected = [stats.entropy(np.bincount(votes), base=2) for votes in P.argmax(axis=2).T]
+    np.testing.assert_allclose(ke.vote_entropy(P / P.sum(axis=2, keepdims=True)), expected, atol=1e-14)
+
+
 def test_shapes_and_layouts_agree_and_the_input_is_untouched():
     P = sparse_committee(3, 4, 5, 6)
     original, expected = P.copy(), ke.jensen_shannon(P.reshape(3, 20, 6)).reshape(4, 5)
@@ -134,6 +141,7 @@ def test_errors_name_the_member_and_token(criterion, row, cause):
         ([0.5, 0.5], {}, "members, ..., labels"),
         ([[1.0], [0.5, 0.5]], {}, "labels="),
         ([[[1.0]], [[1.0], [1.0]]], {}, "same tokens"),
+        (np.ma.masked_equal(np.eye(2), 1), {}, "masked"),
         ([["a"], ["b"]], {}, "not probabilities"),
         ([{"a": 1.0}, [1.0]], {}, "some members name"),
         (np.eye(2), {"labels": [["a", "a"], ["a", "b"]]}, "member 0"),

@@ -87,7 +87,9 @@ def test_a_fitted_set_covers_new_rows_and_can_be_stored(model):
         (lambda: ke.TypicalSet.fit(np.zeros(20)), "needs 29 rows, not 20"),
         (lambda: ke.TypicalSet.fit(np.zeros(50), model="kde"), "'kde'"),
         (lambda: ke.TypicalSet.fit(np.zeros((30, 3000))), "at most 2048 columns"),
-        (lambda: ke.TypicalSet.fit([[0, 1]] * 40 + [[0, np.inf]]), "inf in row 40, column 1"),
+        (lambda: ke.TypicalSet.fit([[0, 1]] * 40 + [[0, np.inf]]), r"X\[40, 1\] is inf"),
+        (lambda: ke.TypicalSet.fit(np.eye(40, 2) + 1j), "complex"),
+        (lambda: ke.TypicalSet.fit(np.ma.masked_equal(np.eye(40, 2), 1)), "masked"),
         (lambda: ke.TypicalSet.fit(np.eye(40, 2)).contains(np.eye(3)), "3 columns.*fitted on 2"),
     ],
 )

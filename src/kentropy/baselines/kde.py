@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from kentropy.baselines.mixture import BandwidthRule, Mixture, Sample, explain, 
 from kentropy.kernels.base import BLOCK_ENTRIES
 from kentropy.kernels.euclidean import EuclideanSpace
 from kentropy.threads import serial_blas, spans
-from kentropy.validation import check_count, check_weights
+from kentropy.validation import check_count, check_weights, refuse_where
 
 _AUTOMATIC_WORK = 500_000
 _EXACT_WORK = 100_000_000
@@ -82,7 +83,7 @@ def kde_coreset(
     sample = Sample(points[distinct], totals[distinct] / totals.sum())
     n, rng, smoothing = min(n, len(distinct)), np.random.default_rng(seed), None
     if not isinstance(bandwidth, str):
-        rule = BandwidthRule(_fixed_bandwidths(bandwidth, len(points), per_atom)[distinct])
+        rule = BandwidthRule(_fixed_bandwidths(bandwidth, points, per_atom)[distinct])
     elif bandwidth == "fit":
         _check_bounded(n, len(distinct), per_atom, min_bandwidth)
         rule = BandwidthRule(None, per_atom, min_bandwidth)
@@ -109,7 +110,7 @@ def _solve(
 ) -> tuple[Mixture, float | None]:
     if exact:
         return kde_exact.best_mixture(sample, n, rule)
-    steps = int(np.clip(5_000_000 // (n * len(sample.points)), 5, 1000))
+    steps = int(np.clip(3_000_000 // (n * len(sample.points)), 5, 1000))
     return refit(sample, search(sample, n, rule, rng), rule, 1e-8, steps), None
 
 
@@ -133,7 +134,7 @@ def _points(objects: Any, name: str) -> Floats:
 
 
 def _check_options(min_bandwidth: float, method: str, folds: int) -> None:
-    if not 0 <= min_bandwidth < math.inf:
+    if not (isinstance(min_bandwidth, Real) and 0 <= min_bandwidth < math.inf):
         raise ValueError(f"min_bandwidth must be finite and not negative, not {min_bandwidth!r}")
     if method not in ("auto", "exact", "search"):
         raise ValueError(f"method must be 'auto', 'exact' or 'search', not {method!r}")
@@ -150,17 +151,20 @@ def _check_bounded(n: int, count: int, per_atom: bool, min_bandwidth: float) -> 
         )
 
 
-def _fixed_bandwidths(bandwidth: Any, rows: int, per_atom: bool) -> Floats:
-    widths = np.asarray(bandwidth, dtype=np.float64)
+def _fixed_bandwidths(bandwidth: Any, points: Floats, per_atom: bool) -> Floats:
+    widths, rows = np.asarray(bandwidth, dtype=np.float64), len(points)
     if widths.shape not in ((), (rows,)) or per_atom:
         raise ValueError(
             f"a fixed bandwidth is one number, or one for each of the {rows} rows, and takes no per_atom; "
             f"got shape {widths.shape} and per_atom={per_atom}"
         )
     widths = np.broadcast_to(widths, rows)
-    wrong = np.flatnonzero(~((widths > 1e-150) & (widths < 1e150)))
-    if wrong.size:
-        raise ValueError(
-            f"bandwidth must lie between 1e-150 and 1e150, but is {widths[wrong[0]]} at row {wrong[0]}"
-        )
+    # A squared distance in bandwidths must not overflow.
+    least = 1e-150 * max(1.0, float(np.linalg.norm(np.ptp(points, axis=0))))
+    refuse_where(
+        ~((widths > least) & (widths < 1e150)),
+        widths,
+        "bandwidth",
+        f"it must lie between {least:.3g} and 1e150",
+    )
     return widths

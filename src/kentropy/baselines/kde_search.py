@@ -15,8 +15,11 @@ from kentropy.kernels.euclidean import EuclideanSpace
 
 # Pairs of point and candidate that one sweep of swaps may score.
 _SWEEP_PAIRS = 1 << 18
+# With more pairs of point and atom than this, a sweep tries only some of the atoms, and there are fewer.
+_FEW_PAIRS = 1 << 16
+# The most rounds, and the gain below which a round is the last.
+_THOROUGH, _BRISK = (12, 1e-3), (8, 3e-3)
 _LLOYD_STEPS = 10
-_ROUNDS = 12
 _TOLERANCE = 1e-4
 # Past this many points, or 64 an atom, the rows are chosen on a random part of them.
 _SEARCH_POINTS = 8192
@@ -35,13 +38,14 @@ def search(sample: Sample, n: int, rule: BandwidthRule, rng: np.random.Generator
         found = search(Sample(sample.points[part], masses / masses.sum()), n, part_rule, rng)
         return replace(found, rows=part[found.rows], log_likelihood=-math.inf)
     best = refit(sample, _spread_out(sample, n, rule, rng), rule, _TOLERANCE, 4)
-    for _ in range(_ROUNDS):
+    rounds, least_gain = _THOROUGH if count * n <= _FEW_PAIRS else _BRISK
+    for _ in range(rounds):
         before = best.log_likelihood
         for move in _centred, _swapped:
-            trial = refit(sample, move(sample, best, rule, rng), rule, _TOLERANCE, 4)
+            trial = refit(sample, move(sample, best, rule, rng), rule, _TOLERANCE, 2)
             if trial.log_likelihood > best.log_likelihood:
                 best = trial
-        if best.log_likelihood - before < 10 * _TOLERANCE:
+        if best.log_likelihood - before < least_gain:
             break
     return best
 
@@ -53,8 +57,7 @@ def _spread_out(sample: Sample, n: int, rule: BandwidthRule, rng: np.random.Gene
     rows = spread_rows(
         lambda rows: np.square(space.take(rows).distances(space)), sample.masses, n, ceiling, rng
     )
-    spread = math.sqrt(np.square(space.nearest(space.take(rows))[1]) @ sample.masses / sample.dimension)
-    coarse = space.coarse(spread)
+    coarse = space.coarse(_spread(sample, rows))
     centres = coarse.points[rows]
     for _ in range(_LLOYD_STEPS):
         owners = coarse.nearest(EuclideanSpace(centres))[0]
@@ -62,9 +65,14 @@ def _spread_out(sample: Sample, n: int, rule: BandwidthRule, rng: np.random.Gene
         totals = np.bincount(owners, sample.masses, n)[:, None]
         np.divide(members @ coarse.points, totals, out=centres, where=totals > 0)
     rows = _snapped(coarse, rows, centres)
-    spread = math.sqrt(np.square(space.nearest(space.take(rows))[1]) @ sample.masses / sample.dimension)
-    widths = np.full(n, max(spread, rule.floor)) if rule.fixed is None else rule.fixed[rows]
+    widths = np.full(n, max(_spread(sample, rows), rule.floor)) if rule.fixed is None else rule.fixed[rows]
     return Mixture(rows, np.full(n, 1 / n), widths)
+
+
+def _spread(sample: Sample, rows: Indices) -> float:
+    """The root mean squared distance, per coordinate, to the nearest of `rows`."""
+    distances = sample.space.nearest(sample.space.take(rows))[1]
+    return math.sqrt(np.square(distances) @ sample.masses / sample.dimension)
 
 
 def _snapped(space: EuclideanSpace, rows: Indices, centres: Floats) -> Indices:
@@ -93,7 +101,10 @@ def _swapped(sample: Sample, mixture: Mixture, rule: BandwidthRule, rng: np.rand
     weights /= weights.sum()
     rows, terms = mixture.rows.copy(), np.empty((n, len(masses)))
     log_density = explain(sample, replace(mixture, weights=weights), terms).log_density
-    trials = np.tile(_candidates(log_density, rows, max(8, _SWEEP_PAIRS // (count * n)), rng), (n, 1))
+    trials = np.tile(_candidates(log_density, rows, max(16, _SWEEP_PAIRS // (count * n)), rng), (n, 1))
+    if count * n > _FEW_PAIRS:
+        # Besides the lightest, which are the cheapest to move, some at random.
+        trials[rng.permutation(np.argsort(weights, kind="stable")[n // 16 :])[max(4, n // 8) :]] = -1
     widths = (
         np.broadcast_to(mixture.bandwidths[:, None], trials.shape)
         if rule.fixed is None

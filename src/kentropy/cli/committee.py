@@ -117,7 +117,9 @@ def _train_and_score(args: argparse.Namespace) -> "Scored":
     if not pool:
         raise ValueError("every document of the pool is among the labelled ones")
     labels = sorted({label for document in labelled for label in document.labels or ()})
-    shown = " ".join(labels[:20]) + " ..." * (len(labels) > 20)
+    shown = " ".join(own if own.isprintable() else repr(own) for own in labels[:20]) + " ..." * (
+        len(labels) > 20
+    )
     _say(args, f"Training on {len(labelled)} documents. Labels in column {column}: {shown}")
     if len(pool) < len(everything):
         _say(

@@ -141,7 +141,9 @@ def _tokens(path: Path, token_column: int | None) -> list[_Rows]:
         rows.name = path.as_posix() if len(documents) == 1 else f"{path.as_posix()}#{number}"
         rows.token_column = column
         rows.tokens = _column(rows, column, "token")
-        if not any(rows.tokens) or 2 * rows.tokens.count(OUTSIDE) > max(len(rows.tokens), 10):
+        if 2 * rows.tokens.count("") > len(rows.tokens) or 2 * rows.tokens.count(OUTSIDE) > max(
+            len(rows.tokens), 10
+        ):
             raise ValueError(
                 f"{path}, line {rows.lines[0]}: column {column} holds no words; choose the token column"
             )

@@ -88,6 +88,8 @@ def _as_stack(members: Any) -> Floats | None:
 
 
 def _as_numbers(member: Any, number: int) -> Floats:
+    if np.ma.is_masked(member):
+        raise ValueError(f"member {number} has masked values: fill them, or leave those tokens out")
     try:
         array = np.asarray(list(member.values()) if isinstance(member, dict) else member)
         if array.dtype.kind == "O":

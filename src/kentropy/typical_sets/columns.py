@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from kentropy.arrays import Floats
 from kentropy.threads import parallel_map, serial_blas, spans
+from kentropy.validation import check_numbers
 
 # Beyond about this many standard deviations a column's map turns logarithmic, which tames heavy tails.
 _LINEAR_RANGE = 4.0
@@ -21,15 +22,12 @@ FEWEST_ROWS = 10
 
 def as_rows(X: ArrayLike, columns: int | None = None) -> Floats:
     """A finite float matrix, with that many columns if given."""
-    rows = np.asarray(X, dtype=float)
+    rows = check_numbers(X, "X")
     rows = rows[:, None] if rows.ndim == 1 else rows
     if rows.ndim != 2 or rows.size == 0:
         raise ValueError(f"X must have shape (rows, columns) and not be empty; its shape is {np.shape(X)}")
     if columns not in (None, rows.shape[1]):
         raise ValueError(f"X has {rows.shape[1]} columns, but the density was fitted on {columns}")
-    if not np.isfinite(rows).all():
-        row, column = np.argwhere(~np.isfinite(rows))[0]
-        raise ValueError(f"X has {rows[row, column]} in row {row}, column {column}")
     return rows
 
 

@@ -15,8 +15,8 @@ from kentropy.typical_sets.coupling import Layers, adam_step, find_gradients
 _LAYER_PAIRS = 3
 _HIDDEN_WIDTH = 32
 _BATCH_ROWS = 128
-# The learning rate for up to this many columns. More columns are overfitted sooner, and learn more slowly.
-_LEARNING_RATE, _FEW_COLUMNS = 2e-2, 10
+# The learning rate, which is lowered with fewer rows or more columns than these, since they overfit sooner.
+_LEARNING_RATE, _MANY_ROWS, _FEW_COLUMNS = 2e-2, 1000, 10
 _STEPS_BETWEEN_CHECKS = 25
 _PATIENCE = 6
 
@@ -91,7 +91,9 @@ def _train(
         for weights, gradient in zip(layers[1:], gradients[1:], strict=True)
     ]
     columns = np.array(training.T, np.float32, order="C")
-    rate = _LEARNING_RATE * min(1.0, (_FEW_COLUMNS / len(columns)) ** 0.5)
+    rate = (
+        _LEARNING_RATE * min(1.0, len(training) / _MANY_ROWS) * min(1.0, (_FEW_COLUMNS / len(columns)) ** 0.5)
+    )
     best, best_quality, best_step = layers.copy_as(np.float64), quality(), 0
     for step, batch in enumerate(random.integers(len(training), size=(steps, _BATCH_ROWS)), 1):
         find_gradients(columns.take(batch, axis=1), layers, workspace, gradients)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kentropy.arrays import Floats
-from kentropy.threads import serial_blas
+from kentropy.threads import serial_blas, spans
 from kentropy.typical_sets.columns import ColumnMap, prepare, robust_mean
 
 _DOUBLINGS = 5
@@ -16,6 +16,8 @@ _ROUNDS = 8
 _ADDED_VARIANCES = (1e-4, 1e-3, 1e-2, 0.03, 0.1, 0.3, 1.0)
 # Components × rows × columns² in one round, past which the mixture stops growing.
 _MOST_WORK = 5e9
+# Whitened coordinates held at a time: few enough to stay in a core's cache.
+_BLOCK_ENTRIES = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -31,13 +33,14 @@ class Gaussians:
     def of(cls, rows: Floats, shares: Floats, added_variance: float) -> Self:
         """From each component's share of each row. Small components lean on the pooled covariance."""
         # A component of one or two rows would only hide them.
-        shares = shares[shares.sum(axis=1) >= min(3, shares.sum(axis=1).max())]
         counts, dimension = shares.sum(axis=1), rows.shape[1]
+        if (small := counts < min(3, counts.max())).any():
+            shares, counts = shares[~small], counts[~small]
         means, scatters = shares @ rows / counts[:, None], np.empty((len(shares), dimension, dimension))
         for mean, share, scatter in zip(means, shares, scatters, strict=True):
             members = np.flatnonzero(share > 1e-6)
-            centred = (rows[members] - mean) * np.sqrt(share[members, None])
-            scatter[:] = centred.T @ centred
+            centred = rows.take(members, axis=0) - mean
+            np.matmul(centred.T * share[members], centred, out=scatter)
         prior_rows = 2 + dimension / 2
         scatters += prior_rows * scatters.sum(axis=0) / counts.sum()
         return cls(
@@ -45,23 +48,28 @@ class Gaussians:
         )
 
     @cached_property
-    def _whitenings(self) -> Floats:
+    def _whitenings(self) -> tuple[Floats, Floats]:
+        """All components' affine whitenings in one matrix, and the log of each one's weighted height."""
         smoothed = self.covariances + self.added_variance * np.eye(self.means.shape[1])
-        return np.linalg.inv(np.linalg.cholesky(smoothed))
+        linear = np.linalg.inv(np.linalg.cholesky(smoothed))
+        heights = np.log(linear.diagonal(axis1=1, axis2=2) / np.sqrt(2 * np.pi)).sum(axis=1)
+        affine = np.concatenate([linear, -linear @ self.means[:, :, None]], axis=2)
+        return np.sqrt(0.5) * affine.reshape(self.means.size, -1), (np.log(self.weights) + heights)[:, None]
 
     def explain(self, rows: Floats) -> tuple[Floats, Floats]:
         """Each row's log-density, and each component's share of each row."""
-        columns, terms = np.ascontiguousarray(rows.T), np.empty((len(self.weights), len(rows)))
-        for mean, whitening, term in zip(self.means, self._whitenings, terms, strict=True):
-            whitened = whitening @ (columns - mean[:, None])
-            term[:] = -0.5 * np.einsum("ij,ij->j", whitened, whitened)
-        log_heights = np.log(self._whitenings.diagonal(axis1=1, axis2=2) / np.sqrt(2 * np.pi)).sum(axis=1)
-        terms += (np.log(self.weights) + log_heights)[:, None]
+        (whitenings, heights), terms = self._whitenings, np.empty((len(self.weights), len(rows)))
+        extended = np.column_stack([rows, np.ones(len(rows))])
+        for span in spans(len(rows), max(256, _BLOCK_ENTRIES // len(whitenings))):
+            whitened = (whitenings @ extended[span].T).reshape(*self.means.shape, -1)
+            terms[:, span] = heights - np.einsum("kij,kij->kj", whitened, whitened)
         peaks = terms.max(axis=0)
+        terms -= peaks
         # The floor keeps exp off its slow path for results that underflow.
-        shares = np.exp(np.maximum(terms - peaks, -100.0))
+        shares = np.exp(np.maximum(terms, -100.0, out=terms), out=terms)
         totals = shares.sum(axis=0)
-        return peaks + np.log(totals), shares / totals
+        shares /= totals
+        return peaks + np.log(totals), shares
 
     def refined(self, rows: Floats) -> Self:
         """After one round of expectation-maximisation."""
