@@ -28,8 +28,8 @@ class DPP:
     """
 
     def __init__(self, L: Any, *, quality: Any = None) -> None:
-        if len(shape := getattr(L, "shape", ())) == 2:
-            check_table("decomposing L", shape[0], shape[1], "use DPP.from_features")
+        if getattr(L, "ndim", 0) == 2:
+            check_table("decomposing L", L.shape[0], L.shape[1], "use DPP.from_features")
         matrix = _matrix(L, "L")
         if matrix.shape[0] != matrix.shape[1]:
             raise ValueError(f"L must be square, not {matrix.shape}; for features use DPP.from_features")
