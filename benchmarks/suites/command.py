@@ -78,7 +78,7 @@ def _reading(path: Path, rows: int) -> Row:
     if suffix in _READERS:
         row.baseline = "pandas, mean-filled" + (", cells kept as text" if suffix == "csv" else "")
         theirs = timed(lambda: _with_pandas(_READERS[suffix](path)), budget=1, warm=rows < 10_000)
-        row.baseline_seconds = theirs.seconds
+        row.baseline_seconds, row.target = theirs.seconds, 2
     return row
 
 
@@ -105,9 +105,10 @@ def _tables(folder: Path) -> Iterator[Row]:
         peak_mb(lambda: features(frame.drop(columns="name"))),
         baseline="pandas, mean-filled",
         baseline_seconds=theirs.seconds,
+        target=2,
     )
-    run = command(["diverse", path, "-n", "256", "--method", "fast"])
-    script = python(["-c", _SCRIPT, path, "256"])
+    run = _quickest("diverse", path, "-n", "256", "--method", "fast")
+    script = min((python(["-c", _SCRIPT, path, "256"]) for _ in range(3)), key=lambda run: run.seconds)
     yield Row(
         "diverse, fast",
         "command",
@@ -116,6 +117,7 @@ def _tables(folder: Path) -> Iterator[Row]:
         run.peak_mb,
         baseline="a pandas and fpsample script",
         baseline_seconds=script.seconds,
+        target=2,
     )
 
 

@@ -182,6 +182,7 @@ def test_a_function_gets_cells_records_or_rows(tmp_path):
         ("a.npz", ["1,2"], None, "as a sparse matrix"),
         ("a.csv", ["0,1,2,3", "1,0,1,2"], "distances", "2 rows and 4 columns"),
         ("a.csv", ["0,1,2", "1,0,1", "2,5,0"], "distances", "symmetric"),
+        ("a.csv", ["a,b,c"], "distances", "a header but no data rows"),
         ("a.csv", ["id,stars", "1,5", "2,3"], "tfidf", "holds words"),
         ("a.csv", ["[1.5, 2, 3]", "[4, 5.5, 6]"], "cosine", "split across columns"),
         ("a.sdf", [], None, "no data rows"),

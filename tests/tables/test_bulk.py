@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kentropy.tables import read
+from kentropy.tables import delimited, read
 from kentropy.tables.encode import features
 from kentropy.tables.table import LazyText
 
@@ -44,11 +44,11 @@ IRREGULAR = {
 }
 
 
-def outcome(path, bulk_bytes):
+def outcome(path, bulk_rows):
     """Whether it was read in bulk, and everything that came of it."""
     found, in_bulk = [], False
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(read, "BULK_BYTES", bulk_bytes)
+        patch.setattr(delimited, "BULK_ROWS", bulk_rows)
         try:
             table = read.read_table(path)
             in_bulk = isinstance(table.columns[0], LazyText)

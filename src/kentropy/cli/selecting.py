@@ -118,8 +118,8 @@ def _report(goal: str, job: Job, selection: Selection) -> dict[str, Any]:
     if args.quiet and not args.json:
         return {}
     job.say(f"Picked {count:,} row(s); method {args.method}, {kernel_text(selection.kernel)}")
-    if args.method in SOLVERS and (replaceable := replaceable_rows(job.data.objects)) is not None:
-        passed = replaceable.sum() - replaceable[selection.indices].sum()
+    replaceable = replaceable_rows(job.data.objects) if args.method in SOLVERS else None
+    if replaceable is not None and (passed := replaceable.sum() - replaceable[selection.indices].sum()):
         job.say(f"  passed over {passed:,} row(s) with blanks, which complete rows resemble")
     if count < args.n:
         job.say(f"  fewer than {args.n:,}: the other rows are copies, or would get no weight")

@@ -14,23 +14,23 @@ from kentropy.tables.layout import table_from_rows
 from kentropy.tables.table import Options, Table
 
 _SNIFFED_LINES = 100
-# Each column costs several queries.
-_MOST_BULK_COLUMNS = 200
+# With fewer rows, starting DuckDB and querying each column take longer than they save.
+BULK_ROWS = 50_000
 _LONGEST_CELL = 2**31 - 1
 # A whole cell such as -1.234,5, which the sniffer would split at the comma.
 _DECIMAL_COMMA = re.compile(r"(?<![^;\t|\n])([^\w,;\t|\n]*\d[\d. \xa0]*),(?=\d[^,;\t|\n]*(?:[;\t|\n]|$))")
 
 
-def read_delimited(stream: Iterator[str], options: Options, large: Path | None = None) -> Table:
-    """`large` is the stream's file, if that is plain UTF-8 and long enough to be worth reading in bulk."""
+def read_delimited(stream: Iterator[str], options: Options, path: Path | None = None) -> Table:
+    """`path` is the stream's file, if that is plain UTF-8."""
     head = list(islice(stream, _SNIFFED_LINES))
     refuse_binary("".join(head[:1]))
     separator = options.separator or _sniff([line.rstrip("\r\n") for line in head if line.strip()])
     # In "a, b, c" the spaces belong to the separator.
     spaced = all(line.count(separator) == line.count(f"{separator} ") for line in head[:3])
     spaced = separator == " " or (spaced and any(separator in line for line in head[:3]))
-    in_bulk = large and not spaced and head and head[0].count(separator) < _MOST_BULK_COLUMNS
-    body_reader = partial(read_body, large, separator) if large and in_bulk else None
+    long = path and path.stat().st_size * len(head) > BULK_ROWS * sum(map(len, head))
+    body_reader = partial(read_body, path, separator) if path and long and not spaced else None
     return table_from_rows(_rows(chain(head, stream), separator, spaced), options, separator, body_reader)
 
 

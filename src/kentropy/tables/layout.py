@@ -32,7 +32,7 @@ def table_from_rows(
     head = list(islice(rows, _HEAD_ROWS))
     if not head:
         raise ValueError("it is empty")
-    texts = [[fold(cell_text(cell)) for cell in row] for row in head]
+    texts = [list(map(fold, row if separator else map(cell_text, row))) for row in head]
     start = _count_titles(texts)
     while _is_remark(texts[start:]):
         start += 1

@@ -7,7 +7,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -20,7 +20,6 @@ from kentropy.tables.table import TEXT, Cells, Options, Table
 from kentropy.tables.workbooks import read_workbook
 
 STANDARD_INPUT = "-"
-BULK_BYTES = 4_000_000
 _UTF8 = ("utf-8", "utf8")
 
 
@@ -90,8 +89,8 @@ def _read_records(path: Path, options: Options) -> Table:
         lines = chain([first], chain.from_iterable(batches()))
         named_json = {".json", ".jsonl", ".ndjson"} & {suffix.lower() for suffix in path.suffixes[-2:]}
         is_json = (named_json and path.suffix.lower() != ".csv") or first.startswith(('{"', "[{"))
-        large = path if size >= BULK_BYTES and options.encoding.lower() in _UTF8 else None
-        return _read_json(lines, options) if is_json else read_delimited(lines, options, large)
+        plain = path if size and options.encoding.lower() in _UTF8 else None
+        return _read_json(lines, options) if is_json else read_delimited(lines, options, plain)
 
 
 def _read_json(lines: Iterator[str], options: Options) -> Table:
@@ -114,7 +113,8 @@ def _read_json(lines: Iterator[str], options: Options) -> Table:
     names = dict.fromkeys(chain.from_iterable(records))
     if len(names) * len(records) > max(10**7, 100 * sum(map(len, records))):
         raise ValueError(f"its records share too few keys to be a table: there are {len(names):,} in all")
-    return Table.of({name: [record.get(name) for record in records] for name in names}, options)
+    columns = [np.fromiter(map(dict.get, records, repeat(name)), object, len(records)) for name in names]
+    return Table(list(names), columns, options)
 
 
 def _read_parquet(path: Path, options: Options) -> Table:

@@ -29,6 +29,8 @@ def _read_matrix(path: Path, columns: Columns, options: Options) -> tuple[Table,
         return Table.of({"object": range(len(table))}, options), table.matrix
     if options.header is None and not any(table.header):
         table = _with_header(table)
+    if not len(table):
+        raise ValueError(f"cannot read {path}: it has a header but no data rows")
     names = table.chosen(columns)
     if columns is None and len(names) > len(table):
         names = _named_by_rows(table) or (names[1:] if len(names) == len(table) + 1 else names)
@@ -56,7 +58,7 @@ def _with_header(table: Table) -> Table:
 def _named_by_rows(table: Table) -> list[str]:
     """The matrix's columns in the order of its rows, if a column of labels names one for each row."""
     known = set(table.names)
-    for name, first in zip(table.names, table.rows([0])[0] if len(table) else [], strict=False):
+    for name, first in zip(table.names, table.rows([0])[0] if len(table) else (), strict=False):
         if cell_text(first).strip() in known and not possible_marks(name):
             labels = [label.strip() for label in table.texts(name)]
             if len(known.intersection(labels) - {name}) == len(labels):
