@@ -70,3 +70,8 @@ def test_a_gross_outlier_and_copies_hide_no_outlier(model, seed):
 @pytest.mark.parametrize("rows", [np.zeros((30, 2)), np.arange(30.0), np.eye(30, 80)])
 def test_degenerate_data_has_a_finite_density(model, rows):
     assert np.isfinite(fit_density(rows.reshape(30, -1), model, 0).score_samples(rows)).all()
+
+
+def test_a_large_table_is_scored_nearly_as_by_its_true_density():
+    rows, truth = banana(25_000, 0)
+    assert 0 < np.mean(truth - cross_fitted_log_densities(rows)) < 0.05

@@ -108,7 +108,7 @@ def _output(table: Table, typical: TypicalSet, log_densities: Floats, every_row:
         rows = np.argsort(-scores, kind="stable")
         rows = rows[~typical.contains(log_densities)[rows]]
     measures = typical.verdicts, typical.atypicality, typical.p_values, typical.rates
-    columns = [rows.tolist(), *(measure(log_densities)[rows].tolist() for measure in measures)]
+    columns = [rows.tolist(), *(measure(log_densities[rows]).tolist() for measure in measures)]
     body = [[*ours, *theirs] for *ours, theirs in zip(*columns, table.rows(rows), strict=True)]
     return Output(unique_names([*_OWN_COLUMNS, *table.names]), body, table.separator is not None)
 

@@ -56,7 +56,7 @@ def fit_with_held_out(
 
 
 def cross_fitted_log_densities(X: ArrayLike, model: str = "mixture", seed: int = 0) -> Floats:
-    """Each row's log-density under a fit to the other four fifths. Copies of a row are left out with it."""
+    """Each row's log-density under a fit to the other folds. Copies of a row are left out with it."""
     rows = _fittable(X)
     as_bytes = np.ascontiguousarray(rows).view(f"V{rows[0].nbytes}")[:, 0]
     distinct, copies = np.unique(as_bytes, return_inverse=True)
@@ -64,7 +64,9 @@ def cross_fitted_log_densities(X: ArrayLike, model: str = "mixture", seed: int =
     # With few distinct rows, as in a table of categories, how often each occurs is the whole of the density.
     if len(distinct) < max(2 * FEWEST_ROWS, len(rows) // 10):
         copies = np.arange(len(rows))
-    folds = (random.permutation(copies.max() + 1) % _FOLDS)[copies]
+    # Half of a large table is already more than a density is fitted on.
+    count = 2 if copies.max() >= 2 * _MOST_FITTED_ROWS else _FOLDS
+    folds = (random.permutation(copies.max() + 1) % count)[copies]
     log_densities = np.empty(len(rows))
 
     def score(fold: int) -> None:
@@ -72,5 +74,5 @@ def cross_fitted_log_densities(X: ArrayLike, model: str = "mixture", seed: int =
         log_densities[left_out] = fit_density(rows[~left_out], model, seed).score_samples(rows[left_out])
 
     with serial_blas():
-        parallel_map(score, np.unique(folds).tolist(), "Fitting densities")
+        parallel_map(score, range(min(count, folds.max() + 1)), "Fitting densities")
     return log_densities
