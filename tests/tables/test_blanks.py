@@ -40,6 +40,12 @@ def test_a_cluster_that_lacks_a_column_is_still_represented(job):
     assert job(pd.DataFrame(values), 6).indices.min() < 40
 
 
+def test_what_is_derived_from_the_matrix_carries_no_marks():
+    matrix = features(blanked(0, 3))[0]
+    assert matrix.replaceable.any() and matrix[::-1].replaceable is None
+    assert type(2 * matrix) is np.ndarray and isinstance(matrix.sum(), float)
+
+
 def test_a_row_with_a_blank_is_picked_when_it_is_kept_heavy_good_or_needed():
     frame = blanked(0, 3, rows=40)
     row = int(features(frame)[0].replaceable.argmax())

@@ -133,6 +133,22 @@ def test_pandas_and_polars_agree_with_plain_cells():
     assert kinds(pd.DataFrame({"grade": pd.Categorical([1, 5, 9, 5])})) == {"grade": "category"}
 
 
+def test_categories_time_zones_and_an_index_are_read_alike_from_both_libraries():
+    labels, times = ["b", None, "a", "b"] * 3, [datetime(2020, 1, 1, hour) for hour in range(12)]
+    zoned = pd.DatetimeIndex(times, tz="Asia/Tokyo")
+    ours = pd.DataFrame({"kind": pd.Categorical(labels), "when": zoned}, index=range(12, 0, -1))
+    theirs = pl.DataFrame({"kind": labels, "when": times}, {"kind": pl.Categorical, "when": pl.Datetime})
+    expected = features(Table.of({"kind": labels, "when": times}))[0]
+    for frame in (ours, theirs.with_columns(pl.col("when").dt.replace_time_zone("Asia/Tokyo"))):
+        np.testing.assert_allclose(features(frame)[0], expected, atol=1e-9)
+
+
+@pytest.mark.parametrize(("copies", "kind"), [(1, "ID"), (3, "category")])
+def test_a_long_column_is_an_id_only_if_it_hardly_repeats(copies, kind):
+    labels = [f"K{row // copies}" for row in range(21_000)]
+    assert kinds(pd.DataFrame({"label": labels, "x": np.sqrt(range(21_000))}))["label"] == kind
+
+
 def clusters(seed, rows=400):
     random = np.random.default_rng(seed)
     member = random.integers(4, size=rows)

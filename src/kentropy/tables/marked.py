@@ -1,5 +1,7 @@
 """An encoded table that tells the solvers which of its rows need not be picked."""
 
+from typing import Any
+
 import numpy as np
 
 from kentropy.arrays import Floats, Mask
@@ -12,6 +14,10 @@ class EncodedRows(np.ndarray):
     """
 
     replaceable: Mask | None = None
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        """Arithmetic gives plain arrays and numbers."""
+        return array[()] if return_scalar else np.asarray(array)
 
 
 def marked(matrix: Floats, replaceable: Mask) -> Floats:
