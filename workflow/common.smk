@@ -1,19 +1,25 @@
 # Validates the config before any job starts, and names what the rule files share.
 
+import sys
+
 from snakemake.exceptions import WorkflowError
 
 from kentropy.pipeline import layout
 from kentropy.pipeline.batches import sample_memory_mb, sample_minutes
-from kentropy.pipeline.config import load_schema, resolve_config
+from kentropy.pipeline.config import check_file, load_schema, resolve_config
 from kentropy.pipeline.datasets import index_datasets, user_files
+from kentropy.pipeline.manifest import write_manifest
 from kentropy.pipeline.plan import Plan
 from kentropy.pipeline.sweep import Sweep
 from kentropy.pipeline.upkeep import claim_folder, is_left_out, set_aside_removed, stored_task_hash
+from kentropy.pipeline.verdict import failures
 
 WORKFLOW = Path(workflow.basedir, "workflow")
 ENVIRONMENT = str(Path(workflow.basedir, "environment.yml"))
 
 try:
+    for path in workflow.configfiles:
+        check_file(path)
     config.update(resolve_config(config, load_schema(WORKFLOW / "schemas")))
     DATASETS = index_datasets(config["datasets"])
     SWEEPS = {name: Sweep(entry, config["grid"]) for name, entry in DATASETS.items()}
@@ -40,6 +46,13 @@ def if_stale(result, task):
     That folder is younger than every result: it is either new, or was touched when the last run ended.
     """
     return ancient(".snakemake") if stored_task_hash(result) == task["task_hash"] else ".snakemake"
+
+
+def finish_run(report_task):
+    """Failures are repeated here, since other output may have pushed them out of view."""
+    Path(".snakemake").touch()  # See if_stale.
+    for failure in failures(write_manifest(plan, SWEEPS, report_task)):
+        print(failure, file=sys.stderr)
 
 
 def sweep(wildcards):

@@ -72,6 +72,7 @@ def test_a_range_rises_from_end_to_end(first, ratio, count, spacing):
         ("gird: {}", "unknown key 'gird'. Did you mean 'grid'"),
         ("grid: {sclaes: [1]}", "config.grid: unknown key 'sclaes'. Did you mean 'scales'"),
         ("grid: {scales: [1, -2]}", r"config.grid.scales\[1\]: -2"),
+        ("grid: {scales: 0.3}", r"config.grid.scales: give a list, as in \[0.3\]"),
         ("grid: {scales: [.nan]}", "not a finite number"),
         ("grid: {sizes: [2.5]}", "2.5 is not of type 'integer'"),
         ("grid: {scales: {from: 0, to: 1, count: 3, spacing: log}}", "positive ends"),

@@ -7,9 +7,9 @@ import pytest
 from kentropy.datasets.build import build_sample
 from kentropy.figures.grid import draw_divergence, draw_effective_count
 from kentropy.figures.style import house_style, save_figure
-from kentropy.pipeline.batches import Cell
 from kentropy.pipeline.config import load_schema, resolve_config
 from kentropy.pipeline.layout import workflow_home
+from kentropy.pipeline.selections import Cell
 from kentropy.pipeline.tabulate import join_parts, save_part, save_tables
 from kentropy.studies import grid, worked_example
 from kentropy.studies.cells import solve_cells

@@ -85,6 +85,19 @@ def test_a_misspelt_key_stops_the_run_before_any_job(fresh):
     assert not (fresh.path / "results").exists()
 
 
+@pytest.mark.parametrize(
+    ("text", "arguments", "words"),
+    [
+        ("grid:\n  sizes: [1]\n seeds: [0]\n", [], 'in "config.yaml", line 3'),
+        ("grid: {sizes: [1]}\ngrid: {}\n", [], """'grid' is given a second time in "config.yaml", line 2"""),
+        ("grid: {}", ["--configfile", "config.yaml", "sweep"], "no config file sweep. Targets go before"),
+    ],
+)
+def test_a_config_that_cannot_be_read_is_named_with_its_place(fresh, text, arguments, words):
+    (fresh.path / "config.yaml").write_text(text)
+    assert words in fresh.run(*arguments, status=2)
+
+
 def test_a_bad_data_set_is_named_and_costs_the_others_nothing(finished, reference):
     finished.configure([{"name": "gone", "file": "gone.csv"}, {"name": "line", "file": "line.csv"}])
     assert "Data set gone was left out" in finished.run("sweep", status=1)

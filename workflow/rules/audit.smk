@@ -1,11 +1,8 @@
 # The report, and the manifest that `kentropy audit` starts from.
 
-import sys
 from uuid import uuid4
 
-from kentropy.pipeline.manifest import write_manifest
 from kentropy.pipeline.report import report_task
-from kentropy.pipeline.verdict import failures
 
 REPORT_TASK = report_task(config)
 plan.summaries.append(layout.REPORT)
@@ -15,19 +12,12 @@ if not Path(layout.MANIFEST).exists():
     plan.requests.append(MANIFEST_REQUEST)
 
 
-def finish_run():
-    """Failures are repeated here, since other output may have pushed them out of view."""
-    Path(".snakemake").touch()  # See if_stale.
-    for failure in failures(write_manifest(plan, SWEEPS, REPORT_TASK)):
-        print(failure, file=sys.stderr)
-
-
 onsuccess:
-    finish_run()
+    finish_run(REPORT_TASK)
 
 
 onerror:
-    finish_run()
+    finish_run(REPORT_TASK)
 
 
 rule request_manifest:

@@ -44,6 +44,7 @@ def run(args: argparse.Namespace) -> int:
         print("\n".join(describe_defaults(load_schema(workflow_home() / "workflow" / "schemas"))).lstrip())
         return 0
     if args.init is None:
+        _check_configs(args.forwarded)
         # Snakemake takes over this process, so that signals reach it directly.
         os.execv(sys.executable, snakemake_command(args.forwarded))
     if args.forwarded:
@@ -54,6 +55,19 @@ def run(args: argparse.Namespace) -> int:
         path.write_bytes((workflow_home() / _STARTERS[args.init]).read_bytes())
     print("Wrote config.yaml. Edit it, then: kentropy run", file=sys.stderr)
     return 0
+
+
+def _check_configs(arguments: list[str]) -> None:
+    from kentropy.pipeline.config import check_file
+
+    parser = argparse.ArgumentParser("kentropy run", add_help=False, allow_abbrev=False)
+    parser.add_argument("--configfile", "--configfiles", nargs="*", default=[])
+    parser.add_argument("--directory", "-d", default=".")
+    given = parser.parse_known_args(arguments)[0]
+    for path in given.configfile or Path(given.directory).glob("config.yaml"):
+        if not Path(path).exists():
+            raise ValueError(f"there is no config file {path}. Targets go before --configfile")
+        check_file(path)
 
 
 def snakemake_command(arguments: list[str]) -> list[str]:

@@ -4,23 +4,14 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 from kentropy.pipeline.datasets import GRID_KEYS, Entry, rough_shape
+from kentropy.pipeline.selections import Cell
 
 MAX_CELLS = 2_000_000
 _MAX_THREADS = 8
 _SECONDS_PER_THREAD = 5
-
-
-class Cell(NamedTuple):
-    """`grid_scale` is ℓ as the config gives it, in `scale_unit`."""
-
-    scale_unit: str
-    grid_scale: float
-    n: int
-    method: str
-    seed: int
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,25 @@ def load_schema(folder: Path) -> Schema:
     return {"type": "object", "properties": main_first}
 
 
+def check_file(path: str | Path) -> None:
+    """Snakemake does not say where YAML is broken, and of a key that is given twice it drops the first."""
+    try:
+        with Path(path).open("rb") as stream:
+            yaml.load(stream, _StrictLoader)
+    except yaml.YAMLError as error:
+        raise ValueError(f"the config is not valid YAML: {' '.join(str(error).split())}") from None
+
+
+class _StrictLoader(yaml.BaseLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if (name := str(key.value)) in seen:
+                raise yaml.YAMLError(f"{name!r} is given a second time {key.start_mark}")
+            seen.add(name)
+        return super().construct_mapping(node, deep)
+
+
 def resolve_config(value: Any, schema: Schema, place: str = "config") -> Any:
     """A validated copy with defaults filled in, ranges expanded and text such as `1e-3` read as a number."""
     resolved = _resolve(value, schema, place)
@@ -76,6 +95,8 @@ def _resolve(value: Any, schema: Schema, place: str) -> Any:
             value = _expand_range(value, "integer" in _types(schema["items"]), place)
         if isinstance(value, list):
             return [_resolve(item, schema["items"], f"{place}[{at}]") for at, item in enumerate(value)]
+        if isinstance(value, str | int | float) and schema["type"] == "array":
+            raise ValueError(f"{place}: give a list, as in [{value}]")
     return _resolve_number(value, _types(schema), place)
 
 

@@ -3,12 +3,22 @@
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from kentropy.pipeline.jobs import write_text
 from kentropy.pipeline.layout import FORMAT_VERSION
 
 Record = dict[str, Any]
+
+
+class Cell(NamedTuple):
+    """`grid_scale` is ℓ as the config gives it, in `scale_unit`."""
+
+    scale_unit: str
+    grid_scale: float
+    n: int
+    method: str
+    seed: int
 
 
 def write_selections(path: str | Path, header: Mapping[str, Any], cells: Iterable[Record]) -> None:

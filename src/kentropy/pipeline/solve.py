@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from kentropy.datasets.samples import load_sample
-from kentropy.pipeline.batches import Cell
 from kentropy.pipeline.jobs import file_sha256
 from kentropy.pipeline.layout import removed_path, sample_path, selections_path
-from kentropy.pipeline.selections import Record, read_selections, write_selections
+from kentropy.pipeline.selections import Cell, Record, read_selections, write_selections
 
 
 def solve_batch(sample_file: str, task: Mapping[str, Any], output: str) -> None:

@@ -13,6 +13,7 @@ from kentropy.audit.samples import Sample
 from kentropy.audit.scores import Choice, Data, equal, euclidean, log_typicality
 from kentropy.audit.selections import kkt_problems, shape_problems
 from kentropy.audit.studies.evidence import Checks, Evidence, divergence_of
+from kentropy.progress import track
 
 _RIDGE = 0.1
 
@@ -61,20 +62,26 @@ def _runs(table: Table, evidence: Evidence) -> None:
 
     grid = {name: grouped(cells, "grid_scale", "n", "seed") for name, cells in evidence.cells.items()}
     ledger = evidence.ledger
+
+    def check(position: int, row: Row, place: str) -> None:
+        cells = grid[row["dataset"]][float(row["grid_scale"]), int(row["n"]), int(row["seed"])]
+        check_row(table, position, {"scale": cells[0]["scale"]}, ledger)
+        if row["refused"] or (compared := opened(row["dataset"])) is None:
+            return
+        if problems := _selection_problems(row, compared, cells):
+            ledger.record("selections rescored", table.file, place, problems)
+            return
+        measures, kkt = measured(compared, row["indices"], row["masses"], cells[0]["scale"])
+        check_row(table, position, measures, ledger)
+        if row["weights"] == "refitted" or row["method"] == "coreset":
+            ledger.record("KKT conditions", table.file, place, kkt)
+
     accept_settings(table, "grid_scale", "n", "seed", "indices", "masses")
-    for position, row in enumerate(table.rows):
-        with ledger.reading(table.file, place := row_label(position)):
-            cells = grid[row["dataset"]][float(row["grid_scale"]), int(row["n"]), int(row["seed"])]
-            check_row(table, position, {"scale": cells[0]["scale"]}, ledger)
-            if row["refused"] or (compared := opened(row["dataset"])) is None:
-                continue
-            if problems := _selection_problems(row, compared, cells):
-                ledger.record("compared selections rescored", table.file, place, problems)
-                continue
-            measures, kkt = measured(compared, row["indices"], row["masses"], cells[0]["scale"])
-            check_row(table, position, measures, ledger)
-            if row["weights"] == "refitted" or row["method"] == "coreset":
-                ledger.record("KKT conditions", table.file, place, kkt)
+    with track(f"Auditing {table.file}", len(table.rows)) as advance:
+        for position, row in enumerate(table.rows):
+            with ledger.reading(table.file, row_label(position)):
+                check(position, row, row_label(position))
+            advance(1)
 
 
 def _selection(indices: str, masses: str) -> tuple[list[int], list[float]]:
