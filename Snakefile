@@ -34,6 +34,7 @@ rule all:
     input:
         rules.judge_all.output,
         rules.judge_all.input,
+        plan.result_files(),
         plan.requests,
     message:
         "Everything is in results/"

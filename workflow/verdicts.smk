@@ -3,7 +3,8 @@
 SAMPLES = [layout.sample_path(name) for name in DATASETS]
 
 for target, results in {
-    "all": [*plan.result_files(), *plan.summaries],
+    # The report waits for every result. Naming them all would bury the verdict under their paths.
+    "all": [*SAMPLES, layout.table_path("claims"), *plan.summaries],
     "tables": [*SAMPLES, *(path for step in plan.studies for path in step.outputs())],
     "sweep": [*SAMPLES, *map(layout.selections_path, DATASETS), *plan.topic_files("grid")],
 }.items():

@@ -90,6 +90,7 @@ def test_a_misspelt_key_stops_the_run_before_any_job(fresh):
     [
         ("grid:\n  sizes: [1]\n seeds: [0]\n", [], 'in "config.yaml", line 3'),
         ("grid: {sizes: [1]}\ngrid: {}\n", [], """'grid' is given a second time in "config.yaml", line 2"""),
+        ("# grid: {}", [], "config.yaml has no keys"),
         ("grid: {}", ["--configfile", "config.yaml", "sweep"], "no config file sweep. Targets go before"),
     ],
 )

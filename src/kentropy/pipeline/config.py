@@ -38,11 +38,15 @@ def load_schema(folder: Path) -> Schema:
 
 def check_file(path: str | Path) -> None:
     """Snakemake does not say where YAML is broken, and of a key that is given twice it drops the first."""
+    if Path(path).suffix == ".json":
+        return
     try:
-        with Path(path).open("rb") as stream:
-            yaml.load(stream, _StrictLoader)
-    except yaml.YAMLError as error:
-        raise ValueError(f"the config is not valid YAML: {' '.join(str(error).split())}") from None
+        with Path(path).open(encoding="utf-8") as stream:
+            sections = yaml.load(stream, _StrictLoader)
+    except (yaml.YAMLError, UnicodeDecodeError) as error:
+        raise ValueError(f"{path} is not valid YAML in UTF-8: {' '.join(str(error).split())}") from None
+    if not isinstance(sections, dict):
+        raise ValueError(f"{path} has no keys; to use every default, delete it or write {{}} in it")
 
 
 class _StrictLoader(yaml.BaseLoader):
