@@ -77,7 +77,7 @@ def find_candidates(
     rows are too few. Otherwise exactly n rows are due, and copies make up the number.
 
     A `replaceable` row is not picked, unless it is kept, has more than the median mass or quality, or its
-    group would be left with no choice. Its mass still counts: a coreset has it in a group with no quota.
+    group would be left with no choice. It joins a further group with no quota, so its mass still counts.
     """
     total = len(space)
     n, kept = check_count(n, total), _read_keep(keep, total)
@@ -122,9 +122,7 @@ def find_candidates(
     if replaceable is not None:
         others = np.bincount(labels[chosen & ~replaceable], minlength=len(counts))
         passed = chosen & replaceable & (others > counts)[labels]
-        if masses is None:
-            chosen &= ~passed
-        elif passed.any():
+        if passed.any():
             labels, counts = np.where(passed, len(counts), labels), np.append(counts, 0)
     rows = np.flatnonzero(chosen)
     position = np.maximum(np.cumsum(chosen) - 1, 0)
