@@ -15,5 +15,5 @@ def test_each_point_is_what_the_job_gives_at_that_size(command, job, score):
 def test_the_curve_reaches_zero_at_every_row_and_is_drawn(command):
     records = command("curve data.csv --sizes 60,5 --plot curve.svg").records
     assert float(records[0]["divergence"]) > 0 == float(records[1]["divergence"])
-    assert "rows picked" in Path("curve.svg").read_text()
+    assert "Rows picked" in Path("curve.svg").read_text()
     assert "not 61" in command("curve data.csv --sizes 61").err
