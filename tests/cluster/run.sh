@@ -73,5 +73,7 @@ sweep() { kentropy run sweep --configfile "$root/tests/cluster/sweep.yaml" "$@";
 
 completed=$(grep -c JobState=COMPLETED "$work/jobs.txt")
 ((completed > 0))
-diff --recursive "$work/local/results" "$work/cluster/results"
+# Each manifest records the batch size that its run was given.
+diff --recursive --ignore-matching-lines '^ *"batch_seconds": ' "$work/local/results" "$work/cluster/results"
+kentropy audit "$work/cluster/results"
 echo "$completed Slurm jobs gave the same samples, selections, tables and figures as a local run."
