@@ -58,15 +58,7 @@ def _widest_star(space: Space, scale: float) -> float:
     isolated = np.flatnonzero(space.nearest(space.take(landmarks))[1] > 2 * scale)
     if len(isolated) < _SMALLEST_STAR // 2:
         return 0.0
-    probes = _at_most(isolated, _PROBES)
-
-    def nearest_other(span: slice) -> tuple[Indices, Floats]:
-        block = space.take(probes[span]).distances(space)
-        block[np.arange(len(block)), probes[span]] = np.inf
-        return block.argmin(axis=1), block.min(axis=1)
-
-    found = parallel_map(nearest_other, spans(len(probes), 4))
-    hubs, arms = (np.concatenate(part) for part in zip(*found, strict=True))
+    hubs, arms = _nearest_others(space, _at_most(isolated, _PROBES))
     votes = np.bincount(hubs[(arms > 2 * scale) & (arms < np.inf)], minlength=1)
     widest = 0.0
     for hub in np.argsort(-votes, kind="stable")[: min(16, np.count_nonzero(votes))]:
@@ -74,6 +66,24 @@ def _widest_star(space: Space, scale: float) -> float:
         for radius in np.quantile(arms[(hubs == hub) & (arms < np.inf)], [0.5, 1.0]) * [1.05, 1.2]:
             widest = max(widest, _star_spacing(space, reach, radius, scale))
     return widest
+
+
+def _nearest_others(space: Space, rows: Indices) -> tuple[Indices, Floats]:
+    """For each of `rows`, the nearest other row and its distance."""
+    probes = space.take(rows)
+
+    def look(span: slice) -> tuple[Indices, Floats]:
+        block = probes.distances(space.take(span))
+        inside = np.flatnonzero((span.start <= rows) & (rows < span.stop))
+        block[inside, rows[inside] - span.start] = np.inf
+        which = block.argmin(axis=1)
+        return span.start + which, block[np.arange(len(rows)), which]
+
+    which, distances = (
+        np.array(part) for part in zip(*parallel_map(look, space.row_spans(len(rows))), strict=True)
+    )
+    best = distances.argmin(axis=0), np.arange(len(rows))
+    return which[best], distances[best]
 
 
 def _star_spacing(space: Space, reach: Floats, radius: float, scale: float) -> float:
