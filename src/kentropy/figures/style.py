@@ -94,13 +94,15 @@ def notice(text: str) -> Figure:
 
 
 def method_styles(methods: Sequence[str]) -> dict[str, dict[str, Any]]:
-    """`color` and `marker` for each method. Diverse, coreset and random look the same in every figure."""
+    """Options of `plot` for each method. Diverse, coreset and random look the same in every figure."""
     others = [method for method in dict.fromkeys(methods) if method not in _OWN_METHODS]
     colours, markers = PALETTE[2:-1], MARKERS[2:]
-    looks = _OWN_METHODS | {
-        method: (colours[at % len(colours)], markers[at % len(markers)]) for at, method in enumerate(others)
-    }
-    return {method: {"color": looks[method][0], "marker": looks[method][1]} for method in methods}
+    looks = {method: {"color": colour, "marker": marker} for method, (colour, marker) in _OWN_METHODS.items()}
+    for at, method in enumerate(others):
+        looks[method] = {"color": colours[at % len(colours)], "marker": markers[at % len(markers)]}
+        # A colour's second use is told apart by its line.
+        looks[method]["linestyle"] = "-" if at < len(colours) else ":"
+    return {method: looks[method] for method in methods}
 
 
 def literal(text: object) -> str:
