@@ -19,18 +19,12 @@ if TYPE_CHECKING:
 
 Method = Callable[..., "Selection"]
 
-_HOMES = {
-    "diverse": ("kentropy.diversity.api", "diverse"),
-    "coreset": ("kentropy.coresets.api", "coreset"),
-    "random": ("kentropy.baselines.selections", "random"),
-    "farthest_point": ("kentropy.baselines.selections", "farthest_point"),
-    "k_medoids": ("kentropy.baselines.selections", "k_medoids"),
-    "herding": ("kentropy.baselines.selections", "herding"),
-    "dpp": ("kentropy.baselines.selections", "dpp"),
-    "dpp_greedy": ("kentropy.baselines.selections", "dpp_greedy"),
-    "kde": ("kentropy.baselines.selections", "kde"),
-    "kde_in_sample": ("kentropy.baselines.selections", "kde_in_sample"),
-}
+# Imported by name, so that editing a baseline does not change the source hash of every module that uses this.
+_BASELINES = "kentropy.baselines.selections"
+_HOMES = {"diverse": "kentropy.diversity.api", "coreset": "kentropy.coresets.api"} | dict.fromkeys(
+    ["random", "farthest_point", "k_medoids", "herding", "dpp", "dpp_greedy", "kde", "kde_in_sample"],
+    _BASELINES,
+)
 
 
 def _built_in(module: str, function: str) -> Method:
@@ -41,7 +35,7 @@ def _built_in(module: str, function: str) -> Method:
     return method
 
 
-METHODS: dict[str, Method] = {name: _built_in(*home) for name, home in _HOMES.items()}
+METHODS: dict[str, Method] = {name: _built_in(home, name) for name, home in _HOMES.items()}
 
 
 def get_method(name: str) -> Method:
@@ -62,9 +56,7 @@ def get_method(name: str) -> Method:
         raise ValueError(f"method {name!r} must take (X, n, *, kernel, seed): {error}") from None
 
     def method(X: Any, n: int, *, kernel: Any = None, seed: int = 0) -> "Selection":
-        from kentropy.baselines.selections import run_users_function
-
-        return run_users_function(function, name, X, n, kernel, seed)
+        return import_module(_BASELINES).run_users_function(function, name, X, n, kernel, seed)
 
     return method
 
@@ -72,8 +64,9 @@ def get_method(name: str) -> Method:
 def method_hash(name: str) -> str:
     """A hash of the method's source, which changes when it is edited. Also checks that the name is known."""
     if name in _HOMES:
-        return source_hash(_HOMES[name][0])
-    return hashlib.sha256(_source_file(_split(name)[0]).read_bytes()).hexdigest()
+        return source_hash(_HOMES[name])
+    source = _source_file(_split(name)[0]).read_bytes()
+    return hashlib.sha256(source + source_hash(_BASELINES).encode()).hexdigest()
 
 
 def _split(name: str) -> tuple[str, str]:

@@ -1,3 +1,5 @@
+from kentropy.methods import method_hash
+
 study(
     "typical_theory",
     tables=[
@@ -21,5 +23,6 @@ study(
 )
 figure("typical_densities", tables=["typical_digits_summary", "typical_digits_rates", "typical_bands"])
 
-study("typical_selections")
+PICKERS = {name: method_hash(name) for name in config["typical_selections"]["methods"]}
+study("typical_selections", parameters={**config["typical_selections"], "methods": PICKERS})
 figure("typical_selections")

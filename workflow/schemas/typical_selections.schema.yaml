@@ -4,7 +4,7 @@ properties:
   methods:
     description: The methods to compare.
     type: array
-    items: {enum: [diverse, coreset, random, farthest_point, k_medoids, herding, dpp, dpp_greedy, kde]}
+    items: {enum: [diverse, coreset, random, farthest_point, k_medoids, herding, dpp, dpp_greedy, kde, kde_in_sample]}
     minItems: 1
     uniqueItems: true
     default: [diverse, coreset, random, farthest_point, k_medoids, herding, dpp, dpp_greedy, kde]

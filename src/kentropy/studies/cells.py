@@ -6,8 +6,7 @@ from functools import cache
 
 from kentropy.datasets.samples import Sample
 from kentropy.methods import get_method
-from kentropy.pipeline.batches import Cell
-from kentropy.pipeline.selections import Record
+from kentropy.pipeline.selections import Cell, Record
 from kentropy.scores import entropy
 
 # Below this share of the cross-entropy a divergence may be exactly zero, which the selection knows.

@@ -1,6 +1,6 @@
 """How typical the rows that each method picks are, in a standard Gaussian of growing dimension."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import product
 
 import numpy as np
@@ -10,8 +10,11 @@ from scipy import stats
 from kentropy.methods import METHODS
 
 
-def run(methods: Sequence[str], dimensions: Sequence[int], size: int, n: int, seeds: int) -> pd.DataFrame:
-    """Each method runs at its own default scale. Rows are weighted as the method weights them."""
+def run(methods: Iterable[str], dimensions: Sequence[int], size: int, n: int, seeds: int) -> pd.DataFrame:
+    """Each method runs at its own default scale. Rows are weighted as the method weights them.
+
+    The workflow gives `methods` as a mapping to source hashes, so that editing a method reruns this.
+    """
     results = []
     for dimension, seed in product(dimensions, range(seeds)):
         rows = np.random.default_rng([dimension, seed]).normal(size=(size, dimension))
