@@ -7,6 +7,7 @@ not a distribution lies, as `token * members + member`, counting tokens from `fi
 from typing import Any
 
 import numpy as np
+from numpy.polynomial import Chebyshev, Polynomial
 
 from kentropy import simd
 from kentropy.arrays import Floats
@@ -20,8 +21,9 @@ _FLOOR = 2.0**-700
 _SMALLEST = float(np.finfo(float).tiny)
 _LOG_2 = float(np.log(2))
 _MANTISSA_BITS = 52
-# (atanh(s) - s) / s³ in powers of s², highest first: full precision for |s| <= 0.2.
-_ATANH_SERIES = tuple(1 / odd for odd in range(23, 1, -2))
+# 2 (atanh(s) - s) / s³ in powers of s², highest first. Economised to 7 terms: full precision for |s| <= 0.2.
+_TAYLOR = Polynomial(2 / np.arange(3, 31, 2))
+_ATANH_SERIES = tuple(_TAYLOR.convert([0, 0.04], Chebyshev).truncate(7).convert(kind=Polynomial).coef[::-1])
 
 
 @jit(fastmath={"contract"})
@@ -37,14 +39,17 @@ def divergences(
         if fault >= 0:
             return start * members + fault
         for member in range(members):
-            factor = simd.splat(tile, _LIFT) / simd.load(totals, member * LANES)
-            for at in range(member * size, (member + 1) * size, LANES):
-                simd.store(tile, at, simd.fma(simd.load(tile, at), factor, _FLOOR))
+            simd.store(totals, member * LANES, simd.splat(tile, _LIFT) / simd.load(totals, member * LANES))
         for at in range(0, size, LANES):
             # Offsets from one member make the mixture exact where all agree.
-            mixed = base = simd.load(tile, heaviest * size + at)
+            base = simd.fma(
+                simd.load(tile, heaviest * size + at), simd.load(totals, heaviest * LANES), _FLOOR
+            )
+            mixed = base
             for member in range(members):
-                mixed = simd.fma(simd.load(tile, member * size + at) - base, weights[member], mixed)
+                own = simd.fma(simd.load(tile, member * size + at), simd.load(totals, member * LANES), _FLOOR)
+                simd.store(tile, member * size + at, own)
+                mixed = simd.fma(own - base, weights[member], mixed)
             simd.store(mixture, at, mixed)
             simd.store(terms, at, simd.splat(tile, 0.0))
         for member in range(members):
@@ -134,8 +139,8 @@ def _excess(own: float, mixed: float) -> Any:
     # log(p/m') is 2 atanh of this.
     contrast = (own - nearby) / (own + nearby)
     square = contrast * contrast
-    series = 0.0
-    for coefficient in _ATANH_SERIES:
+    series = _ATANH_SERIES[0]
+    for coefficient in _ATANH_SERIES[1:]:
         series = series * square + coefficient
-    near = contrast * (own - nearby + 2 * own * square * series)
+    near = contrast * (own - nearby + own * square * series)
     return near + own * (np.int32(octaves) * _LOG_2), nearby
