@@ -7,6 +7,10 @@ not a distribution lies, as `token * members + member`, counting tokens from `fi
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.polynomial import Chebyshev, Polynomial
 
 from kentropy import simd
@@ -53,6 +57,7 @@ def divergences(
             simd.store(mixture, at, mixed)
             simd.store(terms, at, simd.splat(tile, 0.0))
         for member in range(members):
+            _fetch_next_tile(P, member, first + start)
             weight = weights[member]
             for at in range(size):
                 excess, nearby = _excess(tile[member, at], mixture[at])
@@ -74,6 +79,7 @@ def vote_entropies(P: Floats, first: int, weights: Floats, tolerance: float, sco
         for at in range(0, size, LANES):
             simd.store(tally, at, zero)
         for member in range(members):
+            _fetch_next_tile(P, member, first + start)
             highest, vote = zero, simd.splat(tile, weights[member])
             for at in range(0, size, LANES):
                 highest = simd.maximum(highest, simd.load(tile, member * size + at))
@@ -117,6 +123,29 @@ def _load_tile(P: Floats, first: int, stop: int, tolerance: float, tile: Floats,
         if not abs(totals[place % members, place // members] - 1) < tolerance:
             return place
     return -1
+
+
+@jit(inline="always")
+def _fetch_next_tile(P: Floats, member: int, token: int) -> None:
+    """The processor does not foresee reads that hop between members, and would wait on memory for each."""
+    start = (member * P.shape[1] + token + LANES) * P.shape[2]
+    for position in range(start, start + LANES * P.shape[2], 8):
+        _prefetch(P, position)
+
+
+@intrinsic
+def _prefetch(typing: Any, array: Any, position: Any) -> Any:
+    """A hint to cache an entry of a C-ordered array. It is harmless past the end."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        data = context.make_array(array)(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
+        # For reading, kept in the second-level cache, as data.
+        arguments = [address, *map(cgutils.int32_t, (0, 2, 1))]
+        shape = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+        builder.call(cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0"), arguments)
+
+    return types.void(array, types.intp), generate
 
 
 @jit(no_cpython_wrapper=True)
