@@ -24,6 +24,7 @@ from kentropy.pipeline.private_paths import PathHider
 from kentropy.pipeline.solve import solve_batch
 from kentropy.pipeline.tabulate import selections_frame
 from kentropy.pipeline.tidy import read_tables, write_table
+from kentropy.studies import typical_theory
 from kentropy.studies.claims.topics import essay
 from kentropy.studies.claims.verdicts import judge
 from kentropy.studies.comparison import runs, summary
@@ -169,3 +170,23 @@ def test_only_absolute_paths_are_shortened():
     }
     kept = "data/a/b.csv, ‖x−y‖/ℓ, (1/n) log p, a / b, org/model/x"
     assert hide(kept) == kept
+
+
+@pytest.mark.parametrize(
+    ("table", "row", "column"),
+    [
+        (
+            "typical_coin_sets",
+            {"n": 10, "entropy": 0.7219280949, "typical_mass": 0.301989888},
+            "typical_mass",
+        ),
+        ("reference_scores", {"quantity": "overlapping_effective_count", "value": 1.5502248077}, "value"),
+        ("reference_essay", {"scale": 0.75, "quantity": "tied_sets", "value": 2}, "value"),
+    ],
+)
+def test_fixed_examples_have_their_published_values(empty, table, row, column):
+    rest = typical_theory.run()[table].iloc[0].to_dict() if table == "typical_coin_sets" else {}
+    write_table(pd.DataFrame([rest | row]), f"results/tables/{table}.csv")
+    assert discrepancies(empty) == []
+    empty.edit_table(table, 2, column, lambda cell: float(cell) * (1 + 1e-6))
+    assert f"tables/{table}.csv, row 2: {column} is " in empty.failures()
