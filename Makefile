@@ -21,6 +21,7 @@ $(@D)/bin/pip install --quiet --require-hashes -r $(@D)/uv.txt
 $(@D)/bin/uv pip install --quiet --python $(@D) --system-certs --require-hashes --compile-bytecode -r $(1) \
 	|| $(@D)/bin/pip install --quiet --require-hashes -r $(1)
 $(@D)/bin/uv pip install --quiet --python $(@D) --offline --no-deps --no-build-isolation --editable .
+$(@D)/bin/python -m compileall -q src
 touch $@
 endef
 
