@@ -117,7 +117,8 @@ def run() -> Iterator[Row]:
                 if kind.unit_rows:
                     yield _diverse_row(kind, objects, rows)
                 if rows <= 4000:
-                    yield _coreset_row(kind, kernel, objects, rows)
+                    for method in "search", "fast":
+                        yield _coreset_row(kind, kernel, objects, rows, method)
                 if rows == kind.sizes[0]:
                     yield _exact_row(kind.name, kernel, kind.make(40))
                     datasets.append({"name": path.stem, "file": str(path), "kernel": kernel})
@@ -166,13 +167,13 @@ def _medoids(kind: Kind, objects: Any) -> tuple[np.ndarray, np.ndarray]:
     return found.medoids.astype(int), np.bincount(found.labels.astype(int), minlength=N)
 
 
-def _coreset_row(kind: Kind, kernel: str, objects: Any, rows: int) -> Row:
-    work = partial(ke.coreset, objects, N, kernel=kernel, method="search")
+def _coreset_row(kind: Kind, kernel: str, objects: Any, rows: int, method: str) -> Row:
+    work = partial(ke.coreset, objects, N, kernel=kernel, method=method)
     ours = timed(work, 3, 0.5, warm=rows == kind.sizes[0])
     theirs = timed(partial(_medoids, kind, objects), 3, 0.5, warm=rows == kind.sizes[0])
     scores = ours.result.divergence, ke.Selection.of(objects, *theirs.result, kernel=kernel).divergence
     return Row(
-        f"{kind.name}: coreset", "Python", f"M = {rows:,}, N = {N}", ours.seconds,
+        f"{kind.name}: coreset, {method}", "Python", f"M = {rows:,}, N = {N}", ours.seconds,
         baseline=f"{kind.library or 'the matrix'}, FasterPAM", baseline_seconds=theirs.seconds, target=2,
         quality=f"D_K {scores[0]:.4f} against {scores[1]:.4f}", quality_met=scores[0] <= scores[1],
     )  # fmt: skip

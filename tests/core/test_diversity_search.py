@@ -43,6 +43,16 @@ def test_default_search_is_less_redundant_and_no_closer_than_farthest_points(nam
         assert found.closest_pair >= peer.closest_pair
 
 
+@pytest.mark.parametrize("name", INPUTS)
+def test_fast_never_narrows_the_closest_pair_of_its_start(name):
+    points = INPUTS[name]
+    start = pdist(points[farthest_points(points, 40)]).min()
+    assert all(
+        ke.diverse(points, 40, method="fast", seed=seed).closest_pair >= start * (1 - 1e-12)
+        for seed in range(5)
+    )
+
+
 @pytest.mark.parametrize("method", ["search", "fast"])
 @pytest.mark.parametrize("scale", [1e-9, 0.05, 1, 30, 1e12])
 def test_any_scale_is_no_worse_than_farthest_points(scale, method):

@@ -24,6 +24,8 @@ _MOST_PLACES = 384
 _CONTENDERS = 32
 # Nanoseconds of counted work, beyond which the rounds become fewer.
 _BUDGET = 4e10
+# From this -log K at the closest pair, the nearest neighbours all but decide the redundancy.
+_STEEP = 8
 
 
 class _Round(NamedTuple):
@@ -85,6 +87,9 @@ class _Search:
         self.exponent = float(self.kernel.exponents(np.array(start.radius)))
         self.space = problem.space.coarse(min(start.radius, self.kernel.length * 16))
         self.rows, self.contenders = start.rows.copy(), np.arange(len(self.space))
+        # One round cannot repair a closer pair, and at a steep kernel that pair is what users look at.
+        guarded = self.fast and self.exponent >= _STEEP and not problem.quality.any()
+        self.limit = float(np.exp(-self.exponent)) if guarded else 1.0
         self.places = np.arange(len(problem.keep), problem.n)
         self.neighbours = self._neighbours(self.rows)
 
@@ -122,7 +127,7 @@ class _Search:
         rows = np.arange(len(self.space)) if step.everything else self.contenders
         atoms, kernel, groups = self.space.take(self.rows), self.rating_kernel, self.problem.groups
         padded = np.resize(rows, -(-len(rows) // 32) * 32)
-        summed = not self.fast or self.exponent < 8
+        summed = not self.fast or self.exponent < _STEEP
 
         def rate(span: slice) -> Floats:
             return crowding(
@@ -168,5 +173,10 @@ class _Search:
             costs += space.sums(held, 1 / (1 + np.delete(self.neighbours, places)), self.kernel)
         ceiling = min(1.0, 1e3 * self.neighbours[places].max() + np.ptp(costs) + 1e-300)
         return Pool(
-            self.kernel.block(space, space), background, costs, self.problem.groups[candidates], ceiling
+            self.kernel.block(space, space),
+            background,
+            costs,
+            self.problem.groups[candidates],
+            ceiling,
+            self.limit,
         )

@@ -51,6 +51,7 @@ class Pool(NamedTuple):
     costs: Floats  # what a candidate adds to the held rows' log d, less its quality
     groups: Indices
     ceiling: float  # running sums count no K as more than this, so that tiny ones survive in them
+    limit: float  # no swap may make a pair more similar than this
 
 
 @jit
@@ -100,7 +101,7 @@ def anneal(pool: Pool, chosen: Indices, noise: Floats, heat: float, budget: floa
             if bounds[row] < lowest:
                 score = _score(pool, chosen, shares, place, row) + (pool.costs[row] - pool.costs[old])
                 work += places + 20
-                if score + temperature * jitter[row] < lowest:
+                if score + temperature * jitter[row] < lowest and _is_clear(pool, chosen, place, row):
                     new, lowest, gain = row, score + temperature * jitter[row], current - score
         work += step_cost(size, places)
         idle = idle + 1 if new == old and temperature == 0 else 0
@@ -115,6 +116,14 @@ def anneal(pool: Pool, chosen: Indices, noise: Floats, heat: float, budget: floa
                     best[other] = chosen[other]
     for place in range(places):
         chosen[place] = best[place]
+
+
+@jit(no_cpython_wrapper=True)
+def _is_clear(pool: Pool, chosen: Indices, place: int, row: int) -> bool:
+    for other in range(len(chosen) if pool.limit < 1 else 0):
+        if other != place and pool.between[row, chosen[other]] > pool.limit:
+            return False
+    return True
 
 
 @jit(fastmath=VECTOR_SUMS, no_cpython_wrapper=True)
