@@ -79,7 +79,7 @@ def publish(suites: Sequence[str]) -> None:
     from benchmarks.plot import draw
 
     page = DOCS / "benchmarks.md"
-    tables = {suite: table(load(suite)) for suite in suites} | {"missed": table(missed(suites))}
+    tables = {suite: table(load(suite)) for suite in suites}
     text = re.sub(
         r"(<!-- table: (\w+) -->\n)(?:\|.*\n)*",
         lambda mark: f"{mark[1]}{tables[mark[2]]}\n",

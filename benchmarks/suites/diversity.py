@@ -15,7 +15,10 @@ from benchmarks.inputs import CASES, describe, half_median, selection_inputs
 def _compare(name: str, points: np.ndarray, n: int, plotted: dict) -> Iterator[Row]:
     single = points.astype(np.float32)
     samples = [fpsample.fps_sampling(single, n, start_idx=start).astype(int) for start in range(5)]
-    their_seconds = timed(partial(fpsample.fps_sampling, single, n, start_idx=0), 15).seconds
+    # Its tree-based samplers stop at 8 dimensions.
+    heights = (3, 5, 7) if points.shape[1] <= 8 else ()
+    samplers = [fpsample.fps_sampling, *(partial(fpsample.bucket_fps_kdline_sampling, h=h) for h in heights)]
+    their_seconds = min(timed(partial(sampler, single, n, start_idx=0), 15).seconds for sampler in samplers)
     for method in "search", "fast":
         call = partial(ke.diverse, points, n, method=method)
         ours, seconds = timed(call, 15)

@@ -8,12 +8,14 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, codegen, config
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-VECTOR_BYTES = 128 if binding.get_host_cpu_features().get("avx512f") else 64
+# Follows the processor that numba compiles for, which is also what keys the cache of compiled code.
+_FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+VECTOR_BYTES = 128 if "+avx512f" in _FEATURES.split(",") else 64
 _I32 = ir.IntType(32)
 
 

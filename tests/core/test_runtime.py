@@ -49,6 +49,12 @@ def test_compiled_code_is_reused_until_a_helper_in_another_file_changes(tmp_path
     assert answers == ["1 0", "1 1", "22 0"]
 
 
+def test_narrower_vectors_give_the_same_scores():
+    code = "import numpy as np, kentropy as ke; print(ke.entropy(np.arange(3000.0).reshape(-1, 3) ** 0.5))"
+    generic = python(code, NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES="")
+    assert float(generic) == pytest.approx(ke.entropy(np.arange(3000.0).reshape(-1, 3) ** 0.5), rel=1e-13)
+
+
 def test_parallel_map_keeps_order_nests_and_raises():
     assert parallel_map(lambda i: sum(parallel_map(abs, [-i, i])), range(50)) == list(range(0, 100, 2))
     with pytest.raises(ZeroDivisionError):
