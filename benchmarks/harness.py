@@ -106,14 +106,6 @@ def python(arguments: Sequence[str | Path], cold: bool = False, folder: Path | N
         return Run(done.stdout, *map(float, record.read_text().split()))
 
 
-def first_call_seconds(call: str) -> float:
-    """A new process with nothing compiled that makes this call on `X`, a small array."""
-    code = (
-        f"import numpy as np, kentropy as ke; X = np.random.default_rng(0).normal(size=(4096, 2)); ke.{call}"
-    )
-    return python(["-c", code], cold=True).seconds
-
-
 def command(arguments: Sequence[str | Path], cold: bool = False, folder: Path | None = None) -> Run:
     """Run `kentropy` with these arguments."""
     return python(["-m", "kentropy", *arguments], cold, folder)

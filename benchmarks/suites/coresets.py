@@ -8,7 +8,7 @@ import numpy as np
 
 import kentropy as ke
 from benchmarks import peers
-from benchmarks.harness import Row, first_call_seconds, peak_mb, save_points, timed
+from benchmarks.harness import Row, peak_mb, save_points, timed
 from benchmarks.inputs import describe, half_median, selection_inputs
 from kentropy.measures import energy_distance, mmd, quantisation_error
 
@@ -62,14 +62,13 @@ def _compare(case: str, points: np.ndarray, n: int, plotted: dict) -> Iterator[R
         )
         met = mine.divergence < bar and (method == "fast" or mine.mmd <= 1.05 * least_mmd)
         memory = peak_mb(partial(select, method))
-        cold = first_call_seconds(f"coreset(X, 64, method={method!r})") if case.startswith("small") else None
         yield Row(
             f"coreset, {method}",
             "Python",
             case,
             mine.seconds,
             memory,
-            cold,
+            None,
             peer.name,
             peer.seconds,
             target,

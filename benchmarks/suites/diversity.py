@@ -8,7 +8,7 @@ import numpy as np
 from skmatter.sample_selection import FPS
 
 import kentropy as ke
-from benchmarks.harness import Row, first_call_seconds, peak_mb, save_points, timed
+from benchmarks.harness import Row, peak_mb, save_points, timed
 from benchmarks.inputs import CASES, describe, half_median, selection_inputs
 
 
@@ -45,7 +45,7 @@ def _compare(name: str, points: np.ndarray, n: int, plotted: dict) -> Iterator[R
             describe(name, points, n),
             seconds,
             peak_mb(call),
-            first_call_seconds(f"diverse(X, 64, method={method!r})") if name == "small" else None,
+            None,
             "fpsample",
             their_seconds,
             target,
