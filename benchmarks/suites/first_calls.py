@@ -49,7 +49,7 @@ def run() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         np.save(folder / "points.npy", clusters(2000, 4, 9))
-        np.save(folder / "probabilities.npy", np.random.default_rng(9).dirichlet(np.ones(15), (5, 100, 20)))
+        np.save(folder / "probabilities.npy", np.random.default_rng(9).dirichlet(np.ones(15), (5, 2000)))
         for feature, call in _CALLS.items():
             yield _row(feature, "Python", partial(python, ["-c", _SET_UP + call], folder=folder))
         for feature, arguments in _COMMANDS.items():

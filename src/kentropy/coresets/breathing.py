@@ -54,19 +54,20 @@ def breathe(problem: CoresetProblem, start: Solution, effort: Effort) -> Solutio
     best, depth = run.fit(start.rows, start.weights), max(1, (n - len(problem.keep)) // 3)
     if try_medoids:
         best = min(best, run.from_medoids() or best, key=lambda state: state.value)
-    idle, breaths = 0, 2 if effort.fast else 8
+    breaths = 2 if effort.fast else 8
     with track("Covering outlying rows", breaths) as advance:
         for _ in range(breaths):
             newcomers, shares = run.newcomers(best, depth)
-            if len(newcomers) == 0 or idle == 2 or effort.out_of_time():
+            if len(newcomers) == 0 or effort.out_of_time():
                 break
-            weights = np.concatenate([best.point.weights, shares])
-            full = run.fit(np.concatenate([best.rows, newcomers]), weights)
+            full = run.fit(
+                np.concatenate([best.rows, newcomers]), np.concatenate([best.point.weights, shares])
+            )
             staying = run.survivors(full)
+            if staying[-1] < n:
+                break  # No newcomer was worth an atom.
             trial = run.fit(full.rows[staying], full.point.weights[staying] + 1e-12)
-            moved = len(np.setdiff1d(trial.rows, best.rows))
-            idle = idle + 1 if moved == 0 else 0
-            if moved and trial.value < best.value:
+            if trial.value < best.value:
                 best = trial
             else:
                 depth = max(depth * 2 // 3, min(depth, 1 + n // 32))
