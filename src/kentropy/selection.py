@@ -39,7 +39,7 @@ class Selection:
         self.indices = indices
         self.weights = np.full(len(indices), 1 / len(indices)) if weights is None else weights
         self.kernel, self.exhaustive, self.gap = kernel, exhaustive, gap
-        self._space, self._masses = space.snapshot(), masses
+        self._space, self._masses = space, masses
         self.atoms, self._weights = self._space.take(indices), self.weights.copy()
         self._scale_is_for_diversity = scale_is_for_diversity
 

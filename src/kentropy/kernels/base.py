@@ -20,6 +20,7 @@ BLOCK_ENTRIES = 1 << 19
 class Space(ABC):
     """A validated sequence of objects with a symmetric distance, which may be infinite.
 
+    It owns its data, so that a selection's scores cannot change when the user's objects do.
     The abstract methods are all that a new kind of object needs. The rest may be overridden for speed.
     """
 
@@ -37,10 +38,6 @@ class Space(ABC):
     @abstractmethod
     def first_copies(self) -> Indices:
         """For each row, the first row that no distance can tell from it (often itself)."""
-
-    def snapshot(self) -> Self:
-        """A space that later changes to the user's data cannot reach. Override if they could."""
-        return self
 
     def coarse(self, length: float) -> Self:
         """A space for searching, whose blocks may be float32 where that still resolves `length`."""
