@@ -66,12 +66,15 @@ def diverse(
     elif shortcut and default_scale and method == "fast":
         solution = Solution(np.sort(start.rows))
     elif method in ("search", "fast"):
-        solution = search(problem, start, effort)
+        solution = search(problem, start, effort, default_scale)
     else:
         from kentropy.diversity.exact import prove
 
         solution = prove(
-            problem, lambda: search(problem, start, effort), automatic=method == "auto", time_limit=time_limit
+            problem,
+            lambda: search(problem, start, effort, default_scale),
+            automatic=method == "auto",
+            time_limit=time_limit,
         )
     return Selection(
         everything,

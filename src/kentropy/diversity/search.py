@@ -43,9 +43,9 @@ class _Ratings(NamedTuple):
     elsewhere: Floats  # its log cost in any other
 
 
-def search(problem: DiversityProblem, start: Spread, effort: Effort) -> Solution:
+def search(problem: DiversityProblem, start: Spread, effort: Effort, default_scale: bool) -> Solution:
     """Rows no worse than `start`."""
-    run, rounds = _Search(problem, start, effort), _plan(problem, effort)
+    run, rounds = _Search(problem, start, effort, default_scale), _plan(problem, effort)
     with track("Searching", len(rounds)) as advance:
         for step in rounds:
             if effort.out_of_time():
@@ -79,7 +79,7 @@ def _within(kernel: Kernel, radius: float, least: float, most: float) -> Kernel:
 class _Search:
     """`rows` lists the kept rows first. `neighbours` is each one's sum of K to the others."""
 
-    def __init__(self, problem: DiversityProblem, start: Spread, effort: Effort) -> None:
+    def __init__(self, problem: DiversityProblem, start: Spread, effort: Effort, default_scale: bool) -> None:
         self.problem, self.fast, self.random = problem, effort.fast, np.random.default_rng(effort.seed)
         # Outside these ranges the ranking of subsets hardly changes, but the arithmetic could not see it.
         self.kernel = _within(problem.kernel, start.radius, 1e-7, 500)
@@ -87,8 +87,8 @@ class _Search:
         self.exponent = float(self.kernel.exponents(np.array(start.radius)))
         self.space = problem.space.coarse(min(start.radius, self.kernel.length * 16))
         self.rows, self.contenders = start.rows.copy(), np.arange(len(self.space))
-        # One round cannot repair a closer pair, and at a steep kernel that pair is what users look at.
-        guarded = self.fast and self.exponent >= _STEEP and not problem.quality.any()
+        # One round cannot repair a closer pair, and at the default scale that pair is what users look at.
+        guarded = self.fast and default_scale and not problem.quality.any()
         self.limit = float(np.exp(-self.exponent)) if guarded else 1.0
         self.places = np.arange(len(problem.keep), problem.n)
         self.neighbours = self._neighbours(self.rows)
