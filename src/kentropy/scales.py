@@ -1,5 +1,7 @@
 """The default scale for coresets and for comparing scores. It depends on the data, not on N or a seed."""
 
+from itertools import combinations_with_replacement
+
 import numpy as np
 
 from kentropy.arrays import Floats, Indices
@@ -36,13 +38,23 @@ def comparison_scale(space: Space, masses: Floats | None = None) -> float:
 def median_distance(space: Space) -> float:
     """Over all pairs up to 1,024 rows, else over a fixed sample. Only positive, finite distances count."""
     if len(space) <= 1024:
-        block = space.distances(space)
+        parts = [space.take(span) for span in spans(len(space), 256)]
+        pairs = list(combinations_with_replacement(parts, 2))
     else:
         order = np.random.default_rng(0).choice(len(space), min(len(space), 4096), replace=False)
-        parts = [space.take(order[span]) for span in spans(len(order), 64)]
-        block = np.concatenate([part.distances(part).ravel() for part in parts])
-    usable = block[(block > 0) & (block < np.inf)]
-    return float(np.median(usable)) if len(usable) else 2.0
+        pairs = [(space.take(order[span]),) * 2 for span in spans(len(order), 64)]
+
+    def once_each(one: Space, other: Space) -> Floats:
+        block = one.distances(other)
+        return block[np.tri(len(block), k=-1, dtype=bool)] if one is other else block.ravel()
+
+    distances = np.concatenate([once_each(*pair) for pair in pairs])
+    usable = distances[(distances > 0) & (distances < np.inf)]
+    if len(usable) == 0:
+        return 2.0
+    # NumPy's own median asks for several ranks at once, and that partition is not vectorised.
+    usable.partition(middle := len(usable) // 2)
+    return float(usable[middle] / 2 + usable[: len(usable) - middle].max() / 2)
 
 
 def _at_most(rows: Indices, count: int) -> Indices:

@@ -15,18 +15,22 @@ def refuse_where(wrong: Mask, values: Any, name: str, reason: str) -> None:
         raise ValueError(f"{name}[{', '.join(map(str, place))}] is {values[place]}: {reason}")
 
 
-def check_numbers(values: Any, name: str, infinite: bool = False) -> Floats:
-    """A new C-ordered float64 array with no NaN, no negative zero and, unless allowed, no infinity."""
+def as_real(values: Any, name: str) -> Any:
+    """An array of truth values, integers or floats, which may be the user's own."""
     if np.ma.isMaskedArray(values):
         refuse_where(np.ma.getmaskarray(values), values, name, "masked values cannot be measured")
     try:
         given = np.asarray(values)
         if given.dtype.kind == "c":
             raise TypeError("they are complex")
-        real = given if given.dtype.kind in "biuf" else given.astype(float)
-        numbers = np.asarray(np.add(real, 0.0, dtype=float, order="C"))
+        return given if given.dtype.kind in "biuf" else given.astype(float)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be an array of real numbers: {error}") from None
+
+
+def check_numbers(values: Any, name: str, infinite: bool = False) -> Floats:
+    """A new C-ordered float64 array with no NaN, no negative zero and, unless allowed, no infinity."""
+    numbers = np.asarray(np.add(as_real(values, name), 0.0, dtype=float, order="C"))
     wrong = np.isnan(numbers) if infinite else ~np.isfinite(numbers)
     refuse_where(
         wrong, numbers, name, "NaN is not allowed" if infinite else "NaN and infinity are not allowed"

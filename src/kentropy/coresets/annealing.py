@@ -3,17 +3,23 @@
 It starts greedily. Each later round rates all candidates, pools the best, and anneals within the pool.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from kentropy.arrays import Indices
 from kentropy.coresets.centres import recentre
-from kentropy.coresets.quadratic import Model
+from kentropy.coresets.quadratic import Model, model_kernel
 from kentropy.coresets.swapper import Swapper
+from kentropy.kernels.base import Space
+from kentropy.kernels.matrix import MatrixSpace
 from kentropy.problems import CoresetProblem, Solution
 from kentropy.progress import track
 from kentropy.requests import Effort
+
+# A table of their distances takes at most 134 MB, and about this many nanoseconds an entry to read.
+_MOST_TABULATED_ROWS, _TABLE_COST = 4096, 2.0
 
 
 class Plan(NamedTuple):
@@ -23,12 +29,19 @@ class Plan(NamedTuple):
     sweeps: int
     heat: float  # the first temperature, relative to the spread of the best swaps' gains
 
+    def quickest(self, space: Space) -> Space:
+        """The space or, if every pair is needed anyway and is costly, a table of its distances."""
+        needed = len(space) <= min(self.candidates, _MOST_TABULATED_ROWS)
+        return MatrixSpace.tabulating(space) if needed and space.pair_cost() > _TABLE_COST else space
+
 
 def anneal(problem: CoresetProblem, plan: Plan, effort: Effort) -> Solution:
     """Rows, with the model's weights made positive."""
     random = np.random.default_rng(effort.seed)
     rows = _sample(problem, np.arange(len(problem.space)), plan.candidates, random)
-    run = Swapper(problem, Model.near_data(problem, rows, random), random)
+    kernel = model_kernel(problem)
+    problem = replace(problem, space=plan.quickest(problem.space.coarse(kernel.length)))
+    run = Swapper(problem, Model.near_data(problem, kernel, rows, random), random)
     support = np.searchsorted(rows, problem.keep)
     optimum = run.model.solve(support)
     pool = np.searchsorted(rows, _sample(problem, rows, plan.pool, random))

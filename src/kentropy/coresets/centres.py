@@ -80,11 +80,7 @@ class _Scorer:
 
     def __init__(self, problem: CoresetProblem, model: Model, pool: Indices) -> None:
         self.kernel, self.masses, self.floor = model.kernel, problem.masses, _FLOOR / problem.n
-        self.data, self.pool, self.groups = (
-            problem.space.coarse(self.kernel.length),
-            model.space.take(pool),
-            model.groups[pool],
-        )
+        self.data, self.pool, self.groups = problem.space, model.space.take(pool), model.groups[pool]
         self.own = self.pool.sums(self.data, self.masses, self.kernel) + self.floor
 
     def score(self, support: Indices, weights: Floats) -> _Trial:

@@ -49,9 +49,10 @@ def fit_support(
     constant = _gather(problem, support, block, inner, own)
     if constant == np.inf:
         return constant
+    unit = 1e-300 if problem.offset else 1.0
     for atom in range(atoms):
         start[atom], target[atom] = weights[atom], 1 / atoms
-    unit = max(-own.min(), 1e-300) if problem.offset else 1.0
+        unit = max(unit, -own[atom])
 
     value, residual, length = np.inf, np.inf, 0.0
     for _ in range(4 * MOST_STEPS):

@@ -30,11 +30,11 @@ def row_terms(
         weight = weights[atom]
         for row in range(rows):
             typical[row] += weight * block[atom, row]
-    value = 0.0
+    value, pulls = 0.0, np.empty(rows)
     for row in range(rows):
         value -= masses[row] * (math.log1p(typical[row]) if offset else np.log(typical[row]))
         typical[row] += offset
-    pulls = masses / typical
+        pulls[row] = masses[row] / typical[row]
     for atom in range(atoms):
         total = 0.0
         for row in range(rows):

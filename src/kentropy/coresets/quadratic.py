@@ -43,9 +43,10 @@ class Model:
     target: Floats
 
     @classmethod
-    def near_data(cls, problem: CoresetProblem, rows: Indices, random: np.random.Generator) -> Self:
-        kernel = _model_kernel(problem)
-        everything, masses = problem.space.coarse(kernel.length), problem.masses
+    def near_data(
+        cls, problem: CoresetProblem, kernel: Kernel, rows: Indices, random: np.random.Generator
+    ) -> Self:
+        everything, masses = problem.space, problem.masses
         landmarks, counts = np.unique(random.choice(len(masses), _LANDMARKS, p=masses), return_counts=True)
         typical = everything.sums(everything.take(landmarks), counts / _LANDMARKS, kernel) + FLOOR / problem.n
         emphasis = np.sqrt(np.sum(masses * typical) / typical)
@@ -86,7 +87,7 @@ class Model:
         return regression, novelty, self.target[columns] - optimum.weights.astype(block.dtype) @ bordered
 
 
-def _model_kernel(problem: CoresetProblem) -> Kernel:
+def model_kernel(problem: CoresetProblem) -> Kernel:
     """The kernel at the nearest scale where atoms overlap, and yet float32 tells them apart."""
     space, kernel = problem.space, problem.kernel
     typical = median_distance(space.take(slice(0, None, max(1, len(space) // 64))))

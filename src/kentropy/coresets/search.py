@@ -1,5 +1,7 @@
 """Coresets by greedy selection and swaps: the stages in order, and how much work each gets."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from kentropy.arrays import Indices
@@ -39,7 +41,11 @@ def _support(problem: CoresetProblem, effort: Effort) -> Solution:
 
         chosen = parallel_map(search_region, regions(problem, _MOST_ATOMS_AT_ONCE), "Searching")
         return Solution(np.sort(np.concatenate(chosen)))
-    found = anneal(problem, _plan(problem, effort), effort)
+    plan = _plan(problem, effort)
+    if problem.space.coarse(problem.kernel.length) is problem.space:
+        # This table is exact, so every stage can use it.
+        problem = replace(problem, space=plan.quickest(problem.space))
+    found = anneal(problem, plan, effort)
     found = breathe(problem, found, effort)
     return polish(problem, found, effort) if is_small(problem) and not effort.fast else found
 
@@ -47,9 +53,9 @@ def _support(problem: CoresetProblem, effort: Effort) -> Solution:
 def _plan(problem: CoresetProblem, effort: Effort) -> Plan:
     n, rows = problem.n, len(problem.space)
     affordable = max(4 * n, int(_CANDIDATE_BUDGET / (rows * problem.space.pair_cost())))
-    if effort.fast:
-        return Plan(min(max(256, 16 * n), affordable), max(256, 6 * n), rounds=2, sweeps=0, heat=0.0)
-    candidates = min(max(2048, 32 * n), affordable)
+    candidates = min(max(256, 16 * n) if effort.fast else max(2048, 32 * n), affordable)
     # Symmetry halves the cost of taking every row.
     candidates = rows if rows <= 2 * candidates else candidates
+    if effort.fast:
+        return Plan(candidates, max(256, 6 * n), rounds=2, sweeps=0, heat=0.0)
     return Plan(candidates, max(256, 8 * n), rounds=6, sweeps=6, heat=0.15)

@@ -65,7 +65,7 @@ def newton_target(hessian: Floats, gradient: Floats, weights: Floats, target: Fl
 
     while True:
         _solve(factor, slope, step)
-        length, blocked, moved = 1.0, -1, 0.0
+        length, blocked, moved = 1.0, count, 0.0
         for i in range(count):
             moved += step[i]
             if target[free[i]] + length * step[i] < 0:
@@ -77,7 +77,7 @@ def newton_target(hessian: Floats, gradient: Floats, weights: Floats, target: Fl
             target[free[i]] = max(0.0, target[free[i]] + length * step[i])
             slope[i] *= 1 - length
         target[pivot] = 0.0 if pivot_empties else target[pivot] - length * moved
-        if pivot_empties or blocked < 0:
+        if pivot_empties or blocked == count:
             return
         target[free[blocked]] = slope[blocked] = 0.0
         _remove(factor, blocked, step)

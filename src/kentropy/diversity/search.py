@@ -86,6 +86,7 @@ class _Search:
         self.rating_kernel = _within(problem.kernel, start.radius, 1e-2, 500)
         self.exponent = float(self.kernel.exponents(np.array(start.radius)))
         self.space = problem.space.coarse(min(start.radius, self.kernel.length * 16))
+        self.vectors_in_piece = max(2048, int(8192 / max(1.0, self.space.pair_cost())))
         self.rows, self.contenders = start.rows.copy(), np.arange(len(self.space))
         # One round cannot repair a closer pair, and at the default scale that pair is what users look at.
         guarded = self.fast and default_scale and not problem.quality.any()
@@ -130,11 +131,11 @@ class _Search:
         summed = not self.fast or self.exponent < _STEEP
 
         def rate(span: slice) -> Floats:
-            return crowding(
-                atoms.distances(self.space.take(padded[span])), 1 / kernel.length, kernel.power, summed
-            )
+            # A slice of a space shares its data.
+            part = self.space.take(span if step.everything and span.stop <= len(rows) else padded[span])
+            return crowding(atoms.distances(part), 1 / kernel.length, kernel.power, summed)
 
-        pieces = spans(len(padded), 32 * max(1, 8192 // len(atoms)))
+        pieces = spans(len(padded), 32 * max(1, self.vectors_in_piece // len(atoms)))
         nearest, first, second, rest = np.concatenate(parallel_map(rate, pieces), axis=1)[:, : len(rows)]
         scores = np.array([np.log(rest) - second, np.log1p(rest * np.exp(first - second)) - first], float)
         if self.problem.quality.any():

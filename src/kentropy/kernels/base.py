@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from copy import copy
+from itertools import combinations_with_replacement, islice
 from numbers import Real
 from typing import Any, Self
 
@@ -11,6 +12,7 @@ import numpy as np
 
 from kentropy.arrays import Floats, Indices
 from kentropy.kernels import profile
+from kentropy.progress import track
 from kentropy.threads import parallel_map, spans
 
 # Entries in one piece of a larger block: 4 MB in float64.
@@ -60,14 +62,38 @@ class Space(ABC):
             rows = self.take(span)
             for part, part_weights in parts:
                 block = kernel.similarities(rows.distances(part), complement)
-                totals[span] += np.einsum("ij,j->i", block, part_weights)
+                totals[span] += np.einsum("ij,j->i", block, part_weights.astype(block.dtype))
 
         parallel_map(add_rows, self.row_spans(min(len(sources), 4096)), "Summing similarities")
         return totals
 
     def self_sums(self, weights: Floats, kernel: "Kernel", complement: bool = False) -> Floats:
-        """`sums` with the space itself as the sources."""
-        return self.sums(self, weights, kernel, complement)
+        """`sums` with the space itself as the sources. Each pair of tiles is computed once, for both."""
+        size = 1024 if len(self) > 4096 and self.pair_cost() < 2 else 512
+        tiles, totals = [(span, self.take(span)) for span in spans(len(self), size)], np.zeros(len(self))
+
+        def add_pair(pair: tuple[tuple[slice, Self], ...]) -> tuple[Floats, Floats]:
+            (rows, one), (columns, other) = pair
+            return one.sums_both_ways(weights[rows], other, weights[columns], kernel, complement)
+
+        pairs = combinations_with_replacement(tiles, 2)
+        with track("Summing similarities", math.comb(len(tiles) + 1, 2)) as advance:
+            while batch := list(islice(pairs, 256)):
+                for ((rows, _), (columns, _)), sums in zip(batch, parallel_map(add_pair, batch), strict=True):
+                    totals[rows] += sums[0]
+                    totals[columns] += sums[1] if columns != rows else 0.0
+                advance(len(batch))
+        return totals
+
+    def sums_both_ways(
+        self, own_weights: Floats, other: Self, weights: Floats, kernel: "Kernel", complement: bool
+    ) -> tuple[Floats, Floats]:
+        """`K(self, other) @ weights` and `own_weights @ K(self, other)`, on one thread."""
+        block = kernel.similarities(self.distances(other), complement)
+        return (
+            np.einsum("ij,j->i", block, weights.astype(block.dtype)),
+            np.einsum("i,ij->j", own_weights.astype(block.dtype), block),
+        )
 
     def farthest_points(self, nearest: Floats, count: int) -> tuple[Indices, Floats]:
         """The next `count` farthest-point picks, and each one's distance from the rows chosen before it.

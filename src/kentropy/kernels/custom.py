@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kentropy.arrays import Floats, Indices
 from kentropy.kernels.base import Kernel, Space
@@ -49,7 +50,7 @@ class Custom(Kernel):
     def of(cls, function: Function, objects: Any, scale: float | None = None) -> Self:
         """Take the function for a similarity if it gives 1 for an object and itself, else for a distance."""
         first = _as_objects(objects, "X")[0]
-        if abs(_number(function, first, first) - 1) <= _ROUNDING:
+        if abs(_number(function(first, first)) - 1) <= _ROUNDING:
             return cls(function, scale=scale)
         return cls(distance=function, scale=scale)
 
@@ -68,35 +69,39 @@ class Custom(Kernel):
         self._check(distinct)
         size = len(distinct)
         memory = np.full((size, size), np.nan) if size <= _REMEMBERED_OBJECTS else None
-        return FunctionSpace(self, distinct, members, memory)
+        return FunctionSpace(self, np.fromiter(distinct, object, size), members, memory)
 
     def _check(self, objects: list[Any]) -> None:
         """K(x, x) = 1 for every object, and symmetry on a few pairs."""
         expected = float(self.is_similarity)
         for item in objects:
-            if not abs((value := _number(self.function, item, item)) - expected) <= _ROUNDING:
+            if not abs((value := _number(self.function(item, item))) - expected) <= _ROUNDING:
                 raise ValueError(
                     f"{self._name} gives {value:g} for {item!r:.60} and itself; "
                     "a similarity must give 1 and a distance 0"
                 )
         for rows in np.random.default_rng(0).integers(len(objects), size=(_SYMMETRY_CHECKS, 2)):
             one, other = objects[rows[0]], objects[rows[1]]
-            forward, back = self.distance(one, other), self.distance(other, one)
+            forward, back = self.distances([one, other], [other, one])
             if not math.isclose(forward, back, rel_tol=_ROUNDING, abs_tol=_ROUNDING * self.is_similarity):
                 raise ValueError(
                     f"{self._name} is not symmetric: swapping {one!r:.60} and {other!r:.60} changes it from "
                     f"{self.function(one, other):g} to {self.function(other, one):g}"
                 )
 
-    def distance(self, one: Any, other: Any) -> float:
-        """The function's value as a distance: −log of a similarity."""
-        value = _number(self.function, one, other)
-        if not (value >= -_ROUNDING and (value <= 1 + _ROUNDING or not self.is_similarity)):
+    def distances(self, ones: Any, others: Any) -> Floats:
+        """The function's values on pairs of objects as distances: −log of a similarity."""
+        values = np.fromiter(map(_number, map(self.function, ones, others)), np.float64, len(ones))
+        fine = (values >= -_ROUNDING) & (values <= (1 + _ROUNDING if self.is_similarity else np.inf))
+        if not fine.all():
+            pair = fine.argmin()
             rule = "a similarity lies in [0, 1]" if self.is_similarity else "a distance is 0 or more"
-            raise ValueError(f"{self._name} gives {value:g} for {one!r:.60} and {other!r:.60}, but {rule}")
-        if self.is_similarity:
-            value = -math.log(value) if value > 0 else math.inf
-        return max(0.0, value)
+            raise ValueError(
+                f"{self._name} gives {values[pair]:g} for {ones[pair]!r:.60} and {others[pair]!r:.60}, "
+                f"but {rule}"
+            )
+        with np.errstate(divide="ignore"):
+            return (-np.log(values.clip(0, 1)) if self.is_similarity else values.clip(min=0)) + 0.0
 
     @property
     def _name(self) -> str:
@@ -113,7 +118,7 @@ class FunctionSpace(Space):
     """`members` of a list of distinct objects, whose distances are evaluated when first needed."""
 
     kernel: Custom
-    objects: list[Any]
+    objects: NDArray[np.object_]
     members: Indices
     memory: Floats | None
 
@@ -126,11 +131,9 @@ class FunctionSpace(Space):
     def distances(self, other: Self) -> Floats:
         if other.objects is self.objects:
             return self._between(self.members[:, None], other.members[None, :])
+        columns = other.objects[other.members]
         with _calling:
-            columns = [other.objects[member] for member in other.members]
-            block = [
-                [self.kernel.distance(self.objects[row], item) for item in columns] for row in self.members
-            ]
+            block = [self.kernel.distances([self.objects[row]] * len(other), columns) for row in self.members]
         return np.array(block).reshape(len(self), len(other))
 
     def first_copies(self) -> Indices:
@@ -158,16 +161,14 @@ class FunctionSpace(Space):
             missing = np.isnan(found)
             pairs, places = np.unique(low[missing] * len(self.objects) + high[missing], return_inverse=True)
             low, high = np.divmod(pairs, len(self.objects))
-            firsts, seconds = (map(self.objects.__getitem__, side.tolist()) for side in (low, high))
-            values = np.fromiter(map(self.kernel.distance, firsts, seconds), np.float64, len(pairs))
+            values = self.kernel.distances(self.objects[low], self.objects[high])
             if self.memory is not None:
                 self.memory[low, high] = values
         found[missing] = values[places]
         return found
 
 
-def _number(function: Function, one: Any, other: Any) -> float:
-    value = function(one, other)
+def _number(value: Any) -> float:
     try:
         return float(value)
     except (TypeError, ValueError):

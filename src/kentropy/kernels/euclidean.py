@@ -2,7 +2,6 @@
 
 import math
 from functools import cached_property
-from itertools import combinations_with_replacement, islice
 from typing import Any, Self
 
 import numpy as np
@@ -11,13 +10,14 @@ from kentropy.arrays import Floats, Indices
 from kentropy.kernels import panels
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.copies import first_equal_rows
+from kentropy.kernels.copying import surveyed_copy
+from kentropy.kernels.shortlists import farthest_in_rounds
 from kentropy.kernels.sparse import is_sparse, sparse_space, sparse_spaces
-from kentropy.progress import track
-from kentropy.simd import VECTOR_BYTES
 from kentropy.threads import parallel_map, spans
-from kentropy.validation import check_numbers
+from kentropy.validation import as_real, check_numbers
 
-_TILE = 1024
+# Nanoseconds of work that are worth handing to another thread.
+_PIECE_WORK = 5e5
 # Beyond this, or within its inverse, squares of coordinates leave the range of float64.
 _PLAIN_RANGE = 1e100
 
@@ -27,17 +27,20 @@ class EuclideanSpace(Space):
 
     def __init__(self, points: Floats, unit: float = 1.0) -> None:
         self.points, self.unit = points, unit
+        self._packed: Floats | None = None
 
     @classmethod
     def of(cls, objects: Any, name: str = "X") -> Self:
         """A validated float64 copy of an `(M,)` or `(M, d)` array."""
-        points = check_numbers(objects, name)
+        points = as_real(objects, name)
         if points.ndim not in (1, 2) or points.size == 0:
             raise ValueError(
                 f"{name} must have shape (M,) or (M, d) and not be empty, but has {points.shape}"
             )
-        points = points.reshape(len(points), -1)
-        reach = max(points.max(), -points.min())
+        points, least, most = surveyed_copy(points.reshape(len(points), -1))
+        reach = max(most, -least)
+        if not math.isfinite(reach):
+            check_numbers(objects, name)
         if reach == 0 or 1 / _PLAIN_RANGE < reach < _PLAIN_RANGE:
             return cls(points)
         if reach > 1e300:
@@ -49,8 +52,13 @@ class EuclideanSpace(Space):
         return len(self.points)
 
     def take(self, rows: Indices | slice) -> Self:
-        taken = self.points[rows] if isinstance(rows, slice) else self.points.take(rows, axis=0)
-        return type(self)(np.ascontiguousarray(taken), self.unit)
+        if not isinstance(rows, slice):
+            return type(self)(self.points.take(rows, axis=0), self.unit)
+        taken = type(self)(np.ascontiguousarray(self.points[rows]), self.unit)
+        (start, stop, step), lanes = rows.indices(len(self)), panels.lanes_for(self.points)
+        if self._packed is not None and step == 1 and start % lanes == stop % lanes == 0:
+            taken._packed = self._packed[start // lanes : stop // lanes]
+        return taken
 
     def distances(self, other: Self) -> Floats:
         block = np.empty((len(self), len(other)), self.points.dtype)
@@ -79,62 +87,49 @@ class EuclideanSpace(Space):
         def add_rows(span: slice) -> Floats:
             return panels.weighted_sums(targets.points[span], padded[:0], columns, padded, profile)[0]
 
-        pieces = spans(len(self), max(64, _TILE**2 // len(sources) // 4 * 4))
+        pieces = spans(len(self), max(64, int(_PIECE_WORK / self.pair_cost()) // len(sources) // 4 * 4))
         return np.concatenate(parallel_map(add_rows, pieces, "Summing similarities"))
 
-    def self_sums(self, weights: Floats, kernel: Kernel, complement: bool = False) -> Floats:
-        """Computes each pair of tiles once, for both."""
+    def sums_both_ways(
+        self, own_weights: Floats, other: Self, weights: Floats, kernel: Kernel, complement: bool
+    ) -> tuple[Floats, Floats]:
         profile = (self.unit / kernel.length, kernel.power, complement)
-        columns, padded = self._panels, self._padded(weights)
-        lanes, totals = columns.shape[2], np.zeros(len(padded))
-        tiles = spans(len(padded), _TILE)
-
-        def add_pair(pair: tuple[slice, ...]) -> tuple[Floats, Floats]:
-            rows, others = pair
-            row_weights = padded[:0] if rows == others else padded[rows]
-            part = columns[others.start // lanes : others.stop // lanes]
-            return panels.weighted_sums(self.points[rows], row_weights, part, padded[others], profile)
-
-        pairs = combinations_with_replacement(tiles, 2)
-        with track("Summing similarities", math.comb(len(tiles) + 1, 2)) as advance:
-            while batch := list(islice(pairs, 256)):
-                for (rows, others), (by_row, by_column) in zip(
-                    batch, parallel_map(add_pair, batch), strict=True
-                ):
-                    totals[rows][: len(by_row)] += by_row
-                    totals[others] += by_column
-                advance(len(batch))
-        return totals[: len(self)]
+        by_row, by_column = panels.weighted_sums(
+            self.points, self._padded(own_weights), other._panels, other._padded(weights), profile
+        )
+        return by_row, by_column[: len(other)]
 
     def farthest_points(self, nearest: Floats, count: int) -> tuple[Indices, Floats]:
+        columns = self._panels
+        # In many dimensions nearly every distance is needed, and then threads gain more than laziness.
+        if self.points.shape[1] >= 128 and len(self) >= 8192:
+            return farthest_in_rounds(self, nearest, count)
         squares = self._padded(np.where(nearest < 0, -1.0, np.square(nearest / self.unit)), fill=-1.0)
         picks, radii = np.empty(count, np.intp), np.empty(count)
-        panels.spread_out(self.points, self._panels, squares, picks, radii)
+        panels.spread_out(self.points, columns, squares, picks, radii)
         return picks, radii * self.unit
 
-    @cached_property
+    def row_spans(self, columns: int) -> list[slice]:
+        """Shorter for wide rows, so that the threads share even a small block."""
+        return super().row_spans(columns * (1 + self.points.shape[1] // 48))
+
+    @property
     def _panels(self) -> Floats:
-        lanes, dimensions = VECTOR_BYTES // self.points.itemsize, self.points.shape[1]
-        size = -(-len(self) // lanes) * dimensions * lanes
-        spare = np.empty(size + lanes, self.points.dtype)
-        # A vector that straddles two cache lines costs two loads.
-        start = -spare.__array_interface__["data"][0] % VECTOR_BYTES // spare.itemsize
-        packed = spare[start : start + size].reshape(-1, dimensions, lanes)
-        panels.pack(self.points, packed)
-        return packed
+        # In Python 3.11 a cached property has one lock for all instances, so threads would pack in turn.
+        if self._packed is None:
+            self._packed = panels.packed(self.points)
+        return self._packed
 
     @cached_property
     def _float32(self) -> tuple[Self, float]:
         """A centred float32 copy, and its largest coordinate; none resolves any length outside its range."""
         centre = self.points[:: max(1, len(self) // 64)].mean(axis=0)
-        low = np.empty(self.points.shape, np.float32)
-        with np.errstate(over="ignore"):
-            np.subtract(self.points, centre, out=low, casting="same_kind")
-        reach = float(max(low.max(), -low.min()))
+        low, least, most = surveyed_copy(self.points, -centre, np.float32)
+        reach = max(most, -least)
         return type(self)(low), reach if self.unit == 1 and 1e-12 < reach < 1e12 else math.inf
 
     def _padded(self, values: Floats, fill: float = 0.0) -> Floats:
-        padded = np.full(len(self._panels) * self._panels.shape[2], fill, self.points.dtype)
+        padded = np.full(len(self) + -len(self) % panels.lanes_for(self.points), fill, self.points.dtype)
         padded[: len(self)] = values
         return padded
 

@@ -10,13 +10,35 @@ import numpy as np
 from kentropy import simd
 from kentropy.arrays import Floats, Indices
 from kentropy.jit import jit
+from kentropy.kernels.copying import PIECE_ENTRIES
 from kentropy.kernels.profile import similarity
+from kentropy.threads import parallel_map, spans
 
 _INNER: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
 
 
+def lanes_for(points: Floats) -> int:
+    return simd.VECTOR_BYTES // points.itemsize
+
+
+def packed(points: Floats) -> Floats:
+    """The points in panels."""
+    lanes, dimensions = lanes_for(points), points.shape[1]
+    size = -(-len(points) // lanes) * dimensions * lanes
+    spare = np.empty(size + lanes, points.dtype)
+    # A vector that straddles two cache lines costs two loads.
+    start = -spare.__array_interface__["data"][0] % simd.VECTOR_BYTES // spare.itemsize
+    panels = spare[start : start + size].reshape(-1, dimensions, lanes)
+    if size <= 4 * PIECE_ENTRIES:
+        _pack(points, panels)
+    else:
+        pieces = spans(len(panels), 2 * PIECE_ENTRIES // (dimensions * lanes))
+        parallel_map(lambda span: _pack(points[span.start * lanes : span.stop * lanes], panels[span]), pieces)
+    return panels
+
+
 @jit
-def pack(points: Floats, panels: Floats) -> None:
+def _pack(points: Floats, panels: Floats) -> None:
     """Fill `panels`; spare lanes repeat the last point."""
     lanes, last = panels.shape[2], len(points) - 1
     for panel in range(len(panels)):

@@ -1,41 +1,19 @@
 """Kernels from a matrix. The objects are row numbers."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices
+from kentropy.arrays import Floats
 from kentropy.jit import jit
 from kentropy.kernels.base import Kernel, Space
-from kentropy.kernels.copies import first_equal_rows
-from kentropy.validation import check_numbers, check_rows, refuse_where
+from kentropy.kernels.copying import surveyed_copy
+from kentropy.kernels.matrix import MatrixSpace
+from kentropy.threads import parallel_map, spans
+from kentropy.validation import as_real, check_numbers, check_rows, refuse_where
 
 # A matrix computed in float32 is symmetric, and has its diagonal, only to about this.
 _ROUNDING = 1e-6
-
-
-class MatrixSpace(Space):
-    """The objects `rows` of a symmetric matrix of distances."""
-
-    def __init__(self, matrix: Floats, rows: Indices) -> None:
-        self.matrix, self.rows = matrix, rows
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def take(self, rows: Indices | slice) -> Self:
-        return type(self)(self.matrix, self.rows[rows])
-
-    def distances(self, other: Self) -> Floats:
-        block = np.empty((len(self), len(other)))
-        _gather(self.matrix, np.ascontiguousarray(self.rows), np.ascontiguousarray(other.rows), block)
-        return block
-
-    def first_copies(self) -> Indices:
-        return first_equal_rows(first_equal_rows(self.matrix)[self.rows, None])
-
-    def pair_cost(self) -> float:
-        return 2.0
 
 
 class Distances(Kernel):
@@ -43,10 +21,12 @@ class Distances(Kernel):
 
     def __init__(self, matrix: Any, scale: float | None = None) -> None:
         super().__init__(scale)
-        distances = _square(matrix, "D", infinite=True)
-        refuse_where(distances < 0, distances, "D", "distances cannot be negative")
-        rounding = _ROUNDING * float(np.max(distances, where=np.isfinite(distances), initial=0.0))
-        self.matrix = _tidied(distances, "D", diagonal=0.0, rounding=rounding)
+        distances, least, most = _square(matrix, "D", infinite=True)
+        if least < 0:
+            refuse_where(distances < 0, distances, "D", "distances cannot be negative")
+        if most == np.inf:
+            most = float(np.max(distances, where=np.isfinite(distances), initial=0.0))
+        self.matrix = _tidied(distances, "D", diagonal=0.0, rounding=_ROUNDING * most)
 
     def space(self, objects: Any, name: str = "X") -> Space:
         rows = check_rows(objects, len(self.matrix), name)
@@ -60,8 +40,10 @@ class Precomputed(Distances):
 
     def __init__(self, matrix: Any) -> None:
         Kernel.__init__(self, 1.0)
-        given = _square(matrix, "K")
-        refuse_where((given < -_ROUNDING) | (given > 1 + _ROUNDING), given, "K", "similarities lie in [0, 1]")
+        given, least, most = _square(matrix, "K")
+        if least < -_ROUNDING or most > 1 + _ROUNDING:
+            outside = (given < -_ROUNDING) | (given > 1 + _ROUNDING)
+            refuse_where(outside, given, "K", "similarities lie in [0, 1]")
         tidy = _tidied(given, "K", diagonal=1.0, rounding=_ROUNDING).clip(0, 1, out=given)
         with np.errstate(divide="ignore"):
             self.matrix = np.subtract(0.0, np.log(tidy, out=tidy), out=tidy)
@@ -70,11 +52,15 @@ class Precomputed(Distances):
         return f"Precomputed({len(self.matrix)} × {len(self.matrix)})"
 
 
-def _square(matrix: Any, name: str, infinite: bool = False) -> Floats:
-    values = check_numbers(matrix, name, infinite)
-    if values.ndim != 2 or values.shape[0] != values.shape[1] or values.size == 0:
-        raise ValueError(f"{name} must be a square matrix, but has shape {values.shape}")
-    return values
+def _square(matrix: Any, name: str, infinite: bool = False) -> tuple[Floats, float, float]:
+    """A validated copy, and its least and greatest entries."""
+    given = as_real(matrix, name)
+    if given.ndim != 2 or given.shape[0] != given.shape[1] or given.size == 0:
+        raise ValueError(f"{name} must be a square matrix, but has shape {given.shape}")
+    values, least, most = surveyed_copy(given)
+    if not np.isfinite([least, most]).all():
+        check_numbers(values, name, infinite)
+    return values, least, most
 
 
 def _tidied(matrix: Floats, name: str, diagonal: float, rounding: float) -> Floats:
@@ -82,8 +68,10 @@ def _tidied(matrix: Floats, name: str, diagonal: float, rounding: float) -> Floa
     row = np.abs(matrix.diagonal() - diagonal).argmax()
     if abs(matrix[row, row] - diagonal) > rounding:
         raise ValueError(f"{name}[{row}, {row}] is {matrix[row, row]}: the diagonal must be {diagonal:g}")
-    row, column = _symmetrise(matrix, rounding)
-    if row >= 0:
+    pieces = spans(len(matrix), 512)
+    faults = parallel_map(lambda span: _symmetrise(matrix, span.start, span.stop, rounding), pieces)
+    row, column = min(faults)
+    if row < len(matrix):
         raise ValueError(
             f"{name}[{row}, {column}] is {matrix[row, column]} but {name}[{column}, {row}] is "
             f"{matrix[column, row]}: the matrix must be symmetric"
@@ -93,9 +81,9 @@ def _tidied(matrix: Floats, name: str, diagonal: float, rounding: float) -> Floa
 
 
 @jit
-def _symmetrise(matrix: Floats, rounding: float) -> tuple[int, int]:
+def _symmetrise(matrix: Floats, start: int, stop: int, rounding: float) -> tuple[int, int]:
     """Average across the diagonal, a strip at a time for the cache. Stops at a pair that differs by more."""
-    for strip in range(0, len(matrix), 16):
+    for strip in range(start, stop, 16):
         for column in range(strip, len(matrix)):
             for row in range(strip, min(strip + 16, column)):
                 upper, lower = matrix[row, column], matrix[column, row]
@@ -103,12 +91,4 @@ def _symmetrise(matrix: Floats, rounding: float) -> tuple[int, int]:
                     if abs(upper - lower) > rounding:
                         return row, column
                     matrix[row, column] = matrix[column, row] = upper / 2 + lower / 2
-    return -1, -1
-
-
-@jit
-def _gather(matrix: Floats, rows: Indices, columns: Indices, block: Floats) -> None:
-    for row in range(len(rows)):
-        source = matrix[rows[row]]
-        for column in range(len(columns)):
-            block[row, column] = source[np.uintp(columns[column])]
+    return len(matrix), len(matrix)

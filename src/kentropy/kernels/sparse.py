@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +10,9 @@ import numpy as np
 from kentropy.arrays import Floats, Indices
 from kentropy.kernels.base import Space
 from kentropy.kernels.copies import first_equal_rows
+from kentropy.kernels.copying import PIECE_ENTRIES
 from kentropy.kernels.sparse_loops import Keys, Postings, Rows, digests, fill_distances, fill_postings
+from kentropy.threads import parallel_map, spans
 
 _EMPTY_KEY = np.iinfo(np.int64).min
 # Squares of entries must stay within float64.
@@ -27,17 +28,25 @@ class SparseSpace(Space):
     starts: Indices
     ends: Indices
     squared_lengths: Floats
+    most_keys: int  # no fewer than the distinct keys
+
+    def __post_init__(self) -> None:
+        self._index: Postings | None = None
 
     @classmethod
-    def of(cls, owners: Indices, keys: Keys, values: Floats, count: int) -> Self:
-        """`count` rows from non-zero entries, sorted by their row, `owners`, and then by key."""
-        bounds = np.searchsorted(owners, np.arange(count + 1))
-        lengths = np.bincount(owners, values * values, minlength=count).astype(np.float64)
-        return cls(keys, values, bounds[:-1], bounds[1:], lengths)
+    def of(cls, bounds: Indices, keys: Keys, values: Floats) -> Self:
+        """Rows of non-zero entries in the order of their keys. Row i runs from `bounds[i]` to the next."""
+        lengths, filled = np.zeros(len(bounds) - 1), np.flatnonzero(np.diff(bounds))
+        lengths[filled] = np.add.reduceat(values * values, bounds[filled])
+        key_range = int(keys.max(initial=0)) - int(keys.min(initial=0)) + 1
+        return cls(keys, values, bounds[:-1], bounds[1:], lengths, key_range)
 
     @classmethod
     def of_directions(cls, owners: Indices, keys: Keys, values: Floats, count: int) -> Self:
-        """Like `of`, with rows of length 1. Empty rows share a direction at right angles to all others."""
+        """`count` rows of length 1, from non-zero entries sorted by their row, `owners`, and then by key.
+
+        Empty rows share a direction at right angles to all others.
+        """
         largest = np.zeros(count)
         np.maximum.at(largest, owners, np.abs(values))
         # Dividing by the largest entry first makes proportional rows of counts equal to the last bit.
@@ -45,12 +54,8 @@ class SparseSpace(Space):
         values /= np.sqrt(np.bincount(owners, values * values))[owners]
         empty = np.flatnonzero(largest == 0)
         places = np.searchsorted(owners, empty)
-        return cls.of(
-            np.insert(owners, places, empty),
-            np.insert(keys, places, _EMPTY_KEY),
-            np.insert(values, places, 1.0),
-            count,
-        )
+        bounds = np.searchsorted(np.insert(owners, places, empty), np.arange(count + 1))
+        return cls.of(bounds, np.insert(keys, places, _EMPTY_KEY), np.insert(values, places, 1.0))
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -58,15 +63,16 @@ class SparseSpace(Space):
     def take(self, rows: Indices | slice) -> Self:
         starts, ends = np.ascontiguousarray(self.starts[rows]), np.ascontiguousarray(self.ends[rows])
         lengths = np.ascontiguousarray(self.squared_lengths[rows])
-        return type(self)(self.keys, self.values, starts, ends, lengths)
+        return type(self)(self.keys, self.values, starts, ends, lengths, self.most_keys)
 
     def distances(self, other: Self) -> Floats:
-        block = np.zeros((len(self), len(other)))
+        block = np.empty((len(self), len(other)))
         fill_distances(self._rows, other._rows, other._postings, block)
         return block
 
     def first_copies(self) -> Indices:
-        return first_equal_rows(digests(self._rows))
+        parts = parallel_map(lambda span: digests(self.take(span)._rows), spans(len(self), 4096))
+        return first_equal_rows(np.concatenate(parts))
 
     def pair_cost(self) -> float:
         # Two rows cost a product for each key that they share.
@@ -78,15 +84,18 @@ class SparseSpace(Space):
     def _rows(self) -> Rows:
         return self.keys, self.values, self.starts, self.ends, self.squared_lengths
 
-    @cached_property
+    @property
     def _postings(self) -> Postings:
         """The inverted index: for each key, the rows that hold it."""
-        entries = int((self.ends - self.starts).sum())
-        table = np.zeros(1 << (entries + entries // 2).bit_length(), np.uint32)
-        known, ends = np.empty(entries + 1, np.int64), np.zeros(entries + 1, np.intp)
-        postings = table, known, ends, np.empty(entries, np.uint32), np.empty(entries)
-        fill_postings(self._rows, postings)
-        return postings
+        if self._index is None:
+            entries = int((self.ends - self.starts).sum())
+            keys = min(entries, self.most_keys)
+            table = np.zeros(1 << (keys + keys // 2).bit_length(), np.uint32)
+            known, ends = np.empty(keys + 1, np.int64), np.zeros(keys + 1, np.intp)
+            postings = table, known, ends, np.empty(entries, np.uint32), np.empty(entries)
+            fill_postings(self._rows, postings)
+            self._index = postings
+        return self._index
 
 
 def is_sparse(objects: Any) -> bool:
@@ -103,19 +112,33 @@ def sparse_space(matrix: Any, name: str = "X", directions: bool = False) -> Spar
     rows = csr_array(matrix)
     if rows.dtype.kind not in "biuf":
         raise ValueError(f"{name} must hold real numbers, not {rows.dtype}")
-    rows = rows.astype(np.float64, copy=True)
-    rows.sum_duplicates()
-    rows.eliminate_zeros()
-    owners = np.repeat(np.arange(rows.shape[0]), np.diff(rows.indptr))
-    for entry in np.flatnonzero(~np.isfinite(rows.data))[:1]:
-        raise ValueError(
-            f"{name} holds {rows.data[entry]} in row {owners[entry]}, column {rows.indices[entry]}"
-        )
-    largest = np.abs(rows.data).max() if rows.nnz else 1.0
-    if not directions and not 1 / _MAGNITUDE_LIMIT <= largest <= _MAGNITUDE_LIMIT:
+    bounds, keys, values = _tidy_entries(rows)
+    largest = max(values.max(), -values.min()) if len(values) else 1.0
+    if not np.isfinite(largest):
+        entry = np.isfinite(values).argmin()
+        row = np.searchsorted(bounds, entry, side="right") - 1
+        raise ValueError(f"{name} holds {values[entry]} in row {row}, column {keys[entry]}")
+    if directions:
+        owners = np.repeat(np.arange(rows.shape[0]), np.diff(bounds))
+        return SparseSpace.of_directions(owners, keys, values, rows.shape[0])
+    if not 1 / _MAGNITUDE_LIMIT <= largest <= _MAGNITUDE_LIMIT:
         raise ValueError(f"the largest entry of {name}, {largest:g}, cannot be squared; rescale the matrix")
-    build = SparseSpace.of_directions if directions else SparseSpace.of
-    return build(owners, rows.indices.astype(np.int64), rows.data, rows.shape[0])
+    return SparseSpace.of(bounds, keys, values)
+
+
+def _tidy_entries(rows: Any) -> tuple[Indices, Keys, Floats]:
+    """A copy of a CSR array's entries, with each row's columns in order, and no repeats or zeros."""
+
+    def tidy(span: slice) -> Any:
+        part = rows[span].astype(np.float64, copy=False)
+        part.sum_duplicates()
+        part.eliminate_zeros()
+        return part
+
+    parts = parallel_map(tidy, spans(rows.shape[0], rows.shape[0] * PIECE_ENTRIES // (rows.nnz + 1)))
+    bounds = np.cumsum(np.concatenate([[0], *(np.diff(part.indptr) for part in parts)]))
+    keys = np.concatenate([part.indices for part in parts], dtype=np.int64)
+    return bounds, keys, np.concatenate([part.data for part in parts])
 
 
 def sparse_spaces(first: Any, second: Any, directions: bool = False) -> tuple[SparseSpace, SparseSpace]:

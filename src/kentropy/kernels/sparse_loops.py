@@ -15,13 +15,13 @@ Postings = tuple[NDArray[np.uint32], Keys, Indices, NDArray[np.uint32], Floats]
 _CANCELLATION = 1e-4
 
 
-@jit
+@jit(forceinline=True, no_cpython_wrapper=True)
 def _scramble(bits: np.uint64) -> np.uint64:
     bits = (bits ^ (bits >> np.uint64(32))) * np.uint64(0xBF58476D1CE4E5B9)
     return bits ^ (bits >> np.uint64(29))
 
 
-@jit
+@jit(forceinline=True, no_cpython_wrapper=True)
 def _slot(table: NDArray[np.uint32], known: Keys, key: int) -> np.uint64:
     """Where the key is in the table, or would go. The table's length is a power of two."""
     mask = np.uint64(len(table) - 1)
@@ -38,24 +38,26 @@ def fill_postings(rows: Rows, postings: Postings) -> None:
     table, known, posting_ends, posted_rows, posted_values = postings
     numbers, distinct, seen = np.empty(len(posted_rows), np.uint32), 0, 0
     for row in range(len(starts)):
-        for entry in range(starts[row], ends[row]):
-            slot = _slot(table, known, keys[entry])
+        own_keys, own_numbers = keys[starts[row] : ends[row]], numbers[seen:]
+        for entry in range(len(own_keys)):
+            slot = _slot(table, known, own_keys[entry])
             if not table[slot]:
                 distinct += 1
-                table[slot], known[distinct] = distinct, keys[entry]
-            numbers[seen] = table[slot]
+                table[slot], known[distinct] = distinct, own_keys[entry]
+            own_numbers[entry] = table[slot]
             posting_ends[table[slot]] += 1
-            seen += 1
+        seen += len(own_keys)
     seen = 0
     for number in range(1, distinct + 1):
         posting_ends[number], seen = seen, seen + posting_ends[number]
     seen = 0
     for row in range(len(starts)):
-        for entry in range(starts[row], ends[row]):
-            place = posting_ends[numbers[seen]]
-            posted_rows[place], posted_values[place] = row, values[entry]
-            posting_ends[numbers[seen]] = place + 1
-            seen += 1
+        own_values, own_numbers = values[starts[row] : ends[row]], numbers[seen:]
+        for entry in range(len(own_values)):
+            place = posting_ends[own_numbers[entry]]
+            posted_rows[np.uintp(place)], posted_values[np.uintp(place)] = row, own_values[entry]
+            posting_ends[own_numbers[entry]] = place + 1
+        seen += len(own_values)
 
 
 @jit
@@ -72,7 +74,7 @@ def digests(rows: Rows) -> NDArray[np.uint64]:
     return found
 
 
-@jit
+@jit(no_cpython_wrapper=True)
 def _squared_distance(first: Rows, row: int, second: Rows, column: int) -> float:
     keys, values, starts, ends, _ = first
     other_keys, other_values, other_starts, other_ends, _ = second
@@ -90,12 +92,14 @@ def _squared_distance(first: Rows, row: int, second: Rows, column: int) -> float
 
 @jit
 def fill_distances(first: Rows, second: Rows, postings: Postings, block: Floats) -> None:
-    """Euclidean distances into a block of zeros, visiting only the keys that two rows share."""
+    """Euclidean distances into `block`, visiting only the keys that two rows share."""
     keys, values, starts, ends, lengths = first
     other_lengths = second[4]
     table, known, posting_ends, posted_rows, posted_values = postings
     for row in range(len(starts)):
         line = block[row]
+        for column in range(len(line)):
+            line[column] = 0.0
         for entry in range(starts[row], ends[row]):
             number = np.intp(table[_slot(table, known, keys[entry])])
             if number:
