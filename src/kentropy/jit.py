@@ -19,6 +19,7 @@ import numpy as np
 import platformdirs
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from kentropy.atomic import atomic_path
@@ -46,19 +47,25 @@ class _ContentCache(NullCache):
         return cache_folder() / f"{name}-{hashlib.sha256(key.encode()).hexdigest()[:32]}.nbc"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
         try:
             stored = pickle.loads(self._entry(signature, context.codegen()).read_bytes())
         except (OSError, EOFError, pickle.UnpicklingError):
             return None
+        # Compiled code needs the runtime alone. `context.refresh()` would load the compiler and SciPy.
+        rtsys.initialize(context)
         return CompileResult._rebuild(context, *stored)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if compiled.library.has_dynamic_globals:
             return
+        *parts, environments = compiled._reduce()
+        # Code reads only an environment's constants, but loading one imports its module, and so SciPy.
+        needed = [
+            one for one in environments if one.consts or not one.globals["__name__"].startswith("numba.np.")
+        ]
         # A full or read-only disk costs a compilation next time, not the result.
         with contextlib.suppress(OSError), atomic_path(self._entry(signature, compiled.codegen)) as path:
-            path.write_bytes(dumps(compiled._reduce()))
+            path.write_bytes(dumps((*parts, needed)))
 
 
 def jit(function: Callable[..., Any] | None = None, **options: Any) -> Any:
