@@ -1,5 +1,8 @@
 """Molecules, compared by the Tanimoto similarity of their fingerprints."""
 
+import re
+import threading
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -8,13 +11,15 @@ from kentropy.arrays import Mask
 from kentropy.extras import require
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.bit_planes import Words
+from kentropy.kernels.bit_vectors import Pickles
 from kentropy.kernels.fingerprints import MOST_BITS, FingerprintSpace
 from kentropy.kernels.sequences import abridged, as_list
 from kentropy.kernels.sparse import is_sparse
-from kentropy.progress import track
-from kentropy.threads import spans, thread_count
+from kentropy.threads import parallel_map, spans
 
 _BATCH = 256
+# A quarter of parsing goes to stereochemistry and hydrogen atoms. Only these let them change a fingerprint.
+_NEEDS_TIDYING = re.compile(r"[@|]|\[\d*[H#]")
 
 
 class Tanimoto(Kernel):
@@ -41,24 +46,29 @@ class Tanimoto(Kernel):
         morgan = require("rdkit.Chem.rdFingerprintGenerator").GetMorganGenerator(
             self.radius, fpSize=self.bits
         )
-        parsed = np.zeros(len(items), dtype=bool)
-        rows: list[bytes] = []
-        with require("rdkit.rdBase").BlockLogs(), track("Fingerprinting", len(items)) as advance:
-            for span in spans(len(items), _BATCH):
-                batch = items[span]
-                if not all(isinstance(item, structures.ExplicitBitVect) for item in batch):
-                    batch = [_molecule(item, chemistry) for item in batch]
-                    parsed[span] = [molecule is not None for molecule in batch]
-                    batch = [molecule for molecule in batch if molecule is not None]
-                    batch = morgan.GetFingerprints(batch, numThreads=thread_count())
-                else:
-                    parsed[span] = True
-                rows.extend(map(structures.BitVectToBinaryText, batch))
-                advance(span.stop - span.start)
-        lengths = sorted(set(map(len, rows))) or [-(-self.bits // 8)]
+        parsed, vector = np.ones(len(items), dtype=bool), structures.ExplicitBitVect
+        # Parsing holds the GIL and fingerprinting does not, so threads that take turns at it overlap best.
+        turn = threading.Lock()
+
+        def pickled(span: slice) -> list[bytes]:
+            batch = items[span]
+            with turn:
+                if all(issubclass(kind, vector) for kind in set(map(type, batch))):
+                    return list(map(vector.ToBinary, batch))
+                batch = [_molecule(item, chemistry) for item in batch]
+            parsed[span] = [molecule is not None for molecule in batch]
+            vectors = morgan.GetFingerprints([molecule for molecule in batch if molecule is not None])
+            return list(map(vector.ToBinary, vectors))
+
+        with require("rdkit.rdBase").BlockLogs():
+            pickles = Pickles(
+                list(chain(*parallel_map(pickled, spans(len(items), _BATCH), "Fingerprinting")))
+            )
+        lengths = np.unique(-(-pickles.bits.astype(int) // 8) * 8).tolist() or [self.bits]
         if len(lengths) > 1:
-            raise ValueError(f"{name} mixes fingerprints of {8 * lengths[0]} and {8 * lengths[-1]} bits")
-        return _as_words(np.frombuffer(b"".join(rows), np.uint8).reshape(-1, lengths[0])), parsed
+            raise ValueError(f"{name} mixes fingerprints of {lengths[0]} and {lengths[-1]} bits")
+        _check_width(lengths[0])
+        return pickles.words(lengths[0]), parsed
 
     def space(self, objects: Any, name: str = "X") -> FingerprintSpace:
         if is_sparse(objects):
@@ -98,9 +108,14 @@ class Tanimoto(Kernel):
 
 def _molecule(item: Any, chemistry: Any) -> Any:
     """None for anything that is not a molecule. RDKit would read a blank as one without atoms."""
-    if isinstance(item, str):
-        return chemistry.MolFromSmiles(item) if item.strip() and item.isascii() else None
-    return item if isinstance(item, chemistry.Mol) else None
+    if not isinstance(item, str):
+        return item if isinstance(item, chemistry.Mol) else None
+    if not item.strip() or not item.isascii():
+        return None
+    if _NEEDS_TIDYING.search(item):
+        return chemistry.MolFromSmiles(item)
+    molecule = chemistry.MolFromSmiles(item, sanitize=False)
+    return None if molecule is None or chemistry.SanitizeMol(molecule, catchErrors=True) else molecule
 
 
 def _is_matrix(objects: Any) -> bool:
