@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
+from importlib import import_module
 from typing import TypeVar
 
 import numba
@@ -67,16 +68,18 @@ def parallel_map(
 
 
 @contextmanager
-def serial_blas() -> Iterator[None]:
-    """Hold BLAS to one thread, since its rounding changes with the count. Also works as a decorator."""
-    with _blas().limit(limits=1):
+def serial_blas(scipy: bool = True) -> Iterator[None]:
+    """Hold BLAS to one thread, since its rounding changes with the count. Also works as a decorator.
+
+    SciPy ships a BLAS of its own, which must be loaded to be found. Work that needs only NumPy's skips that.
+    """
+    with _blas(scipy).limit(limits=1):
         yield
 
 
 @cache
-def _blas() -> ThreadpoolController:
-    import scipy.linalg  # noqa: F401  SciPy ships a BLAS of its own, which must be loaded to be found.
-
+def _blas(scipy: bool) -> ThreadpoolController:
+    import_module("scipy.linalg" if scipy else "numpy")
     return ThreadpoolController().select(user_api="blas")
 
 

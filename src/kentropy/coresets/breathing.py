@@ -7,7 +7,6 @@ rows are badly covered, drops as many of those missed least, and is kept only if
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import inv
 
 from kentropy.arrays import Floats, Indices, tally
 from kentropy.baselines.medoids import medoids
@@ -201,4 +200,4 @@ def _simplex_inverse(hessian: Floats, weights: Floats) -> Floats:
     system = np.block(
         [[hessian * size * size[:, None] + 1e-6 * np.eye(len(size)), size[:, None]], [size, 0.0]]
     )
-    return inv(system, check_finite=False)[:-1, :-1] * size * size[:, None]
+    return np.linalg.inv(system)[:-1, :-1] * size * size[:, None]

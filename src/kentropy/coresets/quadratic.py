@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.linalg import inv
 
 from kentropy.arrays import Floats, Indices
 from kentropy.kernels.base import Kernel, Space
@@ -73,7 +72,7 @@ class Model:
         if len(support):
             system[:-1, :-1] = self.gram(support, support) + np.diag(RIDGE * self.emphasis[support] ** 2)
         system[-1, -1] = -1 / _STIFFNESS
-        inverse, right = inv(system, check_finite=False), np.append(self.target[support], 1.0)
+        inverse, right = np.linalg.inv(system), np.append(self.target[support], 1.0)
         weights = inverse @ right
         return Optimum(inverse, weights, -float(weights @ right))
 

@@ -9,7 +9,7 @@ from kentropy.coresets.annealing import Plan, anneal
 from kentropy.coresets.breathing import breathe
 from kentropy.coresets.polish import is_small, polish
 from kentropy.coresets.regions import Region, regions
-from kentropy.coresets.weights import fit_atoms
+from kentropy.coresets.weights import MANY_ATOMS, fit_atoms
 from kentropy.problems import CoresetProblem, Solution
 from kentropy.requests import Effort
 from kentropy.scores import Distribution
@@ -21,10 +21,11 @@ _MOST_ATOMS_AT_ONCE = 512
 _CANDIDATE_BUDGET = 2e10
 
 
-@serial_blas()
 def search(problem: CoresetProblem, effort: Effort) -> Solution:
     """Rows with weights that satisfy the KKT conditions."""
-    found = _support(problem, effort)
+    # A breath holds up to a third more atoms.
+    with serial_blas(scipy=4 * problem.n > 3 * MANY_ATOMS):
+        found = _support(problem, effort)
     data = Distribution.on(problem.space, problem.masses)
     return Solution(
         found.rows, fit_atoms(data, problem.space.take(found.rows), problem.kernel, found.weights).weights

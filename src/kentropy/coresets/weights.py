@@ -13,6 +13,8 @@ from kentropy.threads import serial_blas
 
 # The Hessian takes memory in the square of the atoms, and time in the cube.
 MOST_ATOMS = 10_000
+# Above this, SciPy's LAPACK factorises it.
+MANY_ATOMS = 200
 
 
 class Fit(NamedTuple):
@@ -25,12 +27,12 @@ def check_atom_count(count: int) -> None:
         raise ValueError(f"weights can be fitted for at most {MOST_ATOMS:,} rows, not {count:,}")
 
 
-@serial_blas()
 def fit_atoms(data: Distribution, atoms: Space, kernel: Kernel, start: Floats | None = None) -> Fit:
     """Weights on `atoms` that satisfy the KKT conditions for C_K(data, ·), and C_K there."""
     check_atom_count(len(atoms))
-    objective = Objective(data, atoms, kernel)
-    point = minimise(objective, start)
+    with serial_blas(scipy=len(atoms) > MANY_ATOMS):
+        objective = Objective(data, atoms, kernel)
+        point = minimise(objective, start)
     return Fit(point.weights / point.weights.sum(), point.value + objective.constant)
 
 
@@ -67,7 +69,7 @@ class _Newton:
 
     def __init__(self, hessian: Floats) -> None:
         self.hessian, self.factor = hessian, None
-        if len(hessian) > 200:
+        if len(hessian) > MANY_ATOMS:
             from scipy.linalg.lapack import dpotrf
 
             # On the simplex a constant may be added, and this one lifts the direction that leaves it.
