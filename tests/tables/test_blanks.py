@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import kentropy as ke
+from kentropy.tables.blanks import Donors
 from kentropy.tables.encode import features
 
 
@@ -63,3 +64,22 @@ def test_the_exact_method_passes_over_the_same_rows(job):
     frame = blanked(1, 3, rows=24)
     chosen = job(frame, 3, method="exact")
     assert chosen.exhaustive and not features(frame)[0].replaceable[chosen.indices].any()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_blank_gets_the_blend_of_its_nearest_donors(seed):
+    random = np.random.default_rng(seed)
+    donors, rows = random.normal(size=(2, 70, 4)) * [1, 5, 0.2, 1]
+    donors[:, 3] = donors[:, 3].round()
+    for cells in donors, rows:
+        cells[:, 1:][random.random((70, 3)) < 0.2] = np.nan
+    expected, centre, variances = rows.copy(), np.nanmean(donors, axis=0), np.nanvar(donors, axis=0)
+    for row, column in np.argwhere(np.isnan(rows)):
+        squares = np.where(np.isnan(donors), (rows[row] - centre) ** 2 + variances, (rows[row] - donors) ** 2)
+        values = donors[np.argsort(np.nansum(squares, axis=1)), column]
+        values = values[~np.isnan(values)]
+        blend = np.clip((2 * values[0] + 2 * values[1] - values[2]) / 3, values.min(), values.max())
+        expected[row, column] = values[0] if column == 3 else blend
+    rows = np.asfortranarray(rows)
+    Donors([donors], np.arange(5)).fill(rows)
+    np.testing.assert_allclose(rows, expected, rtol=1e-12)

@@ -11,63 +11,41 @@ from typing import Self
 import numpy as np
 
 from kentropy.arrays import Floats, Indices, Mask
-from kentropy.threads import parallel_map, serial_blas, spans
+from kentropy.tables.donor_loops import fill_blanks, fill_gaps
+from kentropy.threads import parallel_map, spans
 
 # A row takes its donors from one of several panels, so that like rows do not all get one value.
 _PANELS = 2
 _PANEL_ROWS = 512
-_BLOCK_ROWS = 512
-# Shares of the three nearest donors. They sum to 1 and so do their squares, which keeps mean and spread
-# without making the row one donor's twin. A column with few values takes the nearest donor's alone.
-_BLEND = 2 / 3, 2 / 3, -1 / 3
+_BLOCK_ROWS = 2048
+# A column with fewer values takes the nearest donor's alone.
 _FEW_VALUES = 20
 # Two rows resemble each other if this share of the donors are farther from their own nearest donor.
 _UNUSUAL_SHARE = 0.1
 
 
-class _Panel:
-    """Encoded rows, blanks and all. `edges` are the coordinates at which each column starts and ends."""
+def _fill_from(donors: Floats, edges: Indices, matrix: Floats, rows: Indices, resembled: Mask) -> None:
+    """Both arrays hold one coordinate a line. `edges` are the lines at which each column starts and ends."""
+    absent = np.isnan(donors)
+    counts = donors.shape[1] - absent.sum(axis=1)
+    centre = np.where(absent, 0, donors).sum(axis=1) / counts
+    offsets = np.where(absent, 0, donors - centre[:, None])
+    squares = offsets**2
+    variances = squares.sum(axis=1) / counts
+    # A donor's own blank costs what a random value would.
+    np.copyto(squares, variances[:, None], where=absent)
+    # Far above rounding noise, so that ties go to the same donor on every machine.
+    tie_break = np.arange(donors.shape[1]) * 1e-10 * variances.sum()
+    terms = centre, offsets, squares, squares.sum(axis=0) + tie_break
 
-    def __init__(self, rows: Floats, edges: Indices) -> None:
-        self.rows, self.edges, absent = rows, edges, np.isnan(rows)
-        self.centre, self.low, self.high = np.nanmean(rows, 0), np.nanmin(rows, 0), np.nanmax(rows, 0)
-        donors = np.where(absent, 0, rows - self.centre)
-        variances = (donors**2).sum(axis=0) / (~absent).sum(axis=0)
-        # Far above rounding noise, so that ties go to the same donor on every machine.
-        tie_break = np.arange(len(rows)) * 1e-10 * variances.sum()
-        # A donor's own blank costs what a random value would.
-        self.terms = np.vstack([-2 * donors.T, (donors**2 + absent * variances).T, tie_break])
-        self.lacking, self.complete = absent[:, edges[:-1]].T, absent.sum(axis=1) == 0
-        self.graded = (np.diff(np.sort(rows[:, edges[:-1]], axis=0), axis=0) > 0).sum(axis=0) >= _FEW_VALUES
-        costs, lengths = self._costs(rows[:128])
-        np.fill_diagonal(costs, np.inf)
-        apart = np.sort(costs.min(axis=1) + lengths)
-        self.reach = apart[int((1 - _UNUSUAL_SHARE) * len(apart))] + 2 * tie_break[-1]
-
-    def _costs(self, rows: Floats) -> tuple[Floats, Floats]:
-        """Squared distances to the donors over each row's own cells, and what each row's are short by."""
-        known = ~np.isnan(rows)
-        centred = np.where(known, rows - self.centre, 0)
-        return np.column_stack([centred, known, np.ones(len(rows))]) @ self.terms, (centred**2).sum(axis=1)
-
-    def fill(self, matrix: Floats, replaceable: Mask, places: Indices) -> None:
-        rows = matrix[places]
-        costs, lengths = self._costs(rows)
-        blank, resembled = np.isnan(rows[:, self.edges[:-1]]), np.zeros(len(rows), bool)
-        for column in np.flatnonzero(blank.any(axis=0)):
-            span, needy = slice(*self.edges[column : column + 2]), np.flatnonzero(blank[:, column])
-            own, each = costs[needy], np.arange(len(needy))
-            own[:, self.lacking[column]] = np.inf
-            nearest = own.argmin(axis=1)
-            resembled[needy] |= self.complete[nearest] & (own[each, nearest] + lengths[needy] <= self.reach)
-            first, *later = _BLEND if self.graded[column] else (1.0,)
-            total = first * self.rows[nearest, span]
-            for share in later:
-                own[each, nearest] = np.inf
-                nearest = own.argmin(axis=1)
-                total += share * self.rows[nearest, span]
-            rows[needy, span] = total.clip(self.low[span], self.high[span])
-        matrix[places], replaceable[places] = rows, resembled
+    gaps = np.empty(min(128, donors.shape[1]))
+    fill_gaps(donors, terms, gaps)
+    reach = np.sort(gaps)[int((1 - _UNUSUAL_SHARE) * len(gaps))] + 2 * tie_break[-1]
+    reaches = np.where(absent.any(axis=0), np.nan, reach)
+    graded = (np.diff(np.sort(donors[edges[:-1]])) > 0).sum(axis=1) >= _FEW_VALUES
+    bounds = np.fmin.reduce(donors, axis=1), np.fmax.reduce(donors, axis=1)
+    fill = partial(fill_blanks, matrix, donors, terms, edges, graded, bounds, reaches, resembled)
+    parallel_map(fill, [rows[span] for span in spans(len(rows), _BLOCK_ROWS)])
 
 
 @dataclass(frozen=True)
@@ -96,19 +74,17 @@ class Donors:
         """
         counts = np.zeros(len(matrix), np.int32)
         for start in self.edges[:-1]:
-            counts += np.isnan(matrix[:, start])
+            if (blank := np.isnan(matrix[:, start])).any():
+                counts += blank
         void = counts == len(self.edges) - 1
         void &= ~void.all()
         rows, replaceable = np.flatnonzero((counts > 0) & ~void), void.copy()
         if len(rows):
             lots = np.round(np.nansum(matrix[rows], axis=1) * 9973.1) % len(self.panels)
-            with serial_blas():
-                for lot, donors in enumerate(self.panels):
-                    needy, fill = (
-                        rows[lots == lot],
-                        partial(_Panel(donors, self.edges).fill, matrix, replaceable),
-                    )
-                    parallel_map(fill, [needy[span] for span in spans(len(needy), _BLOCK_ROWS)])
+            for lot, donors in enumerate(self.panels):
+                _fill_from(
+                    np.ascontiguousarray(donors.T), self.edges, matrix.T, rows[lots == lot], replaceable
+                )
         if void.any():
             # A row that says nothing counts as a copy of its neighbour.
             above = np.maximum.accumulate(np.where(void, -1, np.arange(len(matrix))))
