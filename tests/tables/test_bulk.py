@@ -5,9 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kentropy.tables import delimited, read
+from kentropy.tables import bulk, delimited, layout, read
 from kentropy.tables.encode import features
-from kentropy.tables.table import LazyText
 
 HEADER = "id,site,depth,mass,day\n"
 BODY = "".join(
@@ -35,6 +34,7 @@ REGULAR = {
 IRREGULAR = {
     "empty row": CLEAN + "\n" + BODY,
     "blank row": CLEAN + ", ,,,\n" + BODY,
+    "row of wide spaces": CLEAN + "\u3000,\xa0,,,\n" + BODY,
     "short row": CLEAN + "Q,north\n" + BODY,
     "long row": CLEAN + "Q,north,1,2,2024-01-01,6\n" + BODY,
     "open quote": CLEAN + 'Q,"north,1,2,2024-01-01\n' + BODY,
@@ -51,7 +51,7 @@ def outcome(path, bulk_rows):
         patch.setattr(delimited, "BULK_ROWS", bulk_rows)
         try:
             table = read.read_table(path)
-            in_bulk = isinstance(table.columns[0], LazyText)
+            in_bulk = isinstance(table.columns[0], bulk._StoredText)
             found += [table.header, table.notes, table.rows(np.arange(len(table))[::-1])]
             matrix, encoding = features(table)
             found += [matrix.tolist(), encoding.describe()]
@@ -65,6 +65,27 @@ def test_both_readers_agree(tmp_path, name):
     path = tmp_path / "it's [1].csv"
     path.write_bytes((REGULAR | IRREGULAR)[name].encode())
     assert outcome(path, 1) == (name in REGULAR, outcome(path, 10**9)[1])
+
+
+@pytest.mark.parametrize("name", REGULAR | IRREGULAR)
+def test_text_reads_the_same_however_it_is_held(tmp_path, monkeypatch, name):
+    path = tmp_path / "data.csv"
+    path.write_bytes((REGULAR | IRREGULAR)[name].replace(BODY, BODY * 5).encode())
+    as_strings = outcome(path, 10**9)
+    monkeypatch.setattr(layout, "_CELLS_A_PIECE", 1)
+    for most in 0, 2000:
+        monkeypatch.setattr(layout, "MOST_STRINGS", most)
+        assert outcome(path, 10**9) == as_strings
+
+
+def test_many_rows_are_taken_as_a_few_are(tmp_path, monkeypatch):
+    monkeypatch.setattr(delimited, "BULK_ROWS", 1)
+    path, lines = tmp_path / "data.csv", (BODY * 30).splitlines()
+    path.write_text(HEADER + BODY * 30)
+    table = read.read_table(path)
+    for count in 0, 5, 3000, 5:
+        rows = np.random.default_rng(count).integers(len(lines), size=count)
+        assert table.rows(rows) == [lines[row].split(",") for row in rows]
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

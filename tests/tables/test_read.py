@@ -2,6 +2,8 @@ import csv
 import gzip
 import io
 import json
+import os
+import subprocess
 import sys
 from datetime import date
 
@@ -13,8 +15,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kentropy.tables.encode import features
+from kentropy.tables.parse import Column
 from kentropy.tables.read import read_table
-from kentropy.tables.table import Options
+from kentropy.tables.table import Options, fold, fold_all
+from kentropy.tables.write import Output, write_output
 
 CLEAN = "site,depth,mass\nnorth,1.5,1200\nsouth,2.25,-30\nnorth,0.5,45000\neast,4,7\nsouth,3.75,810\n"
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
@@ -204,3 +208,35 @@ def test_a_pickled_array_is_not_loaded(tmp_path):
     np.save(tmp_path / "data.npy", np.array([{}, {}]))
     with pytest.raises(ValueError, match="numbers or text"):
         read_table(tmp_path / "data.npy")
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_parquet_file_is_read_afresh_and_in_a_forked_child(tmp_path):
+    path = tmp_path / "data.parquet"
+    for value in 1, 2:
+        write_output(Output(["a"], [[value], [7]]), path)
+        assert read_table(path).rows([0]) == [[value]]
+    script = """
+import os, signal, sys
+from kentropy.tables.read import read_table
+read_table(sys.argv[1])
+if os.fork():
+    sys.exit(os.waitstatus_to_exitcode(os.wait()[1]))
+signal.alarm(60)
+print(read_table(sys.argv[1]).rows([0]))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script, path], text=True) == "[[2]]\n"
+
+
+def test_folding_many_texts_is_folding_each():
+    for code in [*range(260), 0x2019, 0x3000]:
+        texts = ["Ab", f"{chr(code)}C{chr(code)}"]
+        assert fold_all(texts) == [fold(text) for text in texts]
+
+
+@pytest.mark.parametrize("decimal", [None, ","])
+def test_a_workbooks_numbers_stay_numbers_beside_a_blank(tmp_path, decimal):
+    path, depths = tmp_path / "data.xlsx", [1.234, None, 2, 3.125, 0.5]
+    write_output(Output(["site", "depth"], [["north", depth] for depth in depths]), path)
+    found = Column(read_table(path, Options(decimal=decimal)), "depth").numbers()
+    np.testing.assert_array_equal(found, np.array(depths, float))

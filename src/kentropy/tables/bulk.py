@@ -1,6 +1,7 @@
 """The body of a large, regular CSV file, read by DuckDB and left there until cells are asked for."""
 
-from functools import partial
+from collections.abc import Callable
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,9 @@ import numpy as np
 from kentropy.arrays import Floats, Indices
 from kentropy.tables import duck
 from kentropy.tables.table import TEXT, Cells, LazyText
+
+# Up to this many rows, a query costs more than its cells, so one fetches them for every column.
+_FEW_ROWS = 1024
 
 
 def read_body(path: Path, separator: str, skip: int, width: int) -> list[LazyText] | None:
@@ -24,6 +28,8 @@ def read_body(path: Path, separator: str, skip: int, width: int) -> list[LazyTex
         "quote='\"', escape='\"', comment='', strict_mode=true, hive_partitioning=false, compression='none')"
     )
     blank = " and ".join(f"regexp_full_match({name}, '[\\s\\pZ]*')" for name in names)
+    # Nearly every row is cleared by its first character, which costs far less than a pattern.
+    blank = f"case when c0 between '!' and '~' then false else {blank} end"
     connection = duck.open_connection()
     try:
         with duck.as_value_errors():
@@ -38,7 +44,8 @@ def read_body(path: Path, separator: str, skip: int, width: int) -> list[LazyTex
         )
     if unaccounted or not rows or connection.execute(f"from cells where {blank} limit 1").fetchall():
         return None
-    return [_StoredText(connection, name, rows) for name in names]
+    every_column = lru_cache(4)(partial(_fetch, connection, "*"))
+    return [_StoredText(connection, name, rows, every_column) for name in names]
 
 
 def _count_lines(path: Path) -> int:
@@ -51,10 +58,19 @@ def _count_lines(path: Path) -> int:
     return breaks + 1 - ending[len(ending.rstrip(b"\r\n")) :].count(b"\n")
 
 
+def _fetch(connection: Any, names: str, rows: str) -> dict[str, Cells]:
+    listed = f"select unnest(string_split('{rows}', ' '))::bigint"
+    return connection.execute(
+        f"select {names} from cells where rowid in ({listed}) order by rowid"
+    ).fetchnumpy()
+
+
 class _StoredText(LazyText):
-    def __init__(self, connection: Any, name: str, rows: int) -> None:
+    def __init__(
+        self, connection: Any, name: str, rows: int, every_column: Callable[[str], dict[str, Cells]]
+    ) -> None:
         super().__init__(rows)
-        self._connection, self._name = connection, name
+        self._connection, self._name, self._every_column = connection, name, every_column
 
     def _select(self, expression: str) -> Any:
         query = f"select {expression} as value from cells where rowid < {self.rows}"
@@ -63,12 +79,16 @@ class _StoredText(LazyText):
     def whole(self) -> Cells:
         return self._select(self._name).astype(TEXT)
 
+    def tolist(self) -> list[str]:
+        return self._select(self._name).tolist()
+
     def take(self, rows: Indices) -> Cells:
+        if not len(rows):
+            return np.empty(0, TEXT)
         wanted, places = np.unique(rows, return_inverse=True)
-        listed = f"select unnest(string_split('{' '.join(map(str, wanted.tolist()))}', ' '))::bigint"
-        query = f"select {self._name} from cells where rowid in ({listed}) order by rowid"
-        found = self._connection.execute(query).fetchall() if len(wanted) else []
-        return np.array([text for (text,) in found], dtype=TEXT)[places]
+        listed, few = " ".join(map(str, wanted.tolist())), len(wanted) <= _FEW_ROWS
+        found = self._every_column(listed) if few else _fetch(self._connection, self._name, listed)
+        return found[self._name][places].astype(TEXT)
 
     def distinct(self) -> tuple[list[str], Indices]:
         labels = f"select {self._name} from cells where rowid < {self.rows} group by 1 order by min(rowid)"

@@ -1,8 +1,10 @@
 """The one way to open DuckDB: in memory, offline, and with its failures as ValueError."""
 
 import glob
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +12,15 @@ _OFFLINE: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "temp_directory": "",
+    "enable_external_file_cache": False,
 }
+_QUIET = "set enable_progress_bar = false"
 
 
 def open_connection() -> Any:
     import duckdb
 
-    return duckdb.connect(config=_OFFLINE).execute("set enable_progress_bar = false")
+    return duckdb.connect(config=_OFFLINE).execute(_QUIET)
 
 
 @contextmanager
@@ -31,8 +35,15 @@ def as_value_errors() -> Iterator[None]:
 
 @contextmanager
 def connect() -> Iterator[Any]:
-    with as_value_errors(), open_connection() as connection:
-        yield connection
+    """For queries that store nothing. Starting DuckDB takes longer than most of them, so they share one."""
+    with as_value_errors(), _shared().cursor() as connection:
+        yield connection.execute(_QUIET)
+
+
+_shared = cache(open_connection)
+if hasattr(os, "register_at_fork"):
+    # A child would inherit DuckDB without its threads, and wait for them at exit.
+    os.register_at_fork(before=_shared.cache_clear)
 
 
 def quoted(name: str) -> str:

@@ -52,10 +52,10 @@ class Encoding:
 
         def place(columns: range) -> None:
             for column in columns:
-                use = measured[column]
+                use, coordinates = measured[column], matrix[:, edges[column] : edges[column + 1]]
                 if fit and isinstance(use, Quantity):
-                    use.standardise(values[use.name])
-                use.place(values.pop(use.name), matrix[:, edges[column] : edges[column + 1]])
+                    use.standardise(values[use.name], coordinates)
+                use.place(values.pop(use.name), coordinates)
 
         every = range(len(measured))
         parallel_map(place, [every] if rows < _ROWS_WORTH_THREADS else [every[at : at + 1] for at in every])

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from kentropy.arrays import Indices
-from kentropy.tables.table import TEXT, Cells, Held, LazyText, Table, as_cells, as_text
+from kentropy.tables.table import TEXT, Cells, Held, LazyText, Table, as_cells, as_strings, as_text
 
 
 def is_frame(value: object) -> bool:
@@ -62,9 +62,13 @@ class _PandasText(LazyText):
         return as_text(_objects(self._column.array.take(rows)))
 
     def distinct(self) -> tuple[list[str], Indices]:
-        codes, values = self._column.factorize()
+        column = self._column
+        if getattr(column.dtype, "storage", None) == "python":
+            # As plain objects, the same strings are spared a copy and a search for blanks.
+            column = type(column)(np.asarray(column), dtype=object, copy=False)
+        codes, values = column.factorize()
         codes[codes < 0] = len(values)
-        return [*as_text(_objects(values)).tolist(), ""], codes
+        return [*as_strings(_objects(values)), ""], codes
 
 
 def _from_polars(column: Any) -> Held:

@@ -9,7 +9,18 @@ from typing import Any
 import numpy as np
 
 from kentropy.tables.numbers import NO_NUMBER, parse_numbers, possible_marks
-from kentropy.tables.table import TEXT, Cells, Held, LazyText, Options, Table, as_cells, cell_text, fold
+from kentropy.tables.table import (
+    TEXT,
+    Cells,
+    Held,
+    LazyText,
+    Options,
+    Strings,
+    Table,
+    cell_text,
+    fold,
+    fold_all,
+)
 
 Row = Sequence[Any]
 # From the number of rows above the body, and its width, to its columns; or to None if it is irregular.
@@ -18,6 +29,8 @@ BodyReader = Callable[[int, int], list[LazyText] | None]
 _HEAD_ROWS = 60
 _MOST_FOOTERS = 5
 _CELLS_A_PIECE = 20_000
+# Past this many cells, Python's strings outgrow the caches, and text is packed into NumPy's.
+MOST_STRINGS = 200_000
 _DATE_LIKE = re.compile(r"\d+[-/.:]\d+.*")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?|summe|gesamt")
 
@@ -32,7 +45,7 @@ def table_from_rows(
     head = list(islice(rows, _HEAD_ROWS))
     if not head:
         raise ValueError("it is empty")
-    texts = [list(map(fold, row if separator else map(cell_text, row))) for row in head]
+    texts = [fold_all(list(row if separator else map(cell_text, row))) for row in head]
     start = _count_titles(texts)
     while _is_remark(texts[start:]):
         start += 1
@@ -148,7 +161,7 @@ def _counts_up(row: list[str]) -> bool:
     return len(steps) == 1 and min(steps) > 0 and (len(values) > 3 or (steps == {1} and values[0] != "1"))
 
 
-def _columns(rows: Iterator[Row], width: int, separator: str | None, notes: list[str]) -> list[Cells]:
+def _columns(rows: Iterator[Row], width: int, separator: str | None, notes: list[str]) -> list[Held]:
     """Transposes a piece at a time, so that a large file is never held as Python objects."""
     pieces: list[list[Cells]] = [[] for _ in range(width)]
     size = max(256, _CELLS_A_PIECE // width)
@@ -162,14 +175,19 @@ def _columns(rows: Iterator[Row], width: int, separator: str | None, notes: list
         if set(map(len, piece)) != {width}:
             short += sum(len(row) < width for row in piece)
             piece = [_fit(row, width, done + place, separator) for place, row in enumerate(piece)]
-        for column, cells in zip(pieces, zip(*piece, strict=True), strict=True):
-            column.append(np.array(cells, dtype=TEXT) if separator else as_cells(cells))
-        done, piece = done + len(piece), following
+        done += len(piece)
+        block = np.fromiter(chain.from_iterable(piece), object, len(piece) * width).reshape(-1, width)
+        packed = separator is not None and done * width > MOST_STRINGS
+        for column, cells in zip(pieces, block.T, strict=True):
+            column.append(cells.astype(TEXT) if packed else cells)
+        piece = following
     if not done:
         raise ValueError("it has a header but no data rows")
     if short:
         notes.append(f"{short:,} row(s) end early; their last cells count as blank")
-    return [np.concatenate(pieces.pop(0)) for _ in range(width)]
+    if packed:
+        return [np.concatenate(pieces.pop(0), dtype=TEXT, casting="unsafe") for _ in range(width)]
+    return [Strings(np.concatenate(parts)) if separator else np.concatenate(parts) for parts in pieces]
 
 
 def _fit(row: Row, width: int, number: int, separator: str | None) -> Row:

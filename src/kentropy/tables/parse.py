@@ -16,7 +16,18 @@ from kentropy.tables.numbers import (
     parse_numbers,
     possible_marks,
 )
-from kentropy.tables.table import Cells, LazyText, Table, as_text, fold, parse_plain
+from kentropy.tables.table import (
+    Cells,
+    Held,
+    LazyText,
+    Table,
+    as_strings,
+    as_text,
+    factorise,
+    fold,
+    fold_all,
+    parse_plain,
+)
 
 _SAMPLE = 50
 # With no more distinct values than this, a column of 1, 2, 3 and "4+" is a set of labels.
@@ -47,10 +58,10 @@ class Column:
     @cached_property
     def sample(self) -> list[str]:
         """Distinct texts from all along the column, without blanks."""
-        picked = as_text(self.cells[:: max(1, len(self.cells) // _SAMPLE)]).tolist()
-        texts = [text for text in dict.fromkeys(picked) if not self._lacks_number(text)]
+        picked = as_strings(self.cells[:: max(1, len(self.cells) // _SAMPLE)])
+        texts = self._without_blanks(list(dict.fromkeys(picked)))
         if len(texts) < 10 and len(picked) < len(self.cells):
-            texts = [text for text in self._distinct[0][:_SAMPLE] if not self._lacks_number(text)]
+            texts = self._without_blanks(self._distinct[0][:_SAMPLE])
         return texts
 
     @property
@@ -66,23 +77,28 @@ class Column:
             return False
         # If every text came twice, a sample of this size would hold 128 repeats.
         sample = self.cells[np.random.default_rng(0).choice(rows, int(16 * rows**0.5), replace=False)]
-        return len(sample) - len(set(as_text(sample).tolist())) < 40
+        return len(sample) - len(set(as_strings(sample))) < 40
 
     @cached_property
     def _distinct(self) -> tuple[list[str], Indices]:
-        return self.cells.distinct() if isinstance(self.cells, LazyText) else _factorise(self._text.tolist())
+        return (
+            self.cells.distinct() if isinstance(self.cells, LazyText) else factorise(as_strings(self.cells))
+        )
 
-    def _lacks_number(self, text: str) -> bool:
-        return (folded := fold(text)) in NO_NUMBER or folded in self._missing
+    def _without_blanks(self, texts: list[str]) -> list[str]:
+        blanks = NO_NUMBER | self._missing
+        return [text for text, folded in zip(texts, fold_all(texts), strict=True) if folded not in blanks]
 
     def labels(self) -> tuple[list[str], Indices]:
         """The distinct labels, folded, in order of first appearance, and each row's place among them."""
         texts, codes = self._distinct
-        folded = [text.rstrip(".") or text for text in map(fold, texts)]
+        folded = [text.rstrip(".") or text for text in fold_all(texts)]
         blanks = BLANKS | self._missing
         # Beside EU and SA, NA is a place.
         if sum(map(bool, texts)) > 2 and all(len(text) == 2 and text.isupper() for text in texts if text):
             blanks -= {"na"} - self._missing
+        if len(different := set(folded)) == len(folded) and blanks.isdisjoint(different):
+            return folded, codes.astype(np.intp)
         places = {label: None for label in folded if label not in blanks}
         numbered = {label: place for place, label in enumerate(places)}
         return list(numbered), np.array([numbered.get(label, -1) for label in folded], dtype=np.intp)[codes]
@@ -109,8 +125,8 @@ class Column:
     def numbers(self, required: bool = False) -> Floats | None:
         """None if the column is not one of numbers, unless they are `required`."""
         kind = self.cells.dtype.kind
-        if kind in "iuf" or (kind == "O" and set(map(type, self.cells)) <= {int, float, NoneType}):
-            return self._without_missing(np.array(self.cells, float, copy=bool(self._missing) or None))
+        if (native := self._native_numbers()) is not None:
+            return self._without_missing(np.array(native, float, copy=bool(self._missing) or None))
         if not required and (kind in "bMm" or not _mostly([_is_number(text) for text in self._trial])):
             return None
         mark = self._settled.mark if self._settled else self._decimal_mark()
@@ -120,6 +136,17 @@ class Column:
         if values is None:
             values = self._spread(parse_numbers(self._distinct[0], mark), "a number", required)
         return None if values is None else self._without_missing(values)
+
+    def _native_numbers(self) -> Held | None:
+        """The cells, if none needs parsing. A workbook's blank is ""."""
+        cells = self.cells
+        if cells.dtype.kind != "O":
+            return cells if cells.dtype.kind in "iuf" else None
+        types = set(map(type, cells))
+        if {str} < types <= {int, float, str}:
+            cells = np.where(cells == "", np.array(None), cells[:])
+            types = set(map(type, cells))
+        return cells if types <= {int, float, NoneType} else None
 
     def dates(self, required: bool = False) -> Floats | None:
         """Days, or None if the column is not one of dates, unless they are `required`."""
@@ -168,7 +195,8 @@ class Column:
     def _spread(self, parsed: Floats, what: str, required: bool) -> Floats | None:
         """From distinct texts to rows. A few texts that do not parse are typing slips; more are labels."""
         texts, codes = self._distinct
-        strays = [place for place in np.flatnonzero(np.isnan(parsed)) if not self._lacks_number(texts[place])]
+        unparsed = {texts[place]: place for place in np.flatnonzero(np.isnan(parsed))}
+        strays = [unparsed[text] for text in self._without_blanks(list(unparsed))]
         if not strays:
             return parsed[codes]
         astray = np.isin(codes, strays)
@@ -204,8 +232,3 @@ def _is_number(text: str) -> bool:
 
 def _mostly(fits: list[bool]) -> bool:
     return 2 * sum(fits) >= len(fits) > 0
-
-
-def _factorise(texts: list[str]) -> tuple[list[str], Indices]:
-    places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
-    return list(places), np.fromiter(map(places.__getitem__, texts), dtype=np.intp, count=len(texts))

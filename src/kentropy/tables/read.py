@@ -2,12 +2,11 @@
 
 import gzip
 import io
-import json
 import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import chain, repeat
+from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -16,6 +15,7 @@ import numpy as np
 from kentropy.progress import track
 from kentropy.tables import duck
 from kentropy.tables.delimited import read_delimited, refuse_binary
+from kentropy.tables.records import read_json
 from kentropy.tables.table import TEXT, Cells, Options, Table
 from kentropy.tables.workbooks import read_workbook
 
@@ -90,31 +90,7 @@ def _read_records(path: Path, options: Options) -> Table:
         named_json = {".json", ".jsonl", ".ndjson"} & {suffix.lower() for suffix in path.suffixes[-2:]}
         is_json = (named_json and path.suffix.lower() != ".csv") or first.startswith(('{"', "[{"))
         plain = path if size and options.encoding.lower() in _UTF8 else None
-        return _read_json(lines, options) if is_json else read_delimited(lines, options, plain)
-
-
-def _read_json(lines: Iterator[str], options: Options) -> Table:
-    """One record a line, or one array of records. A record is an object, or an array of cells."""
-    text = "".join(lines)
-    decode, records, end = json.JSONDecoder().raw_decode, [], 0
-    skip_space = json.decoder.WHITESPACE.match  # type: ignore[attr-defined]
-    try:
-        while (end := skip_space(text, end).end()) < len(text):
-            record, end = decode(text, end)
-            records.append(record)
-    except json.JSONDecodeError as error:
-        raise ValueError(f"line {error.lineno}, column {error.colno} is not JSON: {error.msg}") from None
-    if len(records) == 1 and isinstance(records[0], list):
-        records = records[0]
-    for place, record in enumerate(records):
-        if not isinstance(record, dict):
-            cells = record if isinstance(record, list) else [record]
-            records[place] = {f"x{column}": cell for column, cell in enumerate(cells)}
-    names = dict.fromkeys(chain.from_iterable(records))
-    if len(names) * len(records) > max(10**7, 100 * sum(map(len, records))):
-        raise ValueError(f"its records share too few keys to be a table: there are {len(names):,} in all")
-    columns = [np.fromiter(map(dict.get, records, repeat(name)), object, len(records)) for name in names]
-    return Table(list(names), columns, options)
+        return read_json(lines, options) if is_json else read_delimited(lines, options, plain)
 
 
 def _read_parquet(path: Path, options: Options) -> Table:

@@ -3,9 +3,12 @@
 import json
 import unicodedata
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, time
+from itertools import count
 from typing import Any, Self
 
 import numpy as np
@@ -59,6 +62,26 @@ class LazyText(ABC):
 
     def tolist(self) -> list[str]:
         return self.whole().tolist()
+
+
+class Strings(LazyText):
+    """Python's own strings. They take four times the memory of NumPy's, but need no converting."""
+
+    def __init__(self, objects: Cells) -> None:
+        super().__init__(len(objects))
+        self._objects = objects
+
+    def take(self, rows: Indices) -> Cells:
+        return self._objects[rows].astype(TEXT)
+
+    def distinct(self) -> tuple[list[str], Indices]:
+        return factorise(self.tolist())
+
+    def plain_numbers(self, mark: str) -> Floats | None:
+        return parse_plain(self._objects if mark == "." else self.whole(), mark)
+
+    def tolist(self) -> list[str]:
+        return self._objects.tolist()
 
 
 Held = Cells | LazyText
@@ -138,7 +161,7 @@ class Table:
         return self.columns[self._places[self.find(name)]]
 
     def texts(self, name: object) -> list[str]:
-        return as_text(self.column(name)).tolist()
+        return as_strings(self.column(name))
 
     def rows(self, rows: Sequence[int] | NDArray[np.intp]) -> list[list[Any]]:
         """Those rows' cells as Python values."""
@@ -151,6 +174,20 @@ def fold(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_STRAIGHT)
     return " ".join(text.replace("\0", "").casefold().split())
+
+
+def fold_all(texts: list[str]) -> list[str]:
+    """`fold` for each. Numbers and codes, the usual case, only change case."""
+    joined = "".join(texts)
+    plain = joined.isascii() and joined.isprintable() and " " not in joined
+    return list(map(str.lower if plain else fold, texts))
+
+
+def factorise(texts: list[str]) -> tuple[list[str], Indices]:
+    """The distinct texts in order of first appearance, and each text's place among them."""
+    places: defaultdict[str, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(places.__getitem__, texts), dtype=np.intp, count=len(texts))
+    return list(places), codes
 
 
 def unique_names(names: Iterable[str]) -> list[str]:
@@ -176,6 +213,8 @@ def parse_plain(cells: Cells, mark: str) -> Floats | None:
         if (np.strings.find(cells, ".") >= 0).any():
             return None
         cells = np.strings.replace(cells, ",", ".")
+    with suppress(ValueError):
+        return cells.astype(float)
     filled, values = (cells != "") & (cells != "NA"), np.full(len(cells), np.nan)
     try:
         np.copyto(values, cells, "unsafe", where=filled)
@@ -187,17 +226,22 @@ def parse_plain(cells: Cells, mark: str) -> Floats | None:
 def as_text(cells: Held) -> Cells:
     if isinstance(cells, LazyText):
         return cells.whole()
-    if cells.dtype.kind == "T":
-        return cells
-    if cells.dtype.kind == "O" and set(map(type, cells)) == {str}:
-        return cells.astype(TEXT)
-    return np.array([cell_text(value) for value in _values(cells)], dtype=TEXT)
+    return cells if cells.dtype.kind == "T" else np.array(as_strings(cells), dtype=TEXT)
+
+
+def as_strings(cells: Held) -> list[str]:
+    if isinstance(cells, LazyText) or cells.dtype.kind == "T":
+        return cells.tolist()
+    values = _values(cells)
+    return values if set(map(type, values)) == {str} else list(map(cell_text, values))
 
 
 def cell_text(value: Any) -> str:
     if isinstance(value, str):
         return value
-    if value is None or (isinstance(value, float) and value != value):
+    if isinstance(value, float | int):
+        return str(value) if value == value else ""
+    if value is None:
         return ""
     if isinstance(value, date | time):
         return value.isoformat()

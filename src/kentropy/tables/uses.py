@@ -75,12 +75,13 @@ class Quantity(Use):
             raise ValueError(f"column {self.name!r} must hold lists of {self.width} numbers")
         return values
 
-    def standardise(self, values: Floats) -> None:
+    def standardise(self, values: Floats, scratch: Floats) -> None:
+        """`scratch` is as large as the coordinates, and spares a long column fresh memory."""
         filled = values.reshape(len(values), -1)
         filled = filled[~np.isnan(filled[:, 0])] if self.blanks else filled
         # Dividing by a power of two is exact, and keeps the squares of 1e200 and 1e-200 in range.
         size = math.ldexp(0.5, math.frexp(max(filled.max(), -filled.min()))[1])
-        deviations = filled / size
+        deviations = np.divide(filled, size, out=scratch[: len(filled)] if self.width == 1 else None)
         centre = deviations.mean(axis=0)
         deviations -= centre
         self.centre = centre * size
@@ -194,7 +195,7 @@ def _all_equal(values: Floats, value: Floats | float) -> bool:
 
 
 def _spaces(texts: list[str]) -> float:
-    return sum(text.count(" ") for text in texts) / max(1, len(texts))
+    return "".join(texts).count(" ") / max(1, len(texts))
 
 
 def _labels(column: Column, named: bool) -> tuple[Use, Indices | None]:

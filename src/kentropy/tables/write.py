@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, Self
 
 from kentropy.arrays import Floats, Indices
@@ -20,6 +21,7 @@ from kentropy.tables.table import Table, cell_text, fold, json_value, unique_nam
 
 OWN_COLUMNS = ("row", "weight")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+_FORMULA_AFTER_SEPARATOR = re.compile(r"[;\t]\s*[=+\-@]")
 _SIGNED_NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 # What XML cannot hold, and text that a workbook would take for the escape of such a character.
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -114,17 +116,18 @@ def _inert(value: Any) -> str:
 
 def _delimited(output: Output, separator: str) -> bytes:
     as_cell = cell_text if output.verbatim else _inert
-    lines = []
+    lines: list[str] = []
+    # With its usual line end, the writer quotes a cell that holds either half of that.
+    sink = SimpleNamespace(write=lambda line: lines.append(line.removesuffix("\r\n")))
+    plain, quoting = (
+        csv.writer(sink, delimiter=separator, quoting=how) for how in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL)
+    )
     for row in (output.header, *output.rows):
-        cells = [as_cell(cell) for cell in row]
+        cells = list(map(as_cell, row))
         # Where the spreadsheet's separator is a semicolon, bare text after one would start a cell.
-        splits = not output.verbatim and any(re.search(r"[;\t]\s*[=+\-@]", cell) for cell in cells)
-        line = io.StringIO()
-        csv.writer(
-            line, delimiter=separator, quoting=csv.QUOTE_ALL if splits else csv.QUOTE_MINIMAL
-        ).writerow(cells)
-        lines.append(line.getvalue().removesuffix("\r\n") + "\n")
-    return _utf8("".join(lines))
+        splits = not output.verbatim and any(map(_FORMULA_AFTER_SEPARATOR.search, cells))
+        (quoting if splits else plain).writerow(cells)
+    return _utf8("\n".join(lines) + "\n")
 
 
 def _workbook(output: Output) -> bytes:
