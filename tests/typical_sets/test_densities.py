@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from kentropy.typical_sets.coupling import Layers, find_gradients
-from kentropy.typical_sets.fitting import cross_fitted_log_densities, fit_density
+from kentropy.typical_sets.fitting import _number_distinct, cross_fitted_log_densities, fit_density
 from kentropy.typical_sets.flow import Flow
 
 
@@ -75,3 +75,10 @@ def test_degenerate_data_has_a_finite_density(model, rows):
 def test_a_large_table_is_scored_nearly_as_by_its_true_density():
     rows, truth = banana(25_000, 0)
     assert 0 < np.mean(truth - cross_fitted_log_densities(rows)) < 0.05
+
+
+@pytest.mark.parametrize("digits", [0, 2, 12])
+def test_distinct_rows_are_numbered_in_order_of_their_bytes(digits):
+    rows = np.random.default_rng(digits).normal(size=(500, 3)).round(digits)
+    order = sorted({row.tobytes() for row in rows})
+    assert _number_distinct(rows).tolist() == [order.index(row.tobytes()) for row in rows]

@@ -58,7 +58,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _collect_less_garbage() -> None:
     """Otherwise a third of a small job goes to rescanning numba's objects, as it loads and again at exit."""
-    gc.set_threshold(100_000)
+    gc.set_threshold(400_000)
     atexit.register(gc.freeze)
 
 

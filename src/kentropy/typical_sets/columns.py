@@ -68,7 +68,7 @@ class ColumnMap:
             mapped, log_jacobians = self.forward(rows[span])
             return of_mapped(mapped) + log_jacobians
 
-        with serial_blas():
+        with serial_blas(scipy=False):
             return np.concatenate(parallel_map(score, spans(len(rows), _PIECE_ROWS), "Scoring rows"))
 
     def inverse(self, mapped: Floats) -> Floats:

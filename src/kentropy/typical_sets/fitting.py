@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kentropy.arrays import Floats
+from kentropy.arrays import Floats, Indices
 from kentropy.threads import parallel_map, serial_blas
 from kentropy.typical_sets.columns import FEWEST_ROWS, as_rows
 from kentropy.typical_sets.mixture import Mixture
@@ -55,14 +55,22 @@ def fit_with_held_out(
     return fit_density(fitted, model, seed), held_out
 
 
+def _number_distinct(rows: Floats) -> Indices:
+    """Each row's place among the distinct ones, in order of their bytes. The first cell mostly settles it."""
+    places = np.unique(rows[:, 0].view(">u8").astype(np.uint64), return_inverse=True)[1]
+    tied, within = np.bincount(places)[places] > 1, np.zeros(len(rows), np.intp)
+    as_bytes = np.ascontiguousarray(rows[tied]).view(f"V{rows[0].nbytes}")[:, 0]
+    within[tied] = np.unique(as_bytes, return_inverse=True)[1]
+    return np.unique(places * len(rows) + within, return_inverse=True)[1]
+
+
 def cross_fitted_log_densities(X: ArrayLike, model: str = "mixture", seed: int = 0) -> Floats:
     """Each row's log-density under a fit to the other folds. Copies of a row are left out with it."""
     rows = _fittable(X)
-    as_bytes = np.ascontiguousarray(rows).view(f"V{rows[0].nbytes}")[:, 0]
-    distinct, copies = np.unique(as_bytes, return_inverse=True)
+    copies = _number_distinct(rows)
     random = np.random.default_rng(seed)
     # With few distinct rows, as in a table of categories, how often each occurs is the whole of the density.
-    if len(distinct) < max(2 * FEWEST_ROWS, len(rows) // 10):
+    if copies.max() + 1 < max(2 * FEWEST_ROWS, len(rows) // 10):
         copies = np.arange(len(rows))
     # Half of a large table is already more than a density is fitted on.
     count = 2 if copies.max() >= 2 * _MOST_FITTED_ROWS else _FOLDS
@@ -73,6 +81,6 @@ def cross_fitted_log_densities(X: ArrayLike, model: str = "mixture", seed: int =
         left_out = folds == fold
         log_densities[left_out] = fit_density(rows[~left_out], model, seed).score_samples(rows[left_out])
 
-    with serial_blas():
+    with serial_blas(scipy=model == "flow"):
         parallel_map(score, range(min(count, folds.max() + 1)), "Fitting densities")
     return log_densities

@@ -62,7 +62,8 @@ class Flow:
 
     def score_samples(self, X: ArrayLike) -> Floats:
         """The natural log-density of each row."""
-        return self.columns.log_densities(X, lambda mapped: _log_densities(*self._from_mapped(mapped)))
+        with serial_blas():
+            return self.columns.log_densities(X, lambda mapped: _log_densities(*self._from_mapped(mapped)))
 
 
 def _whitening(rows: Floats) -> tuple[Floats, Floats]:

@@ -102,7 +102,7 @@ class Mixture:
             scored = ((robust_mean(option.explain(validation)[0]), option) for option in options)
             return max(scored, key=lambda pair: pair[0])
 
-        with serial_blas():
+        with serial_blas(scipy=False):
             quality, best = smoothed(Gaussians.of(training, np.ones((1, len(training))), 0.0))
             for _ in range(_DOUBLINGS):
                 if 2 * len(best.weights) * training.size * training.shape[1] > _MOST_WORK:

@@ -1,0 +1,113 @@
+"""Tables of a committee's predictions: a row for each member and token, and a column for each label."""
+
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from kentropy.arrays import Floats
+from kentropy.committee.disagreement import CRITERIA
+from kentropy.committee.members import describe_fault
+from kentropy.committee.ranking import Scored
+from kentropy.tables.parse import Column
+from kentropy.tables.read import read_table
+from kentropy.tables.table import Options, fold
+
+# Each column that is not a label, under the names that it may have.
+_ROLES = {
+    "member": ("member", "model"),
+    "document": ("document", "doc"),
+    "sentence": ("sentence",),
+    "position": ("position", "token_id", "token id"),
+    "token": ("token",),
+    "word": ("word", "text"),
+}
+_TOKEN_KEYS = ["document", "sentence", "position", "token", "word"]
+# Tables are often rounded to three decimals. Within this of 1, a row is rescaled.
+_SUM_TOLERANCE = 0.01
+
+
+def score_tables(paths: Sequence[Path], criterion: str, options: Options | None) -> Scored:
+    key_parts, value_parts = zip(*(_read(path, options) for path in paths), strict=True)
+    keys, values = pd.concat(key_parts, ignore_index=True), pd.concat(value_parts, ignore_index=True)
+    for role in keys.columns[keys.isna().any()]:
+        raise ValueError(f"{keys.file[keys[role].isna()].iloc[0]} has no {role} column, but other files do")
+    identity = [name for name in _TOKEN_KEYS if name in keys]
+    # Rows that look alike, such as repeats of a word, are matched between members in order.
+    keys["repeat"] = keys.groupby(["member", *identity], sort=False).cumcount()
+    tokens = keys.groupby([*identity, "repeat"], sort=False).ngroup().to_numpy()
+    members, member_names = pd.factorize(keys.member)
+    if len(member_names) < 2:
+        raise ValueError(f"{paths[0]} has one member: add a member column, or give one file for each member")
+    for row in np.flatnonzero(np.bincount(tokens)[tokens] < len(member_names))[:1]:
+        absent = np.setdiff1d(members, members[tokens == tokens[row]])[0]
+        raise ValueError(f"{_place(keys, row)}: member {member_names[absent]!r} has no row for this token")
+
+    P = np.empty((len(member_names), tokens.max() + 1, values.shape[1]))
+    P[members, tokens] = _distributions(keys, values)
+    firsts = keys.iloc[np.unique(tokens, return_index=True)[1]].assign(score=CRITERIA[criterion](P))
+    documents = firsts.groupby("document", sort=False)
+    words = [name for name in ("word", "token") if name in keys and not firsts[name].str.isdigit().all()]
+    texts = documents[words[0]].agg(" ".join).tolist() if words else None
+    lengths = documents.size()
+    return Scored(list(lengths.index), lengths.tolist(), documents.score.mean().to_numpy(), texts)
+
+
+def _read(path: Path, options: Options | None) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """What each row is about, and its probability for each label."""
+    table = read_table(path, options)
+    ignored = table.find_all(table.options.ignore)
+    keys: dict[str, list[str]] = {}
+    values: dict[str, Floats | None] = {}
+    if "document" not in (_role(name) for name in table.names if name not in ignored):
+        raise ValueError(
+            f"{path} has no column called document; its columns are {', '.join(table.names[:20])}"
+        )
+    for name, heading in zip(table.names, map(str.strip, table.header), strict=True):
+        # pandas writes its index under an empty heading.
+        if name in ignored or not heading:
+            continue
+        role = _role(heading)
+        if role in keys or heading in values:
+            raise ValueError(
+                f"{path} has more than one column for {role or heading!r}; drop one with --ignore"
+            )
+        if role:
+            keys[role] = [unicodedata.normalize("NFC", text.strip()) for text in table.texts(name)]
+            continue
+        try:
+            values[heading] = Column(table, name).numbers(required=True)
+        except ValueError as error:
+            raise ValueError(
+                f"{path}: every column but {', '.join(_ROLES)} is a label, and {error}"
+            ) from None
+    if not values:
+        raise ValueError(f"{path} has no columns of probabilities")
+    frame = pd.DataFrame({"file": str(path), "row": np.arange(len(table)), "member": str(path)} | keys)
+    for role in ("document", "member"):
+        for row in np.flatnonzero(frame[role] == "")[:1]:
+            raise ValueError(f"{path}, row {row}: the {role} is blank")
+    return frame, pd.DataFrame(values)
+
+
+def _role(heading: str) -> str | None:
+    spellings = {fold(heading), fold(heading).removesuffix("_id").removesuffix(" id")}
+    return next((role for role, names in _ROLES.items() if spellings & set(names)), None)
+
+
+def _distributions(keys: pd.DataFrame, values: pd.DataFrame) -> Floats:
+    """A label blank in all of a member's rows is one that it never saw. Any other blank is a fault."""
+    known = values.notna().groupby([keys.file, keys.member]).transform("any").to_numpy()
+    rows = np.where(known, values.to_numpy(), 0)
+    totals = rows.sum(axis=1)
+    for row in np.flatnonzero((rows < 0).any(axis=1) | ~(np.abs(totals - 1) <= _SUM_TOLERANCE + 1e-12))[:1]:
+        raise ValueError(f"{_place(keys, row)}: {describe_fault(rows[row], list(values))}")
+    return rows / totals[:, None]
+
+
+def _place(keys: pd.DataFrame, row: int) -> str:
+    own = keys.iloc[row]
+    named = ", ".join(f"{name} {own[name]!r}" for name in ["member", *_TOKEN_KEYS] if name in keys)
+    return f"{own.file}, row {own.row} ({named})"
