@@ -74,6 +74,11 @@ def test_words(text, expected):
     assert words(text) == expected
 
 
+def test_ascii_is_split_as_any_other_text_is():
+    text = "".join(f"a{chr(code)}B " for code in range(128))
+    assert [*words(text), "é"] == words(text + "é")
+
+
 def test_words_that_x_never_used_still_count():
     found = distances(ke.Tfidf(), ["red fox", "blue fox"], ["red fox", "red fox jumps", "owl", ""])[0]
     assert found[0] == 0 < found[1] < found[2] == pytest.approx(found[3])

@@ -30,13 +30,14 @@ _SINGLES = (
 # Vowel signs of Hebrew, Arabic and the Indic scripts belong to their word, though `\w` leaves them out.
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _WORD = re.compile(f"[{_SINGLES}]|(?:[^\\W{_SINGLES}]|[{_MARKS}])+")
-_ASCII_SEPARATORS = str.maketrans({code: " " for code in range(128) if not _WORD.match(chr(code))})
+# Lowers letters and blanks out separators. Bytes are translated several times faster than strings.
+_ASCII_WORDS = bytes(code if _WORD.match(chr(code)) else ord(" ") for code in range(256)).lower()
 
 
 def words(text: str) -> list[str]:
     """Runs of letters and digits, without case. In scripts that have no spaces, each character counts."""
     if text.isascii():
-        return text.lower().translate(_ASCII_SEPARATORS).split()
+        return text.encode().translate(_ASCII_WORDS).decode().split()
     return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
 
 
@@ -65,7 +66,7 @@ class Tfidf(Kernel):
             ends.append(len(codes))
         owners = np.repeat(np.arange(len(texts)), np.diff(ends))
         present, ranks = np.unique(hashed(vocabulary), return_inverse=True)
-        owners, places, counts = tally(owners, ranks[np.array(codes, dtype=np.intp)])
+        owners, places, counts = tally(owners, ranks[np.fromiter(codes, np.intp, len(codes))])
         holders = np.bincount(places)
 
         learnt = copy(self)
