@@ -10,6 +10,8 @@ PYTHON ?= python3
 VENV ?= .venv
 PEERS := .venv-peers
 BIN := $(VENV)/bin
+LOCK := $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --generate-hashes \
+	--no-header --no-annotate
 README_FIGURES := $(sort $(shell grep -rhoE 'results/published/figures/[A-Za-z0-9_]+\.[a-z]+' README.md docs))
 
 # uv is quick, but does not read pip's settings; where only pip can reach an index, pip does the work.
@@ -51,6 +53,10 @@ $(VENV)/installed: requirements.lock pyproject.toml
 $(PEERS)/installed: benchmarks/peers.lock pyproject.toml
 	$(call install,benchmarks/peers.lock)
 
+$(PEERS)/sentences: benchmarks/sentences.txt $(PEERS)/installed
+	$(PEERS)/bin/pip install --quiet -r $<
+	touch $@
+
 # The pipeline goes first, so that the tests find its code compiled.
 test: lint test-pipeline
 	$(BIN)/pytest -n 2
@@ -73,7 +79,7 @@ test-install: setup
 test-cluster: setup
 	PATH="$(abspath $(BIN)):$$PATH" tests/cluster/run.sh
 
-bench: $(PEERS)/installed
+bench: $(PEERS)/sentences
 	$(PEERS)/bin/python -m benchmarks $(ARGS)
 
 publish: all
@@ -83,5 +89,5 @@ publish: all
 	$(if $(README_FIGURES),cp $(subst /published,,$(README_FIGURES)) results/published/figures)
 
 lock: setup
-	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --generate-hashes \
-		--no-header --no-annotate --output-file requirements.lock
+	$(LOCK) --extra dev --output-file requirements.lock
+	$(LOCK) benchmarks/peers.in --extra molecules --extra graphs --output-file benchmarks/peers.lock

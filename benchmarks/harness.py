@@ -13,7 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-RESULTS = Path(__file__).parent.parent / "build" / "benchmarks"
+ROOT = Path(__file__).parent.parent
+RESULTS = ROOT / "build" / "benchmarks"
 
 
 @dataclass
@@ -67,6 +68,20 @@ def timed(work: Callable[[], Any], repeats: int = 5, budget: float = 2.0, warm: 
     return Timing(result, statistics.median(times))
 
 
+def quickest(start: Callable[[], Run], budget: float = 2.0) -> Run:
+    """Of up to three runs, stopping once `budget` seconds are spent."""
+    runs = [start()]
+    while len(runs) < 3 and sum(run.seconds for run in runs) < budget:
+        runs.append(start())
+    return min(runs, key=lambda run: run.seconds)
+
+
+def cold_then_warm(start: Callable[[Path], Run]) -> tuple[Run, Run]:
+    """`start` takes a folder for compiled code, which is empty the first time."""
+    with tempfile.TemporaryDirectory() as cache:
+        return start(Path(cache)), quickest(lambda: start(Path(cache)))
+
+
 def save_points(job: str, points: dict[str, dict[str, tuple[float, float]]]) -> None:
     """Each method's seconds and score on each input, for the plot of time against quality."""
     RESULTS.mkdir(parents=True, exist_ok=True)
@@ -94,10 +109,15 @@ sys.exit(code)
 """
 
 
-def python(arguments: Sequence[str | Path], cold: bool = False, folder: Path | None = None) -> Run:
-    """Run a new interpreter; report its peak resident memory. `cold` starts with no compiled code."""
+def python(arguments: Sequence[str | Path], cold: bool | Path = False, folder: Path | None = None) -> Run:
+    """Run a new interpreter; report its peak resident memory.
+
+    `cold` starts it with no compiled code or, if it is a folder, with only what earlier runs left there.
+    """
     with tempfile.TemporaryDirectory() as scratch:
-        environment = os.environ | ({"KENTROPY_CACHE_DIR": scratch} if cold else {})
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT / "src"), str(ROOT)])}
+        if cold:
+            environment["KENTROPY_CACHE_DIR"] = scratch if cold is True else str(cold)
         record = Path(scratch, "record")
         line = [sys.executable, "-S", "-c", _MEASURE, record, sys.executable, *arguments]
         done = subprocess.run(line, env=environment, cwd=folder, capture_output=True, text=True)
@@ -106,6 +126,6 @@ def python(arguments: Sequence[str | Path], cold: bool = False, folder: Path | N
         return Run(done.stdout, *map(float, record.read_text().split()))
 
 
-def command(arguments: Sequence[str | Path], cold: bool = False, folder: Path | None = None) -> Run:
+def command(arguments: Sequence[str | Path], cold: bool | Path = False, folder: Path | None = None) -> Run:
     """Run `kentropy` with these arguments."""
     return python(["-m", "kentropy", *arguments], cold, folder)

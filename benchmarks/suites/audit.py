@@ -4,6 +4,7 @@ import contextlib
 import json
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import Row, command, peak_mb, timed
@@ -36,16 +37,23 @@ def run() -> Iterator[Row]:
 
 
 def _audit_rows(case: str, results: Path, sweep_seconds: float) -> Iterator[Row]:
-    done = command(["audit", results, "--json"])
+    cold, done = (command(["audit", results, "--json"], cold) for cold in (True, False))
     agreed = json.loads(done.output)["agreed"]
     counts = ", ".join(
         f"{agreed.get(kind, 0):,} {kind}" for kind in ("selections rescored", "optima proved again")
     )
     baseline = {"baseline": "making the sweep", "baseline_seconds": sweep_seconds, "target": 2}
-    yield Row("audit", "command", case, done.seconds, done.peak_mb, quality=counts, **baseline)
-    ledger, seconds = timed(lambda: audit(results, against=results), repeats=1, warm=False)
+    yield Row("audit", "command", case, done.seconds, done.peak_mb, cold.seconds, quality=counts, **baseline)
+    call = partial(audit, results, against=results)
+    ledger, seconds = timed(call, repeats=1, warm=False)
     yield Row(
-        "audit against another run", "Python", case, seconds, quality_met=not ledger.failures, **baseline
+        "audit against another run",
+        "Python",
+        case,
+        seconds,
+        peak_mb(call),
+        quality_met=not ledger.failures,
+        **baseline,
     )
 
 

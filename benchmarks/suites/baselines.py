@@ -1,18 +1,16 @@
 """DPP sampling against DPPy, and each other baseline against its own peer."""
 
-import contextlib
-import io
-import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from benchmarks import peers
-from benchmarks.harness import Row, command, peak_mb, python, timed
+from benchmarks.harness import Row, peak_mb, timed
 from benchmarks.inputs import clusters, half_median
+from benchmarks.peers import coresets as peers
+from benchmarks.peers.spread import dppy_process
 from kentropy import DPP, Laplace, Selection, kde_coreset
 from kentropy.measures import mmd, quantisation_error
 from kentropy.methods import METHODS
@@ -28,7 +26,6 @@ def run() -> Iterator[Row]:
     for case in CASES:
         yield from method_rows(case)
         yield from kde_rows(case)
-    yield from command_rows()
 
 
 def dpp_rows() -> Iterator[Row]:
@@ -42,22 +39,25 @@ def dpp_rows() -> Iterator[Row]:
 
 
 def _sampling(case: str, build: Callable[[], DPP], given: dict, k: int) -> Iterator[Row]:
-    from dppy.finite_dpps import FiniteDPP
-
     def our_first() -> DPP:
         process = build()
         process.sample(k)
         return process
 
-    def their_first() -> FiniteDPP:
-        with contextlib.redirect_stdout(io.StringIO()):
-            process = FiniteDPP("likelihood", **given)
+    def their_first() -> Any:
+        process = dppy_process(**given)
         process.sample_exact_k_dpp(k, random_state=0)
         return process
 
     (ours, our_seconds), (theirs, their_seconds) = (timed(f, 3, warm=False) for f in (our_first, their_first))
     row = partial(Row, interface="Python", case=case, baseline="DPPy", quality="both exact")
-    yield row("k-DPP, first sample", seconds=our_seconds, baseline_seconds=their_seconds, target=1)
+    yield row(
+        "k-DPP, first sample",
+        seconds=our_seconds,
+        peak_mb=peak_mb(our_first),
+        baseline_seconds=their_seconds,
+        target=1,
+    )
     rng = np.random.default_rng(0)
     pairs = [("k-DPP, later samples", lambda: ours.sample(k, rng), lambda: theirs.sample_exact_k_dpp(k))]
     pairs.append(("DPP of free size, later samples", lambda: ours.sample(None, rng), theirs.sample_exact))
@@ -65,7 +65,9 @@ def _sampling(case: str, build: Callable[[], DPP], given: dict, k: int) -> Itera
         our_seconds, their_seconds = (
             timed(call, 9, 1.0, warm=False).seconds for call in (our_call, their_call)
         )
-        yield row(feature, seconds=our_seconds, baseline_seconds=their_seconds, target=3)
+        yield row(
+            feature, seconds=our_seconds, peak_mb=peak_mb(our_call), baseline_seconds=their_seconds, target=3
+        )
 
 
 def _described(case: str) -> str:
@@ -99,50 +101,21 @@ def method_rows(case: str) -> Iterator[Row]:
         row.baseline, row.target, row.quality_met = peer, 2, our_loss <= _SAME_QUALITY * their_loss
         row.quality = f"{label} {our_loss:.4g} against {their_loss:.4g}"
         yield row
-    for name in "random", "farthest_point", "dpp", "dpp_greedy":
-        chosen, row = ours(name)
-        row.quality = f"closest pair {chosen.closest_pair:.3g}"
-        yield row
 
 
 def kde_rows(case: str) -> Iterator[Row]:
-    """No peer chooses rows by likelihood, so the baseline is a mixture whose means are moved to rows."""
-    from sklearn.mixture import GaussianMixture
-    from sklearn.neighbors import KernelDensity
-
     rows, dimensions, n = CASES[case]
     points, held_out = np.split(clusters(rows + 4096, dimensions), [rows])
 
-    def snapped_mixture() -> KernelDensity:
-        mixture = GaussianMixture(n, covariance_type="spherical", random_state=0).fit(points)
-        squares = cdist(mixture.means_, points, "sqeuclidean")
-        width = np.sqrt(mixture.weights_ @ (mixture.covariances_ + squares.min(axis=1) / dimensions))
-        return KernelDensity(bandwidth=width).fit(
-            points[squares.argmin(axis=1)], sample_weight=mixture.weights_
-        )
-
-    theirs, their_seconds = timed(snapped_mixture, 3, 1.0, warm=False)
+    theirs, their_seconds = timed(partial(peers.snapped_mixture, points, n), 3, 1.0, warm=False)
     their_score = theirs.score_samples(held_out).mean()
     for rule, feature in ("fit", "KDE coreset, in sample"), ("cv", "KDE coreset, cross-validated"):
-        fit, seconds = timed(partial(kde_coreset, points, n, bandwidth=rule), 3, 1.0, warm=False)
+        call = partial(kde_coreset, points, n, bandwidth=rule)
+        fit, seconds = timed(call, 3, 1.0, warm=False)
         score = fit.log_density(held_out).mean()
-        row = Row(feature, "Python", _described(case), seconds)
+        row = Row(feature, "Python", _described(case), seconds, peak_mb(call))
         row.quality = f"held-out log-likelihood {score:.3f} against {their_score:.3f}"
         if rule == "fit":
             row.baseline, row.baseline_seconds = "scikit-learn mixture, moved to rows", their_seconds
             row.target, row.quality_met = 2, score >= their_score
         yield row
-
-
-def command_rows() -> Iterator[Row]:
-    rows, dimensions, n = CASES["small"]
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "points.csv")
-        np.savetxt(path, clusters(rows, dimensions), delimiter=",", header="x,y", comments="")
-        imports = python(["-c", "import numba, pandas, scipy.optimize"]).seconds
-        for name in "k_medoids", "dpp":
-            arguments = ["coreset", path, "-n", str(n), "--method", name]
-            command(arguments)
-            done = command(arguments)
-            finding = f"importing numba, pandas and SciPy alone takes {imports:.2f} s"
-            yield Row(name, "command", _described("small"), done.seconds, done.peak_mb, quality=finding)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 import kentropy as ke
-from benchmarks import peers
 from benchmarks.harness import Row, peak_mb, save_points, timed
 from benchmarks.inputs import describe, half_median, selection_inputs
+from benchmarks.peers import coresets as peers
 from kentropy.measures import energy_distance, mmd, quantisation_error
 
 
@@ -101,6 +101,7 @@ def run() -> Iterator[Row]:
         "Python",
         "200 problems, M < 40, N ≤ 5",
         seconds,
+        peak_mb(partial(call, method="search")),
         quality=f"the exact optimum in {share:.1%}",
         quality_met=share >= 0.95,
     )

@@ -5,11 +5,11 @@ from functools import partial
 
 import fpsample
 import numpy as np
-from skmatter.sample_selection import FPS
 
 import kentropy as ke
 from benchmarks.harness import Row, peak_mb, save_points, timed
 from benchmarks.inputs import CASES, describe, half_median, selection_inputs
+from benchmarks.peers.spread import skmatter
 
 
 def _compare(name: str, points: np.ndarray, n: int, plotted: dict) -> Iterator[Row]:
@@ -54,7 +54,7 @@ def _compare(name: str, points: np.ndarray, n: int, plotted: dict) -> Iterator[R
         )
     plotted["fpsample"] = their_seconds, 1.0
     if name in CASES:
-        rows, seconds = timed(lambda: FPS(n_to_select=n).fit(points).selected_idx_)
+        rows, seconds = timed(partial(skmatter, points, n))
         plotted["skmatter FPS"] = (
             seconds,
             ke.Selection.of(points, rows, kernel=ours.kernel).redundancy / redundancy,

@@ -1,20 +1,18 @@
 """Exact solvers: speed beside enumeration and SciPy, and the largest problems proved in ten seconds."""
 
 import math
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import combinations, product
-from pathlib import Path
+from itertools import product
 
 import numpy as np
 from numba import njit
-from scipy.optimize import minimize
 
 import kentropy as ke
-from benchmarks.harness import Row, command, peak_mb, timed
+from benchmarks.harness import Row, peak_mb, timed
 from benchmarks.inputs import clusters, half_median
+from benchmarks.peers.coresets import every_support
 from kentropy.threads import parallel_map
 
 WORKED_EXAMPLE = np.concatenate([np.arange(-15, -2) / 10, np.arange(45, 90, 10) / 100, [1.65, 1.75]])
@@ -34,7 +32,6 @@ def targets() -> Iterator[Row]:
     yield from _diversity_rows()
     yield from _line_rows()
     yield from _coreset_rows()
-    yield from _command_rows()
 
 
 def _gaussian(rows: int, dimensions: int) -> np.ndarray:
@@ -149,7 +146,7 @@ def _line_rows() -> Iterator[Row]:
 
 def _coreset_rows() -> Iterator[Row]:
     ours = timed(_proof(ke.coreset, WORKED_EXAMPLE, 4, 0.3), repeats=21)
-    theirs = timed(partial(_scipy_loop, WORKED_EXAMPLE, 4, 0.3), repeats=1, warm=False)
+    theirs = timed(partial(every_support, WORKED_EXAMPLE[:, None], 4, 0.3), repeats=1, warm=False)
     yield Row(
         "exact coreset",
         "Python",
@@ -177,45 +174,6 @@ def _coreset_rows() -> Iterator[Row]:
             quality=f"{math.comb(60, 5):,} supports",
             quality_met=selection.exhaustive,
         )
-
-
-def _scipy_loop(points: np.ndarray, n: int, scale: float) -> float:
-    """With exact gradients, and a start at the masses of the atoms' cells."""
-    similarities = np.exp(-np.abs(points[:, None] - points) / scale)
-    typical = similarities.mean(axis=1)
-
-    def score(weights: np.ndarray, block: np.ndarray, support: list[int]) -> tuple[float, np.ndarray]:
-        covered = block @ weights
-        ratios = typical[support] / covered[support]
-        gradient = (
-            (weights * ratios / covered[support]) @ block[support]
-            - ratios
-            - (1 / covered) @ block / len(points)
-        )
-        return 1 - np.log(covered).mean() - weights @ ratios, gradient
-
-    total = {"type": "eq", "fun": lambda weights: weights.sum() - 1, "jac": np.ones_like}
-    best = math.inf
-    for support in map(list, combinations(range(len(points)), n)):
-        block = similarities[:, support]
-        start = np.bincount(block.argmax(axis=1), minlength=n) / len(points)
-        fit = minimize(
-            score, start, (block, support), "SLSQP", True, bounds=[(0, 1)] * n, constraints=total, tol=1e-10
-        )
-        best = min(best, fit.fun)
-    return best
-
-
-def _command_rows() -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as folder:
-        for job, rows, n in (("diverse", 100, 8), ("coreset", 30, 4)):
-            path = Path(folder, f"{job}.npy")
-            np.save(path, clusters(rows, 2))
-            arguments = [job, path, "-n", str(n), "--method", "exact"]
-            command(arguments)
-            warm = command(arguments)
-            feature = "exact diversity" if job == "diverse" else "exact coreset"
-            yield Row(feature, "command", f"M = {rows}, N = {n}, clusters, d = 2", warm.seconds, warm.peak_mb)
 
 
 def reach() -> Iterator[Row]:

@@ -1,4 +1,4 @@
-"""The pipeline's overheads: planning, batching, extending a sweep, and making one figure."""
+"""The pipeline's overheads: planning, batching, and extending a sweep."""
 
 import json
 import tempfile
@@ -16,7 +16,6 @@ CASE = "10,000 cells, M = 12, N = 2 to 6"
 def run() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch:
         yield from _sweep_rows(Path(scratch, "batched"), _seconds_a_job(Path(scratch, "unbatched")))
-        yield _figure_row(Path(scratch))
 
 
 def _sweep(folder: Path, *arguments: str, **grid: object) -> Run:
@@ -60,11 +59,3 @@ def _sweep_rows(folder: Path, seconds_a_job: float) -> Iterator[Row]:
         "sweep: add one ℓ", "pipeline", CASE, longer.seconds, longer.peak_mb,
         baseline="the whole sweep again", baseline_seconds=whole.seconds, target=2,
     )  # fmt: skip
-
-
-def _figure_row(folder: Path) -> Row:
-    arguments = ["run", "draw_worked_example", "--forceall"]
-    cold, warm = command(arguments, cold=True, folder=folder), command(arguments, folder=folder)
-    return Row(
-        "one figure by name", "pipeline", "the worked example", warm.seconds, warm.peak_mb, cold.seconds
-    )

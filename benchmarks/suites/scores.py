@@ -4,68 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from scipy.optimize import minimize
 
 import kentropy as ke
 from benchmarks.harness import Row, peak_mb, python, timed
 from benchmarks.inputs import clusters, half_median
-from kentropy import measures
-
-
-def _similarities(x: np.ndarray, y: np.ndarray, scale: float) -> np.ndarray:
-    block = x @ (-2 * y.T)
-    block += (x * x).sum(axis=1)[:, None]
-    block += (y * y).sum(axis=1)
-    np.sqrt(np.maximum(block, 0, out=block), out=block)
-    block *= -1 / scale
-    return np.exp(block, out=block)
-
-
-def blocked_entropy(points: np.ndarray, scale: float, size: int) -> float:
-    """Each pair of blocks is computed once, for both."""
-    typical = np.zeros(len(points))
-    for i in range(0, len(points), size):
-        for j in range(i, len(points), size):
-            block = _similarities(points[i : i + size], points[j : j + size], scale)
-            typical[i : i + size] += block.sum(axis=1)
-            typical[j : j + size] += block.sum(axis=0) if j > i else 0
-    return -np.log(typical / len(points)).mean()
-
-
-def blocked_typicality(points: np.ndarray, atoms: np.ndarray, scale: float) -> np.ndarray:
-    blocks = np.array_split(points, len(points) // 256)
-    return np.concatenate([_similarities(block, atoms, scale).mean(axis=1) for block in blocks])
-
-
-def blocked_cross_entropy(points: np.ndarray, atoms: np.ndarray, scale: float) -> float:
-    logs, own = 0.0, np.zeros(len(atoms))
-    for rows in np.array_split(points, len(points) // 256):
-        block = _similarities(rows, atoms, scale)
-        logs, own = logs + np.log(block.mean(axis=1)).sum(), own + block.sum(axis=0)
-    return 1 - (logs + np.mean(own / _similarities(atoms, atoms, scale).mean(axis=1))) / len(points)
-
-
-def slsqp_weights(points: np.ndarray, rows: np.ndarray, scale: float) -> float:
-    """SciPy's SLSQP with the exact gradient."""
-    across = _similarities(points, points[rows], scale)
-    inner, own = across[rows], across.mean(axis=0)
-
-    def value_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        typical, at_atoms = across @ weights, inner @ weights
-        gradient = (
-            inner @ (weights * own / at_atoms**2) - own / at_atoms - (1 / typical) @ across / len(points)
-        )
-        return 1 - np.log(typical).mean() - weights @ (own / at_atoms), gradient
-
-    total = {"type": "eq", "fun": lambda weights: weights.sum() - 1, "jac": np.ones_like}
-    settings = {
-        "bounds": [(0, 1)] * len(rows),
-        "constraints": total,
-        "options": {"ftol": 1e-14, "maxiter": 999},
-    }
-    return minimize(
-        value_and_gradient, np.full(len(rows), 1 / len(rows)), jac=True, method="SLSQP", **settings
-    ).fun
+from benchmarks.peers.scores import blocked_cross_entropy, blocked_entropy, blocked_typicality, slsqp_weights
 
 
 def run() -> Iterator[Row]:
@@ -79,14 +22,14 @@ def run() -> Iterator[Row]:
             key=lambda timing: timing.seconds,
         )
         code = f"import numpy as np, kentropy as ke; ke.entropy(np.random.rand({rows}, {dimensions}))"
-        cold, warm = python(["-c", code], cold=True), python(["-c", code])
+        warm = python(["-c", code])
         yield Row(
             "entropy",
             "Python",
             case,
             ours.seconds,
             warm.peak_mb,
-            cold.seconds,
+            None,
             "blocked NumPy, symmetric, best block size",
             theirs.seconds,
             target,
@@ -113,11 +56,6 @@ def run() -> Iterator[Row]:
                 2,
                 agreement,
             )
-
-    points = clusters(20_000, 6, 7)
-    for measure in measures.mmd, measures.energy_distance, measures.quantisation_error:
-        call = partial(measure, points, points[:100], kernel=ke.Laplace(5))
-        yield Row(measure.__name__, "Python", "20,000 × 6 against 100", timed(call, 3).seconds, peak_mb(call))
 
     for rows in 1_000_000, 10_000_000:
         line = np.random.default_rng(0).standard_t(3, rows)

@@ -1,12 +1,18 @@
-"""Other libraries' coresets at their best settings. Each returns a call that gives rows and weights."""
+"""Other libraries' coresets at their best settings. Those in `CORESETS` return a call to be timed."""
 
+import math
 from collections.abc import Callable
+from itertools import combinations
+from typing import Any
 
 import numpy as np
-from sklearn.metrics import euclidean_distances, pairwise_distances_argmin
+
+from benchmarks.peers.scores import distances
 
 Coreset = tuple[np.ndarray, np.ndarray]
 Call = Callable[[], Coreset]
+
+_PAM_THREADED_ROWS = 8000
 
 
 def _equal(rows: np.ndarray) -> Coreset:
@@ -14,6 +20,8 @@ def _equal(rows: np.ndarray) -> Coreset:
 
 
 def _with_cell_masses(points: np.ndarray, rows: np.ndarray) -> Coreset:
+    from sklearn.metrics import pairwise_distances_argmin
+
     cells = pairwise_distances_argmin(points, points[rows])
     return np.asarray(rows, int), np.bincount(cells, minlength=len(rows)) / len(points)
 
@@ -72,7 +80,7 @@ def compress_laplace(points: np.ndarray, n: int, scale: float) -> Call:
     from goodpoints import compress, kt
 
     def thin(part: np.ndarray, halvings: int, unique: bool) -> np.ndarray:
-        gram = euclidean_distances(part)
+        gram = distances(part, part)
         gram *= -1 / scale
         np.exp(gram, out=gram)
         return kt.thin_K(gram, gram, halvings, seed=0, unique=unique)
@@ -90,24 +98,72 @@ def compress_gaussian(points: np.ndarray, n: int, scale: float) -> Call:
     return lambda: _equal(compress.compresspp_kt(points, b"gaussian", np.array([2 * scale**2]), g=0, seed=0))
 
 
-def faster_pam(points: np.ndarray, n: int, scale: float) -> Call | None:
-    import kmedoids
+def medoids_of(matrix: np.ndarray, n: int) -> Coreset:
+    """Its threads cost more than they save on a small matrix."""
+    from kmedoids import fasterpam
 
+    found = fasterpam(matrix, n, random_state=0, n_cpu=1 if len(matrix) < _PAM_THREADED_ROWS else -1)
+    return found.medoids.astype(int), np.bincount(found.labels.astype(int), minlength=n) / len(matrix)
+
+
+def faster_pam(points: np.ndarray, n: int, scale: float) -> Call | None:
     def call() -> Coreset:
-        distances = euclidean_distances(points.astype(np.float32))
-        return _with_cell_masses(points, kmedoids.fasterpam(distances, n, random_state=0).medoids)
+        single = (points - points.mean(axis=0)).astype(np.float32)
+        return medoids_of(distances(single, single), n)
 
     return call if len(points) <= 16384 else None
 
 
 def k_means(points: np.ndarray, n: int, scale: float) -> Call:
     from sklearn.cluster import KMeans
+    from sklearn.metrics import pairwise_distances_argmin
 
     def call() -> Coreset:
         centres = KMeans(n, random_state=0).fit(points).cluster_centers_
         return _with_cell_masses(points, pairwise_distances_argmin(centres, points))
 
     return call
+
+
+def snapped_mixture(points: np.ndarray, n: int) -> Any:
+    """No peer chooses rows by likelihood, so this is a mixture whose means are moved to rows."""
+    from sklearn.mixture import GaussianMixture
+    from sklearn.neighbors import KernelDensity
+
+    mixture = GaussianMixture(n, covariance_type="spherical", random_state=0).fit(points)
+    squares = distances(mixture.means_, points) ** 2
+    width = np.sqrt(mixture.weights_ @ (mixture.covariances_ + squares.min(axis=1) / points.shape[1]))
+    return KernelDensity(bandwidth=width).fit(points[squares.argmin(axis=1)], sample_weight=mixture.weights_)
+
+
+def every_support(points: np.ndarray, n: int, scale: float) -> float:
+    """With exact gradients, and a start at the masses of the atoms' cells."""
+    from scipy.optimize import minimize
+    from scipy.spatial.distance import cdist
+
+    similarities = np.exp(-cdist(points, points) / scale)
+    typical = similarities.mean(axis=1)
+
+    def score(weights: np.ndarray, block: np.ndarray, support: list[int]) -> tuple[float, np.ndarray]:
+        covered = block @ weights
+        ratios = typical[support] / covered[support]
+        gradient = (
+            (weights * ratios / covered[support]) @ block[support]
+            - ratios
+            - (1 / covered) @ block / len(points)
+        )
+        return 1 - np.log(covered).mean() - weights @ ratios, gradient
+
+    total = {"type": "eq", "fun": lambda weights: weights.sum() - 1, "jac": np.ones_like}
+    best = math.inf
+    for support in map(list, combinations(range(len(points)), n)):
+        block = similarities[:, support]
+        start = np.bincount(block.argmax(axis=1), minlength=n) / len(points)
+        fit = minimize(
+            score, start, (block, support), "SLSQP", True, bounds=[(0, 1)] * n, constraints=total, tol=1e-10
+        )
+        best = min(best, fit.fun)
+    return best
 
 
 COMPRESS = "goodpoints Compress++ (Laplace, g = 4)"
