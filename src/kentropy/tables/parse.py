@@ -142,6 +142,8 @@ class Column:
         cells = self.cells
         if cells.dtype.kind != "O":
             return cells if cells.dtype.kind in "iuf" else None
+        if any(isinstance(cell, str) and cell for cell in cells[:1]):
+            return None
         types = set(map(type, cells))
         if {str} < types <= {int, float, str}:
             cells = np.where(cells == "", np.array(None), cells[:])
