@@ -1,10 +1,14 @@
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from scipy import stats
 
 import kentropy as ke
+from kentropy.audit.folder import Folder
+from kentropy.audit.ledger import Ledger
+from kentropy.audit.samples import check_samples
 from kentropy.datasets.build import build_sample
 from kentropy.datasets.samples import load_sample, load_samples, save_sample
 from kentropy.pipeline.batches import Cell
@@ -99,3 +103,23 @@ def test_a_file_that_changed_under_its_sample_is_not_used():
     Path("t.txt").write_text("other words\n" * 6)
     with pytest.raises(RuntimeError, match="has changed"):
         list(solve_cells(sample, [Cell("relative", 1.0, 2, "diverse", 0)]))
+
+
+def test_sentences_are_embedded_once_and_audited_from_their_vectors(monkeypatch):
+    def letters(texts):
+        return np.float32([[text.count(letter) for letter in "aeloxr"] for text in texts])
+
+    lines = FILES["texts.txt", "tfidf"].splitlines()
+    Path("texts.txt").write_text("\n".join(lines))
+    monkeypatch.setattr("kentropy.kernels.texts._model", lambda name: SimpleNamespace(encode=letters))
+    recipe = {"name": "it", "file": "texts.txt", "kernel": "sentences", "held_out": 1}
+    save_sample(build_sample(recipe), "results/samples/it.npz")
+    monkeypatch.delattr("kentropy.kernels.texts._model")
+
+    sample, vectors = load_sample("results/samples/it.npz"), letters(lines)
+    np.testing.assert_array_equal(sample.held_out, vectors[sample.arrays["held_out_rows"]])
+    expected = ke.coreset(vectors[sample.arrays["rows"]], 2, kernel="cosine")
+    assert ke.coreset(sample.objects, 2, kernel=sample.kernel).divergence == expected.divergence
+    ledger = Ledger()
+    check_samples(Folder("results"), None, ledger)
+    assert not ledger.failures and ledger.agreed["distance matrices"] == 1

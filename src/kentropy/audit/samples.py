@@ -75,12 +75,16 @@ def _open(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> Data | N
         return Data(arrays["points"], power)
     if "distances" in arrays:
         return Data(arrays["distances"], is_matrix=True)
-    return Data(_directions(arrays["vectors"])) if kernel == "cosine" and "vectors" in arrays else None
+    return Data(_directions(arrays["vectors"])) if _has_embeddings(description, arrays) else None
+
+
+def _has_embeddings(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> bool:
+    return description["kernel"].lower().partition(":")[0] in ("cosine", "sentences") and "vectors" in arrays
 
 
 def _directions(vectors: Floats) -> Floats:
     """Rows of length 1. A row of zeros is at right angles to all others."""
-    padded = np.column_stack([vectors, ~vectors.any(axis=1)])
+    padded = np.column_stack([vectors, ~vectors.any(axis=1)]).astype(float)
     return padded / np.linalg.norm(padded, axis=1, keepdims=True)
 
 
@@ -139,7 +143,7 @@ def _differences(name: str, stored: Any, expected: Any, source: str) -> list[str
 def _check_distances(file: str, sample: Sample, ledger: Ledger) -> None:
     if (distances := sample.arrays.get("distances")) is None:
         return
-    if sample.description["kernel"].lower() == "cosine" and "vectors" in sample.arrays:
+    if _has_embeddings(sample.description, sample.arrays):
         directions = _directions(sample.arrays["vectors"])
         problems = _differences("distances", distances, euclidean(directions, directions), "its vectors give")
         ledger.record("distance matrices", file, "", problems)

@@ -15,6 +15,7 @@ from kentropy.datasets.samples import Sample
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.euclidean import EuclideanKernel
 from kentropy.kernels.registry import kind_of
+from kentropy.kernels.texts import SentenceEmbedding
 from kentropy.pipeline.datasets import DEFAULT_DIMENSION, DEFAULT_SIZE, Entry
 from kentropy.pipeline.jobs import file_sha256
 from kentropy.scales import with_comparison_scale
@@ -72,9 +73,9 @@ def _from_file(recipe: Entry) -> tuple[dict[str, Any], dict[str, Any], Any, Kern
     name = recipe.get("kernel") or _KERNEL_NAMES.get(kind, kind.lower())
     is_points = isinstance(kernel, EuclideanKernel) and isinstance(dataset.objects, np.ndarray)
     chosen, held_out = split_rows(len(dataset), recipe)
-    arrays = _parted(
-        {"rows": dataset.rows, "points": dataset.objects if is_points else None}, chosen, held_out
-    )
+    # Otherwise every later job would load the model and embed the texts again.
+    stored = "points" if is_points else "vectors" if isinstance(kernel, SentenceEmbedding) else None
+    arrays = _parted({"rows": dataset.rows} | ({stored: dataset.objects} if stored else {}), chosen, held_out)
     facts = {"kernel": name, "file_sha256": digest, "notes": dataset.description}
     return facts, arrays, dataset.take(chosen), kernel
 
