@@ -52,26 +52,30 @@ def _time(seconds: float | None) -> str:
     return _figure(seconds * 1e3, " ms") if seconds is not None and seconds < 1 else _figure(seconds, " s")
 
 
-def line(row: Row) -> str:
+def _cells(row: Row) -> list[str]:
     target = "" if row.target is None else f"{row.target:g}x"
-    cells = [
-        *(
-            row.feature,
-            row.interface,
-            row.case,
-            _time(row.seconds),
-            _time(row.cold_seconds),
-            _figure(row.peak_mb),
-        ),
+    return [
+        *(row.feature, row.interface, row.case),
+        *(_time(row.seconds), _time(row.cold_seconds), _figure(row.peak_mb)),
         *(row.baseline, _time(row.baseline_seconds), _figure(row.ratio, "x")),
         target + (" **missed**" if row.target and (row.ratio or 0) < row.target else ""),
         row.quality + ("" if row.quality_met else " **missed**"),
     ]
+
+
+def _joined(cells: Iterable[str]) -> str:
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
+def line(row: Row) -> str:
+    return _joined(_cells(row))
+
+
 def table(rows: Iterable[Row]) -> str:
-    return "\n".join(["| " + " | ".join(HEADER) + " |", "|---" * len(HEADER) + "|", *map(line, rows)])
+    """Without the columns that no row fills."""
+    columns = [column for column in zip(HEADER, *map(_cells, rows), strict=True) if any(column[1:])]
+    lines = [_joined(cells) for cells in zip(*columns, strict=True)]
+    return "\n".join([*lines[:1], "|---" * len(columns) + "|", *lines[1:]]) if lines else "None."
 
 
 def publish(suites: Sequence[str]) -> None:

@@ -12,7 +12,7 @@ from benchmarks.peers.scores import distances
 Coreset = tuple[np.ndarray, np.ndarray]
 Call = Callable[[], Coreset]
 
-_PAM_THREADED_ROWS = 8000
+_PAM_THREADED_ROWS = 1000
 
 
 def _equal(rows: np.ndarray) -> Coreset:

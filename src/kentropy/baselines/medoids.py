@@ -1,4 +1,4 @@
-"""k-medoids by eager swaps (the FasterPAM rule of Schubert and Rousseeuw), without a distance matrix."""
+"""k-medoids by eager swaps (the FasterPAM rule of Schubert and Rousseeuw), with no large distance matrix."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ from kentropy.arrays import Floats, Indices
 from kentropy.baselines.starts import random_part, spread_rows
 from kentropy.jit import jit
 from kentropy.kernels.base import BLOCK_ENTRIES, Space
+from kentropy.kernels.matrix import tabulated_if_costly
 from kentropy.threads import parallel_map, spans
 
 # Past this many rows, or 16 a medoid, the swaps see a random part of them.
@@ -25,7 +26,7 @@ def medoids(space: Space, masses: Floats, n: int, length: float, rng: np.random.
     """`n` of the distinct rows of `space` for which no swap lowers the mean distance to the nearest."""
     order, count = rng.permutation(len(space)), rows_seen(len(space), n)
     order, masses = random_part(masses, count, rng) if count < len(space) else (order, masses[order])
-    space = space.take(order).coarse(length)
+    space = tabulated_if_costly(space.take(order).coarse(length))
 
     def distances(rows: Indices | slice) -> Floats:
         block = space.take(rows).distances(space)

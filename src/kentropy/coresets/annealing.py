@@ -13,13 +13,10 @@ from kentropy.coresets.centres import recentre
 from kentropy.coresets.quadratic import Model, model_kernel
 from kentropy.coresets.swapper import Swapper
 from kentropy.kernels.base import Space
-from kentropy.kernels.matrix import MatrixSpace
+from kentropy.kernels.matrix import tabulated_if_costly
 from kentropy.problems import CoresetProblem, Solution
 from kentropy.progress import track
 from kentropy.requests import Effort
-
-# A table of their distances takes at most 134 MB, and about this many nanoseconds an entry to read.
-_MOST_TABULATED_ROWS, _TABLE_COST = 4096, 2.0
 
 
 class Plan(NamedTuple):
@@ -30,9 +27,8 @@ class Plan(NamedTuple):
     heat: float  # the first temperature, relative to the spread of the best swaps' gains
 
     def quickest(self, space: Space) -> Space:
-        """The space or, if every pair is needed anyway and is costly, a table of its distances."""
-        needed = len(space) <= min(self.candidates, _MOST_TABULATED_ROWS)
-        return MatrixSpace.tabulating(space) if needed and space.pair_cost() > _TABLE_COST else space
+        """A table of distances pays only if every row is a candidate, since then every pair is needed."""
+        return tabulated_if_costly(space) if len(space) <= self.candidates else space
 
 
 def anneal(problem: CoresetProblem, plan: Plan, effort: Effort) -> Solution:

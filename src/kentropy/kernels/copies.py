@@ -38,7 +38,10 @@ def _first_equal_rows(words: NDArray[np.uint32]) -> Indices:
         code = np.uint64(0)
         for column in range(words.shape[1]):
             code += np.uint64(words[row, column]) * multipliers[column]
-        slot = np.intp(((code ^ (code >> np.uint64(32))) * (state | np.uint64(1))) >> np.uint64(64 - bits))
+        first[row] = ((code ^ (code >> np.uint64(32))) * (state | np.uint64(1))) >> np.uint64(64 - bits)
+    # With the slots known ahead, the processor overlaps its waits for the table.
+    for row in range(len(words)):
+        slot = first[row]
         while table[slot] >= 0:
             column = 0
             while column < words.shape[1] and words[row, column] == words[table[slot], column]:

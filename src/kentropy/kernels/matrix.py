@@ -12,6 +12,9 @@ from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.copies import first_equal_rows
 from kentropy.threads import parallel_map, spans
 
+# A table takes at most 134 MB, and about this many nanoseconds an entry to read.
+_MOST_TABULATED_ROWS, _READING_COST = 4096, 2.0
+
 
 class MatrixSpace(Space):
     """The objects `rows` of a symmetric matrix of distances."""
@@ -51,7 +54,7 @@ class MatrixSpace(Space):
         return first_equal_rows(first_equal_rows(self.matrix)[self.rows, None])
 
     def pair_cost(self) -> float:
-        return 2.0
+        return _READING_COST
 
     def sums(self, sources: Self, weights: Floats, kernel: Kernel, complement: bool = False) -> Floats:
         """Reads the matrix along the longer of the two sides, which symmetry allows."""
@@ -69,6 +72,12 @@ class MatrixSpace(Space):
         """The rows as a slice, if they follow one another."""
         following = len(self) > 0 and (np.diff(self.rows) == 1).all()
         return slice(self.rows[0], self.rows[-1] + 1) if following else None
+
+
+def tabulated_if_costly(space: Space) -> Space:
+    """For work that reads every pair of the space more than once."""
+    pays = len(space) <= _MOST_TABULATED_ROWS and space.pair_cost() > _READING_COST
+    return MatrixSpace.tabulating(space) if pays else space
 
 
 @jit
