@@ -35,6 +35,14 @@ def test_a_small_job_loads_no_frame_or_plotting_library(command):
     assert output.startswith("row,weight") and not modules & {"pandas", "matplotlib", "sklearn"}
 
 
+def test_a_job_loads_only_the_libraries_that_it_uses(command):
+    lines = [f"diverse data.csv -n 3 --method {name}" for name in ("fast", "random", "dpp_greedy")]
+    lines[0] += " --plot picks.png"
+    # Compiling imports SciPy, so the first run does not count.
+    loaded_after(*lines)
+    assert not loaded_after(*lines)[1] & {"sklearn", "scipy.linalg", "scipy.special"}
+
+
 def test_standard_input_gives_the_files_answer_and_is_not_overwritten(command):
     with Path("data.csv").open() as stream:
         refused = subprocess.run([*KENTROPY, "diverse", "-", "-n3", "-odata.csv"], stdin=stream, **PIPES)

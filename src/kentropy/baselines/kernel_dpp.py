@@ -1,14 +1,18 @@
 """DPPs whose L is a kernel's K, on any number of objects."""
 
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from kentropy.arrays import Floats, Indices
-from kentropy.baselines.dpp import DPP
 from kentropy.baselines.limits import check_table
 from kentropy.kernels.base import Kernel, Space
 from kentropy.problems import TIE_TOLERANCE
+from kentropy.threads import serial_blas
+
+if TYPE_CHECKING:
+    from kentropy.baselines.dpp import DPP
 
 # Up to this many rows K is decomposed whole.
 EXACT_ROWS = 2048
@@ -16,11 +20,14 @@ EXACT_ROWS = 2048
 _SPANNED = 1e-12
 
 
+@serial_blas()
 def sample_rows(space: Space, n: int, kernel: Kernel, rng: np.random.Generator) -> Indices:
     """A k-DPP sample of `n` rows, or of as many as the rank of K allows.
 
     Above `EXACT_ROWS`, L is a Nyström approximation of K, of rank 2n + 128, on randomly pivoted rows.
     """
+    from kentropy.baselines.dpp import DPP
+
     if len(space) <= EXACT_ROWS:
         process = _decomposed(kernel.block(space, space).astype(float).tobytes(), len(space))
     else:
@@ -29,8 +36,10 @@ def sample_rows(space: Space, n: int, kernel: Kernel, rng: np.random.Generator) 
 
 
 @lru_cache(maxsize=1)
-def _decomposed(similarities: bytes, count: int) -> DPP:
+def _decomposed(similarities: bytes, count: int) -> "DPP":
     """A sweep over N and seeds asks for the same K many times running."""
+    from kentropy.baselines.dpp import DPP
+
     return DPP(np.frombuffer(similarities).reshape(count, count))
 
 

@@ -1,4 +1,7 @@
-"""The baselines behind the signature that all methods share. Each chooses among the distinct rows."""
+"""The baselines behind the signature that all methods share. Each chooses among the distinct rows.
+
+Those that need SciPy import it when they are called, since that takes longer than most selections.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,8 +12,6 @@ import numpy as np
 
 from kentropy.arrays import Floats, Indices
 from kentropy.baselines import kernel_dpp
-from kentropy.baselines.herding import herd
-from kentropy.baselines.kde import kde_coreset
 from kentropy.baselines.limits import check_table
 from kentropy.baselines.medoids import medoids, rows_seen
 from kentropy.inputs import resolve
@@ -75,8 +76,11 @@ def k_medoids(X: Any, n: int, *, kernel: Kernel | None = None, seed: int = 0) ->
     return _weighted(choose, X, n, kernel, seed)
 
 
+@serial_blas()
 def herding(X: Any, n: int, *, kernel: Kernel | None = None, seed: int = 0) -> Selection:
     """Refined kernel herding, with the weights that minimise the MMD."""
+    from kentropy.baselines.herding import herd
+
     return _weighted(
         lambda task: herd(task.space, task.masses, task.n, task.kernel, task.rng), X, n, kernel, seed
     )
@@ -93,6 +97,8 @@ def kde_in_sample(X: Any, n: int, *, kernel: Kernel | None = None, seed: int = 0
 
 
 def _smoothed(bandwidth: str, seed: int, task: _Task) -> tuple[Indices, Floats]:
+    from kentropy.baselines.kde import kde_coreset
+
     if not isinstance(task.space, EuclideanSpace):
         raise ValueError(
             f"a KDE needs dense points with coordinates, not {type(task.kernel).__name__} objects"
@@ -139,7 +145,7 @@ def _task(X: Any, n: int, kernel: Kernel | None, seed: int, exactly: bool) -> tu
     return space, candidates.rows, _Task(candidates.of(space), masses, candidates.n, kernel, rng)
 
 
-@serial_blas()
+@serial_blas(scipy=False)
 def _equally_weighted(
     choose: Callable[[_Task], Indices], X: Any, n: int, kernel: Kernel | None, seed: int
 ) -> Selection:
@@ -155,7 +161,7 @@ def _equally_weighted(
     return Selection(space, task.kernel, rows)
 
 
-@serial_blas()
+@serial_blas(scipy=False)
 def _weighted(
     choose: Callable[[_Task], tuple[Indices, Floats]], X: Any, n: int, kernel: Kernel | None, seed: int
 ) -> Selection:

@@ -10,6 +10,7 @@ from kentropy.tables.objects.dataset import Dataset
 from kentropy.threads import spans
 
 _FITTED_ROWS = 5000
+_TRIAL_DIRECTIONS, _ITERATIONS = 12, 8
 
 
 @dataclass(frozen=True)
@@ -41,18 +42,32 @@ def _in_own_units(use: uses.Quantity, values: Floats) -> np.ndarray:
     return np.round(values * 86_400_000).astype("M8[ms]") if use.kind == uses.DATE else values
 
 
-def _principal_components(points: Floats) -> View:
-    from sklearn.utils.extmath import randomized_svd
+def _leading_pair(sample: Floats) -> tuple[Floats, Floats]:
+    """The two widest directions and their sums of squares, by subspace iteration.
 
+    Importing scikit-learn's would take longer than the rest of the command.
+    """
+    basis = np.random.default_rng(0).normal(size=(sample.shape[1], _TRIAL_DIRECTIONS))
+    for _ in range(_ITERATIONS):
+        basis = np.linalg.qr(sample.T @ (sample @ basis))[0]
+    scores = sample @ basis
+    squares, turns = np.linalg.eigh(scores.T @ scores)
+    directions = basis @ turns[:, :-3:-1]
+    # Each axis points at the row that is farthest along it.
+    scores = sample @ directions
+    return squares[:-3:-1].clip(0), directions * np.copysign(1, scores[np.abs(scores).argmax(axis=0), [0, 1]])
+
+
+def _principal_components(points: Floats) -> View:
     sample = np.array(points[:: -(-len(points) // _FITTED_ROWS)], dtype=float)
     centre = sample.mean(axis=0)
     sample -= centre
     sample /= np.abs(sample).max() or 1
-    _, sizes, directions = randomized_svd(sample, 2, random_state=0)
+    squares, directions = _leading_pair(sample)
     projected = np.concatenate(
-        [(points[span] - centre) @ directions.T for span in spans(len(points), _FITTED_ROWS)]
+        [(points[span] - centre) @ directions for span in spans(len(points), _FITTED_ROWS)]
     )
-    shares = sizes**2 / (np.sum(sample**2) or 1)
+    shares = squares / (np.sum(sample**2) or 1)
     labels = [
         f"principal component {axis + 1} ({share:.0%} of variance)" for axis, share in enumerate(shares)
     ]
