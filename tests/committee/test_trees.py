@@ -77,8 +77,10 @@ def test_a_score_is_the_mean_jsd_of_the_tokens(committee):
         assert scores[position] == pytest.approx(jsd.mean(), rel=1e-9)
 
 
-def test_scores_ignore_the_thread_count_and_the_labels_of_the_pool(documents):
-    expected = score_documents(documents[:8], documents[8:], members=2)
+def test_scores_ignore_the_thread_count_and_the_labels_of_the_pool(documents, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("kentropy.committee.trees._TOKENS_WORTH_THREADS", 0)
+        expected = score_documents(documents[:8], documents[8:], members=2)
     threads = numba.get_num_threads()
     numba.set_num_threads(1)
     try:

@@ -14,6 +14,7 @@ from kentropy.arrays import Floats, Indices
 from kentropy.committee.corpus import Corpus, number
 from kentropy.committee.decoding import allowed_steps, decode
 from kentropy.committee.features import Lexicon, held_out_features, label_traits
+from kentropy.progress import track
 from kentropy.threads import parallel_map
 
 _DETECTOR = {"max_iter": 20, "max_leaf_nodes": 20, "learning_rate": 0.35}
@@ -21,6 +22,8 @@ _NAMER = {"max_iter": 8, "max_leaf_nodes": 5, "learning_rate": 0.4}
 # Where the committee gives the other labels less than this in all, they share it by frequency.
 _WORTH_NAMING = 0.1
 _PIECE_TOKENS = 1 << 13
+# With fewer, training is mostly Python, and threads only contend for the GIL.
+_TOKENS_WORTH_THREADS = 12_000
 _MOST_LABELS, _MOST_MEMBERS = 300, 1000
 
 
@@ -71,7 +74,14 @@ class Committee:
                 _Model(features[rare], codes[rare] - 1, len(self.labels) - 1, _NAMER, random),
             )
 
-        self._members = parallel_map(train, range(members), "Training the committee")
+        if len(codes) >= _TOKENS_WORTH_THREADS:
+            self._members = parallel_map(train, range(members), "Training the committee")
+            return
+        with track("Training the committee", members) as advance:
+            self._members = []
+            for member in range(members):
+                self._members.append(train(member))
+                advance(1)
 
     def probabilities(self, documents: Sequence[int] | Indices) -> Floats:
         """(members, tokens, labels) for those documents of the corpus, end to end."""
