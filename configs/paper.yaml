@@ -1,4 +1,4 @@
-# The larger grids, which take hours on a laptop: `make paper`, or on a cluster as in docs/clusters.md.
+# The larger grids: `make paper`, or on a cluster as in docs/clusters.md.
 
 datasets:
   - {name: essay, generator: worked_example}

@@ -36,7 +36,7 @@ def draw(comparison_intervals: pd.DataFrame, comparison_summary: pd.DataFrame) -
     left.set_title("Diversity")
     _ratios(right, means["divergence"], "coreset", methods, VERMILION)
     right.set(xscale="log", xlabel="$D_K$, baseline ÷ coreset (right of 1: we win)")
-    right.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    right.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if right.get_xlim()[1] < 300 else (1,)))
     right.xaxis.set_major_formatter("{x:g}")
     right.xaxis.set_minor_formatter(NullFormatter())
     right.set_title("Coresets")
