@@ -17,8 +17,8 @@ from scipy.special import softmax
 from kentropy.arrays import Floats, Indices
 from kentropy.inputs import resolve
 from kentropy.kernels.base import Kernel, Space
-from kentropy.scales import with_comparison_scale
-from kentropy.threads import parallel_map, serial_blas
+from kentropy.scales import nearest_others, with_comparison_scale
+from kentropy.threads import serial_blas
 
 # A divergence must be below minus this to count. Its rounding error is some 1e-15.
 SIGNIFICANT = 1e-11
@@ -95,17 +95,7 @@ def _bases(
 def _hubs(space: Space, random: np.random.Generator) -> Indices:
     """All rows, from the one that is the nearest neighbour of the most rows in a sample."""
     probes = random.permutation(len(space))[:_PROBE_ROWS]
-    probe_space = space.take(probes)
-
-    def nearest(span: slice) -> tuple[Floats, Indices]:
-        distances = probe_space.distances(space.take(span))
-        inside = np.flatnonzero((probes >= span.start) & (probes < span.stop))
-        distances[inside, probes[inside] - span.start] = np.inf
-        return distances.min(axis=1), span.start + distances.argmin(axis=1)
-
-    found = parallel_map(nearest, list(space.row_spans(len(probes))), "Finding hubs")
-    distances, rows = (np.array(part) for part in zip(*found, strict=True))
-    neighbours = rows[distances.argmin(axis=0), np.arange(len(probes))]
+    neighbours = nearest_others(space, probes)[0]
     return np.argsort(-np.bincount(neighbours, minlength=len(space)), kind="stable")
 
 

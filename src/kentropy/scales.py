@@ -70,7 +70,7 @@ def _widest_star(space: Space, scale: float) -> float:
     isolated = np.flatnonzero(space.nearest(space.take(landmarks))[1] > 2 * scale)
     if len(isolated) < _SMALLEST_STAR // 2:
         return 0.0
-    hubs, arms = _nearest_others(space, _at_most(isolated, _PROBES))
+    hubs, arms = nearest_others(space, _at_most(isolated, _PROBES))
     votes = np.bincount(hubs[(arms > 2 * scale) & (arms < np.inf)], minlength=1)
     widest = 0.0
     for hub in np.argsort(-votes, kind="stable")[: min(16, np.count_nonzero(votes))]:
@@ -80,7 +80,7 @@ def _widest_star(space: Space, scale: float) -> float:
     return widest
 
 
-def _nearest_others(space: Space, rows: Indices) -> tuple[Indices, Floats]:
+def nearest_others(space: Space, rows: Indices) -> tuple[Indices, Floats]:
     """For each of `rows`, the nearest other row and its distance."""
     probes = space.take(rows)
 

@@ -8,7 +8,7 @@ import numpy as np
 from kentropy.arrays import Floats
 from kentropy.inputs import resolve, resolve_pair
 from kentropy.kernels.base import Kernel, KernelLike, Space
-from kentropy.kernels.typical import line_positions, log_typicality
+from kentropy.kernels.typical import line_positions, log_typicality, mutual_log_typicality
 from kentropy.scales import with_comparison_scale
 from kentropy.validation import check_weights
 
@@ -44,8 +44,9 @@ class Distribution:
 
     def cross_entropy(self, other: Self, kernel: Kernel) -> float:
         """C_K(self, other), with the leading 1 folded into the last term so that nothing cancels."""
-        log_ratio = self.log_typicality(other.space, kernel) - other.log_typicality(other.space, kernel)
-        return 0.0 - self.mean(other.log_typicality(self.space, kernel)) - other.mean(np.expm1(log_ratio))
+        log_q, log_p = mutual_log_typicality(self.space, self.weights, other.space, other.weights, kernel)
+        log_ratio = log_p - other.log_typicality(other.space, kernel)
+        return 0.0 - self.mean(log_q) - other.mean(np.expm1(log_ratio))
 
     def entropy_is_affordable(self, kernel: Kernel) -> bool:
         rows = len(self.space)

@@ -93,9 +93,10 @@ class EuclideanSpace(Space):
     def sums_both_ways(
         self, own_weights: Floats, other: Self, weights: Floats, kernel: Kernel, complement: bool
     ) -> tuple[Floats, Floats]:
-        profile = (self.unit / kernel.length, kernel.power, complement)
+        rows, other = self._in_common_units(other)
+        profile = (rows.unit / kernel.length, kernel.power, complement)
         by_row, by_column = panels.weighted_sums(
-            self.points, self._padded(own_weights), other._panels, other._padded(weights), profile
+            rows.points, self._padded(own_weights), other._panels, other._padded(weights), profile
         )
         return by_row, by_column[: len(other)]
 

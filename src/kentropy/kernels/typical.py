@@ -8,6 +8,8 @@ from kentropy.kernels.line import log_typicality_on_line
 from kentropy.threads import parallel_map
 
 _NEAR_ONE, _NEAR_UNDERFLOW = 0.9, 1e-280
+# Up to this many atoms, one pass over K serves both directions, and its partial sums stay small.
+_MOST_SHARED_ATOMS = 1024
 
 
 def line_positions(space: Space, kernel: Kernel) -> Floats | None:
@@ -27,6 +29,31 @@ def log_typicality(targets: Space, sources: Space, weights: Floats, kernel: Kern
     typical = (
         sources.self_sums(weights, kernel) if targets is sources else targets.sums(sources, weights, kernel)
     )
+    return _logs(typical, targets, sources, weights, kernel)
+
+
+def mutual_log_typicality(
+    rows: Space, masses: Floats, atoms: Space, weights: Floats, kernel: Kernel
+) -> tuple[Floats, Floats]:
+    """That of the rows under the atoms, and of the atoms under the rows. No mass or weight is 0."""
+    on_line = line_positions(atoms, kernel) is not None
+    if on_line or len(atoms) > min(len(rows), _MOST_SHARED_ATOMS):
+        return log_typicality(rows, atoms, weights, kernel), log_typicality(atoms, rows, masses, kernel)
+
+    def add_rows(span: slice) -> tuple[Floats, Floats]:
+        return rows.take(span).sums_both_ways(masses[span], atoms, weights, kernel, False)
+
+    # Short pieces gather little rounding.
+    pieces = rows.row_spans(max(len(atoms), 64))
+    at_rows, at_atoms = zip(*parallel_map(add_rows, pieces, "Scoring"), strict=True)
+    return (
+        _logs(np.concatenate(at_rows), rows, atoms, weights, kernel),
+        _logs(np.sum(at_atoms, axis=0), atoms, rows, masses, kernel),
+    )
+
+
+def _logs(typical: Floats, targets: Space, sources: Space, weights: Floats, kernel: Kernel) -> Floats:
+    """Sums near 1 or near underflow have lost digits, and are made again."""
     logs = np.log(np.maximum(typical, _NEAR_UNDERFLOW))
     if len(high := np.flatnonzero(typical > _NEAR_ONE)):
         logs[high] = np.log1p(-targets.take(high).sums(sources, weights, kernel, complement=True))
