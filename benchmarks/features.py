@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -76,8 +77,11 @@ def _kernel(name: str, source: Source, library: str, distances: Callable[[Any], 
 
 
 def _method(name: str, peer: Peer, source: Source = files.POINTS) -> Feature:
+    # At an unchanged scale, a repeated call of the DPP would reuse its decomposition.
+    scales = count(SCALE, 1e-9)
+
     def work(X: Any, n: int) -> Any:
-        return _call("methods.get_method", name)(X, n, kernel=ke.Laplace(SCALE))
+        return _call("methods.get_method", name)(X, n, kernel=ke.Laplace(next(scales)))
 
     command = f"coreset {{file}} -n {{n}} --method {name} --scale {SCALE}"
     return Feature(f"baseline {name}", source, peer, work, command, {"method": name})

@@ -123,3 +123,18 @@ def test_sentences_are_embedded_once_and_audited_from_their_vectors(monkeypatch)
     ledger = Ledger()
     check_samples(Folder("results"), None, ledger)
     assert not ledger.failures and ledger.agreed["distance matrices"] == 1
+
+
+def test_a_sweep_does_not_call_the_users_function_on_every_pair_again():
+    source = "calls = []\ndef apart(x, y):\n    calls.append(1)\n    return abs(x - y) ** 0.5\n"
+    values = np.random.default_rng(0).normal(size=150).round(2)
+    Path("counting.py").write_text(source)
+    Path("line.csv").write_text("x\n" + "\n".join(map(str, values)))
+    sample = stored(file="line.csv", kernel="counting.py:apart")
+    calls = sample.kernel.function.__globals__["calls"]
+    before = len(calls)
+    cells = list(solve_cells(sample, [Cell("absolute", scale, 4, "coreset", 0) for scale in (0.5, 1.0)]))
+    assert len(calls) == before
+    kernel = ke.Distances(abs(values[:, None] - values) ** 0.5, scale=1.0)
+    expected = ke.divergence(range(150), cells[1]["indices"], kernel=kernel, y_weights=cells[1]["weights"])
+    assert cells[1]["divergence"] == pytest.approx(expected, rel=1e-9)

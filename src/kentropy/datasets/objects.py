@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from kentropy.kernels.base import Kernel
+from kentropy.kernels.custom import Custom
 from kentropy.kernels.registry import make_kernel
 from kentropy.pipeline.datasets import Entry
 from kentropy.pipeline.jobs import file_sha256
@@ -17,6 +18,14 @@ if TYPE_CHECKING:
 
 def open_objects(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> tuple[Any, Any, Kernel]:
     """The objects, the held-out objects or None, and the kernel."""
+    objects, held_out, kernel = _open(description, arrays)
+    if isinstance(kernel, Custom):
+        # Otherwise each cell of a sweep would call the user's function on every pair again.
+        kernel = kernel.fixed_on(objects, arrays.get("distances"))
+    return objects, held_out, kernel
+
+
+def _open(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> tuple[Any, Any, Kernel]:
     vectors = arrays.get("points", arrays.get("vectors"))
     if vectors is not None:
         return vectors, arrays.get("held_out"), make_kernel(description["kernel"], objects=vectors)

@@ -44,6 +44,7 @@ class Custom(Kernel):
         if (similarity is None) == (distance is None) or not callable(function):
             raise ValueError("Custom takes one function of two objects, as similarity= or as distance=")
         self.function, self.is_similarity = function, distance is None
+        self._fixed: tuple[Any, Space] | None = None
         super().__init__(1.0 if scale is None and self.is_similarity else scale)
 
     @classmethod
@@ -54,7 +55,17 @@ class Custom(Kernel):
             return cls(function, scale=scale)
         return cls(distance=function, scale=scale)
 
+    def fixed_on(self, objects: Any, distances: Floats | None) -> Self:
+        """For objects that will not change: all calls on them share their distances, which may be known."""
+        fixed, space = copy(self), self._space(_as_objects(objects, "X"))
+        if distances is not None and space.memory is not None:
+            space.memory[np.ix_(space.members, space.members)] = distances
+        fixed._fixed = objects, space
+        return fixed
+
     def space(self, objects: Any, name: str = "X") -> Space:
+        if self._fixed is not None and objects is self._fixed[0]:
+            return self._fixed[1]
         return self._space(_as_objects(objects, name))
 
     def spaces(self, first: Any, second: Any) -> tuple[Space, Space]:
