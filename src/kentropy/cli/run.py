@@ -84,7 +84,7 @@ def snakemake_command(arguments: list[str]) -> list[str]:
     if not any(map(_WANTS_DETAIL.fullmatch, arguments)):
         options = ["--quiet", "reason", "host", *options]
     # -P keeps the folder's own Python files from shadowing installed modules.
-    return [sys.executable, "-P", "-m", "snakemake", *options, *arguments]
+    return [sys.executable, "-P", "-m", "kentropy.pipeline.launch", *options, *arguments]
 
 
 def _split_profile(argument: str) -> list[str]:
