@@ -20,7 +20,9 @@ def run(features: Iterable[Feature] = FEATURES) -> Iterator[Row]:
         aim = "the time aimed for", 0.3, 1
         yield Row("--help", "command", "diverse", warm.seconds, warm.peak_mb, cold.seconds, *aim)
         (folder / "empty.smk").write_text('rule empty:\n    shell: "true"\n')
-        snakemake = quickest(partial(python, ["-m", "snakemake", "-c1", "-s", "empty.smk"], folder=folder))
+        # Started as ours is, so that the peer is not charged for Snakemake's wait at exit.
+        empty_run = ["-m", "kentropy.pipeline.launch", "-c1", "-s", "empty.smk"]
+        snakemake = quickest(partial(python, empty_run, folder=folder))
         for feature in features:
             for rows, n in feature.source.sizes:
                 yield from _rows(feature, feature.source.write(folder, rows), rows, n, snakemake.seconds)
