@@ -36,13 +36,13 @@ def spans(total: int, size: int) -> list[slice]:
 
 
 def parallel_map(
-    work: Callable[[Piece], Result], pieces: Sequence[Piece], label: str | None = None
+    work: Callable[[Piece], Result], pieces: Sequence[Piece], label: str | None = None, threaded: bool = True
 ) -> list[Result]:
     """`[work(piece) for piece in pieces]`, with a progress bar called `label` if it takes long."""
     results: dict[int, Result] = {}
     queue = enumerate(pieces)
     failed = threading.Event()
-    helper_count = min(thread_count(), len(pieces)) - 1
+    helper_count = min(thread_count(), len(pieces)) - 1 if threaded else 0
 
     def drain() -> None:
         was_busy, _local.busy = getattr(_local, "busy", False), True

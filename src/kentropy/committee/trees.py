@@ -14,7 +14,6 @@ from kentropy.arrays import Floats, Indices
 from kentropy.committee.corpus import Corpus, number
 from kentropy.committee.decoding import allowed_steps, decode
 from kentropy.committee.features import Lexicon, held_out_features, label_traits
-from kentropy.progress import track
 from kentropy.threads import parallel_map
 
 _DETECTOR = {"max_iter": 20, "max_leaf_nodes": 20, "learning_rate": 0.35}
@@ -74,14 +73,8 @@ class Committee:
                 _Model(features[rare], codes[rare] - 1, len(self.labels) - 1, _NAMER, random),
             )
 
-        if len(codes) >= _TOKENS_WORTH_THREADS:
-            self._members = parallel_map(train, range(members), "Training the committee")
-            return
-        with track("Training the committee", members) as advance:
-            self._members = []
-            for member in range(members):
-                self._members.append(train(member))
-                advance(1)
+        threaded = len(codes) >= _TOKENS_WORTH_THREADS
+        self._members = parallel_map(train, range(members), "Training the committee", threaded)
 
     def probabilities(self, documents: Sequence[int] | Indices) -> Floats:
         """(members, tokens, labels) for those documents of the corpus, end to end."""

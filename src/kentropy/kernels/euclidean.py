@@ -101,7 +101,7 @@ class EuclideanSpace(Space):
         return by_row, by_column[: len(other)]
 
     def farthest_points(self, nearest: Floats, count: int) -> tuple[Indices, Floats]:
-        columns = self._panels
+        columns = self._panels  # Packed first, so that slices of this space share it.
         # In many dimensions nearly every distance is needed, and then threads gain more than laziness.
         if self.points.shape[1] >= 128 and len(self) >= 8192:
             return farthest_in_rounds(self, nearest, count)
