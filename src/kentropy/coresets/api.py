@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 
 from kentropy.arrays import tally
-from kentropy.coresets.search import search
+from kentropy.coresets.solve import solve
 from kentropy.coresets.weights import check_atom_count, fit_atoms
 from kentropy.inputs import resolve
 from kentropy.kernels.base import KernelLike
-from kentropy.problems import CoresetProblem, Solution
+from kentropy.problems import CoresetProblem
 from kentropy.requests import find_candidates, read_effort
 from kentropy.scales import with_comparison_scale
-from kentropy.scores import Distribution
 from kentropy.selection import Selection
 from kentropy.tables.marked import replaceable_rows
 from kentropy.validation import check_weights
@@ -55,20 +54,7 @@ def coreset(
     problem = CoresetProblem(
         found.of(everything), kernel, found.n, found.keep, found.groups, found.quotas, merged
     )
-    if found.n == len(found.rows):
-        solution = Solution(np.arange(found.n), merged, exhaustive=True, gap=0.0)
-    elif found.n == len(found.keep):
-        fit = fit_atoms(Distribution.on(problem.space, merged), problem.space.take(found.keep), kernel)
-        solution = Solution(found.keep, fit.weights, exhaustive=True, gap=0.0)
-    elif method in ("search", "fast"):
-        solution = search(problem, effort)
-    else:
-        from kentropy.coresets.exact import prove
-
-        solution = prove(
-            problem, lambda: search(problem, effort), automatic=method == "auto", time_limit=time_limit
-        )
-
+    solution = solve(problem, method, effort, time_limit)
     assert solution.weights is not None
     shown = (solution.weights > 0) | np.isin(solution.rows, found.keep) | (groups is not None)
     rows, weights = found.rows[solution.rows[shown]], solution.weights[shown]
