@@ -7,6 +7,7 @@ __version__ = "0.1.0"
 
 # Names load on first use, so that `kentropy --help` does not wait for numba.
 _HOMES = {
+    "InputError": "errors",
     "Kernel": "kernels.base",
     "Laplace": "kernels.euclidean",
     "Gaussian": "kernels.euclidean",

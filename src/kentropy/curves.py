@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from kentropy.coresets.api import coreset
 from kentropy.diversity.api import diverse
+from kentropy.errors import InputError
 from kentropy.inputs import resolve
 from kentropy.kernels.base import KernelLike
 from kentropy.progress import track
@@ -34,9 +35,9 @@ def score_curve(
 ) -> list[CurvePoint]:
     """Select afresh at each size, and score them all at one scale: the kernel's, or else the data's."""
     if job not in ("coreset", "diverse"):
-        raise ValueError(f"job must be coreset or diverse, not {job!r}")
+        raise InputError(f"job must be coreset or diverse, not {job!r}")
     if job == "diverse" and sample_weight is not None:
-        raise ValueError("sample weights belong to the job coreset, not to diverse")
+        raise InputError("sample weights belong to the job coreset, not to diverse")
     X, kernel = resolve(X, kernel)
     rows = len(kernel.space(X))
     counts = [check_count(size, rows, "each size") for size in sizes]

@@ -4,6 +4,8 @@ from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
 
+from kentropy.errors import InputError
+
 # Top-level module: what needs it, and the distribution that provides it.
 _EXTRAS = {
     "networkx": ("Reading graph files", "networkx"),
@@ -12,8 +14,8 @@ _EXTRAS = {
 }
 
 
-class MissingExtraError(ImportError, ValueError):
-    """An optional dependency is absent. As a ValueError, the command reports it in one line."""
+class MissingExtraError(ImportError, InputError):
+    """An optional dependency is absent. As an InputError, the command reports it in one line."""
 
 
 def require(module: str) -> ModuleType:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from kentropy.errors import InputError
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.cosine import Cosine
 from kentropy.kernels.custom import Custom
@@ -32,7 +33,7 @@ def resolve(objects: Any, kernel: Any) -> tuple[Any, Kernel]:
         if kind_of(name) == "matrix":
             return np.arange(len(objects)), kernel
     elif isinstance(kernel, type) or not callable(kernel):
-        raise ValueError(
+        raise InputError(
             f"kernel must be a kernel such as Laplace(scale=1.0), a name or a function, not {kernel!r}"
         )
     elif not isinstance(kernel, Kernel):
@@ -62,7 +63,7 @@ def default_kernel(objects: Any) -> Kernel:
     if type(first).__module__.startswith("rdkit."):
         return make_kernel("tanimoto")
     if isinstance(first, str) and not hasattr(objects, "to_frame"):
-        raise ValueError(
+        raise InputError(
             f"X holds strings such as {first!r:.60}: say how to compare them, with kernel=Tfidf() for texts, "
             "Tanimoto() for SMILES or Custom(...)"
         )
@@ -88,7 +89,7 @@ class _Encoder:
         if is_frame(frame):
             return self.encoding.transform(frame)
         # Raw numbers beside standardised ones would give a wrong score, not an error.
-        raise ValueError(
+        raise InputError(
             f"this kernel compares rows of a table, so it needs a DataFrame, not {type(objects).__name__}"
         )
 

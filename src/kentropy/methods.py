@@ -12,6 +12,7 @@ from importlib import import_module, util
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from kentropy.errors import InputError
 from kentropy.sources import source_hash
 
 if TYPE_CHECKING:
@@ -49,11 +50,11 @@ def get_method(name: str) -> Method:
     place, function_name = _split(name)
     function = _load(place).get(function_name)
     if not callable(function):
-        raise ValueError(f"method {name!r}: {place} has no function called {function_name!r}")
+        raise InputError(f"method {name!r}: {place} has no function called {function_name!r}")
     try:
         inspect.signature(function).bind(None, 1, kernel=None, seed=0)
     except TypeError as error:
-        raise ValueError(f"method {name!r} must take (X, n, *, kernel, seed): {error}") from None
+        raise InputError(f"method {name!r} must take (X, n, *, kernel, seed): {error}") from None
 
     def method(X: Any, n: int, *, kernel: Any = None, seed: int = 0) -> "Selection":
         return import_module(_BASELINES).run_users_function(function, name, X, n, kernel, seed)
@@ -72,7 +73,7 @@ def method_hash(name: str) -> str:
 def _split(name: str) -> tuple[str, str]:
     place, _, function = name.rpartition(":")
     if not place or not function.isidentifier():
-        raise ValueError(
+        raise InputError(
             f"unknown method {name!r}: choose from {', '.join(METHODS)}, "
             "or name your own as module:function or file.py:function"
         )
@@ -86,7 +87,7 @@ def _source_file(place: str) -> Path:
     )
     path = path.expanduser().resolve()
     if not path.is_file():
-        raise ValueError(
+        raise InputError(
             f"cannot find the method's code: {place} is not installed, and {path} does not exist"
         )
     return path
@@ -111,4 +112,4 @@ def _load(place: str) -> dict[str, Any]:
     try:
         return runpy.run_path(str(path))
     except SyntaxError as error:
-        raise ValueError(f"{place} is not valid Python: {error}") from None
+        raise InputError(f"{place} is not valid Python: {error}") from None

@@ -15,6 +15,7 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from kentropy.arrays import Floats, Indices
+from kentropy.errors import InputError
 from kentropy.inputs import resolve
 from kentropy.kernels.base import Kernel, Space
 from kentropy.scales import nearest_others, with_comparison_scale
@@ -49,7 +50,7 @@ def find_concavity_violation(
     A witness is a proof; None is not. A kernel without a scale gets the one at which scores are compared.
     """
     if not (isinstance(starts, int | np.integer) and starts >= 1):
-        raise ValueError(f"starts must be a positive whole number, not {starts!r}")
+        raise InputError(f"starts must be a positive whole number, not {starts!r}")
     objects, kernel = resolve(X, kernel)
     space = kernel.space(objects)
     return search_space(space, with_comparison_scale(kernel, space), starts, seed)

@@ -8,17 +8,18 @@ from typing import Any
 import numpy as np
 
 from kentropy.arrays import Floats, Indices
+from kentropy.errors import InputError
 
 
 def read_groups(groups: Any, quotas: Any, rows: int) -> tuple[Indices, list[Any]]:
     """Each row's group number, in order of first appearance, and the groups' names. Missing is one group."""
     if groups is None:
         if quotas is not None:
-            raise ValueError("quotas needs groups: a label for each row")
+            raise InputError("quotas needs groups: a label for each row")
         return np.zeros(rows, np.intp), [None]
     given = np.asarray(groups, dtype=object)
     if given.shape != (rows,):
-        raise ValueError(
+        raise InputError(
             f"groups must hold one label for each of the {rows} rows, but has shape {given.shape}"
         )
     numbers: dict[Any, int] = {}
@@ -36,7 +37,7 @@ def apportion(
     if isinstance(quotas, Mapping):
         return _stated(n, names, quotas, least, sizes)
     if not (quotas is None or (isinstance(quotas, str) and quotas in ("proportional", "equal"))):
-        raise ValueError(
+        raise InputError(
             f'quotas must be "proportional", "equal" or a mapping from group to count, not {quotas!r}'
         )
     shares = np.ones(len(names)) if quotas == "equal" else np.bincount(labels, masses)
@@ -55,14 +56,14 @@ def apportion(
 
 def _stated(n: int, names: list[Any], quotas: Mapping[Any, Any], least: Indices, sizes: Indices) -> Indices:
     if unknown := [name for name in quotas if name not in names]:
-        raise ValueError(f"quotas names the group {unknown[0]!r}, which no row has")
+        raise InputError(f"quotas names the group {unknown[0]!r}, which no row has")
     counts = [quotas.get(name, 0) for name in names]
     for name, count, low, high in zip(names, counts, least, sizes, strict=True):
         if not (isinstance(count, Integral) and low <= count <= high):
-            raise ValueError(
+            raise InputError(
                 f"the quota for group {name!r} is {count!r}, but must be a whole number from its "
                 f"{low} kept rows to its {high} rows"
             )
     if sum(counts) != n:
-        raise ValueError(f"quotas sum to {sum(counts)}, but n is {n}")
+        raise InputError(f"quotas sum to {sum(counts)}, but n is {n}")
     return np.array(counts, np.intp)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from kentropy.arrays import Floats, Indices, Mask
+from kentropy.errors import InputError
 from kentropy.kernels.base import Space
 from kentropy.quotas import apportion, read_groups
 from kentropy.validation import check_count, check_rows
@@ -31,11 +32,11 @@ class Effort:
 
 def read_effort(method: Any, seed: Any, time_limit: Any) -> Effort:
     if method not in METHODS:
-        raise ValueError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
+        raise InputError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
     if not isinstance(seed, Integral) or int(seed) < 0:
-        raise ValueError(f"seed must be a whole number from 0 up, not {seed!r}")
+        raise InputError(f"seed must be a whole number from 0 up, not {seed!r}")
     if time_limit is not None and not (isinstance(time_limit, Real) and float(time_limit) > 0):
-        raise ValueError(f"time_limit must be a positive number of seconds, not {time_limit!r}")
+        raise InputError(f"time_limit must be a positive number of seconds, not {time_limit!r}")
     return Effort(method == "fast", int(seed), time.monotonic() + float(time_limit or math.inf))
 
 
@@ -82,7 +83,7 @@ def find_candidates(
     total = len(space)
     n, kept = check_count(n, total), _read_keep(keep, total)
     if len(kept) > n:
-        raise ValueError(f"keep has {len(kept)} rows, more than n = {n}: kept rows count toward n")
+        raise InputError(f"keep has {len(kept)} rows, more than n = {n}: kept rows count toward n")
     labels, names = read_groups(groups, quotas, total)
     counts = apportion(n, labels, names, quotas, kept, masses)
 
@@ -115,7 +116,7 @@ def find_candidates(
     if masses is not None:
         counts = np.minimum(counts, distinct)
         if not counts.any():
-            raise ValueError("the groups that have a quota have no sample weight")
+            raise InputError("the groups that have a quota have no sample weight")
     elif (short := distinct < counts).any():
         chosen |= _spare_copies(copies, chosen, labels, counts - distinct)
         kept = np.union1d(kept, np.flatnonzero(chosen & short[labels]))
@@ -132,7 +133,7 @@ def find_candidates(
 def _read_keep(keep: Any, total: int) -> Indices:
     rows, repeats = np.unique(check_rows([] if keep is None else keep, total, "keep"), return_counts=True)
     if (repeats > 1).any():
-        raise ValueError(f"keep lists row {rows[repeats.argmax()]} more than once")
+        raise InputError(f"keep lists row {rows[repeats.argmax()]} more than once")
     return rows
 
 

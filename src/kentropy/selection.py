@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from kentropy.arrays import Floats, Indices
+from kentropy.errors import InputError
 from kentropy.inputs import resolve
 from kentropy.kernels.base import Kernel, KernelLike, Space
 from kentropy.scales import comparison_scale, with_comparison_scale
@@ -57,7 +58,7 @@ class Selection:
         space = kernel.space(X)
         rows = check_rows(indices, len(space), "indices")
         if len(rows) == 0:
-            raise ValueError("indices is empty: a selection needs at least one row")
+            raise InputError("indices is empty: a selection needs at least one row")
         masses = check_weights(sample_weight, len(space), "sample_weight")
         kernel = with_comparison_scale(kernel, space, masses)
         return cls(space, kernel, rows, check_weights(weights, len(rows)), masses=masses)

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from kentropy.arrays import Floats, Indices
 from kentropy.coresets.api import coreset
 from kentropy.diversity.api import diverse
+from kentropy.errors import InputError
 from kentropy.inputs import default_kernel
 from kentropy.kernels.base import Space
 from kentropy.kernels.cosine import Cosine
@@ -65,7 +66,7 @@ class _RowSelector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         X = self._validated(X, reset=True)
         self.n_samples_fit_ = X.shape[0] if hasattr(X, "shape") else len(X)
         if isinstance(self.n, Integral) and self.n > self.n_samples_fit_:
-            raise ValueError(f"cannot choose n={self.n} rows from n_samples={self.n_samples_fit_}")
+            raise InputError(f"cannot choose n={self.n} rows from n_samples={self.n_samples_fit_}")
         seed = self.random_state
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31 - 1)

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from kentropy.arrays import Floats, Indices, Mask
+from kentropy.errors import InputError
 
 
 def refuse_where(wrong: Mask, values: Any, name: str, reason: str) -> None:
-    """Raise a ValueError about the first entry of `values` that is `wrong`."""
+    """Raise an InputError about the first entry of `values` that is `wrong`."""
     if wrong.any():
         place = np.unravel_index(wrong.argmax(), wrong.shape)
-        raise ValueError(f"{name}[{', '.join(map(str, place))}] is {values[place]}: {reason}")
+        raise InputError(f"{name}[{', '.join(map(str, place))}] is {values[place]}: {reason}")
 
 
 def as_real(values: Any, name: str) -> Any:
@@ -25,7 +26,7 @@ def as_real(values: Any, name: str) -> Any:
             raise TypeError("they are complex")
         return given if given.dtype.kind in "biuf" else given.astype(float)
     except (TypeError, ValueError) as error:
-        raise ValueError(f"{name} must be an array of real numbers: {error}") from None
+        raise InputError(f"{name} must be an array of real numbers: {error}") from None
 
 
 def check_numbers(values: Any, name: str, infinite: bool = False) -> Floats:
@@ -42,7 +43,7 @@ def check_per_row(values: Any, rows: int, name: str) -> Floats:
     """One finite number for each row."""
     numbers = check_numbers(values, name)
     if numbers.shape != (rows,):
-        raise ValueError(
+        raise InputError(
             f"{name} must hold one number for each of the {rows} rows, but has shape {numbers.shape}"
         )
     return numbers
@@ -55,7 +56,7 @@ def check_weights(weights: Any, rows: int, name: str = "weights") -> Floats:
     numbers = check_per_row(weights, rows, name)
     refuse_where(numbers < 0, numbers, name, "weights cannot be negative")
     if not numbers.any():
-        raise ValueError(f"{name} is all zero: at least one weight must be positive")
+        raise InputError(f"{name} is all zero: at least one weight must be positive")
     numbers /= numbers.max()
     return numbers / numbers.sum()
 
@@ -63,7 +64,7 @@ def check_weights(weights: Any, rows: int, name: str = "weights") -> Floats:
 def check_count(n: Any, rows: int, name: str = "n") -> int:
     """How many rows to choose."""
     if isinstance(n, bool) or not isinstance(n, Integral) or not 1 <= int(n) <= rows:
-        raise ValueError(f"{name} must be a whole number from 1 to the {rows} rows, not {n!r}")
+        raise InputError(f"{name} must be a whole number from 1 to the {rows} rows, not {n!r}")
     return int(n)
 
 
@@ -73,7 +74,7 @@ def check_rows(rows: Any, count: int, name: str) -> Indices:
     if given.ndim == 2 and given.shape[1] == 1:
         given = given[:, 0]
     if given.ndim != 1 or given.dtype.kind not in "iuf":
-        raise ValueError(
+        raise InputError(
             f"{name} must be a list of row numbers, but has shape {given.shape} and type {given.dtype}"
         )
     wrong = ~((given >= 0) & (given < count) & (given == np.floor(given)))

@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl
 from kentropy.audit.cells import Near, accept_settings, agrees, check_row, number
 from kentropy.audit.folder import Folder, Row, row_label
 from kentropy.audit.ledger import Ledger
+from kentropy.errors import InputError
 from kentropy.pipeline.plan import code_hash
 from kentropy.studies.claims.claim import Claim, all_claims
 
@@ -48,7 +49,7 @@ def check_claims(folder: Folder, ledger: Ledger) -> None:
 
 def _evidence(folder: Folder, evidence: str) -> tuple[list[float], bool]:
     if not (parts := _EVIDENCE.fullmatch(evidence)):
-        raise ValueError(f"{evidence!r} names no cells")
+        raise InputError(f"{evidence!r} names no cells")
     name, query, column, relation, bound = parts.groups()
     table, where = folder.table(name), dict(parse_qsl(query or ""))
     positions = [at for at, row in enumerate(table.rows) if _matches(row, where)]

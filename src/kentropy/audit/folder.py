@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from kentropy.errors import InputError
 from kentropy.pipeline.layout import FORMAT_VERSION
 
 Row = dict[str, str]
@@ -38,7 +39,7 @@ class Folder:
     def __init__(self, root: str | Path) -> None:
         self.root = Path(root)
         if not self.root.is_dir():
-            raise ValueError(f"{root} is not a folder")
+            raise InputError(f"{root} is not a folder")
         self.files: set[str] = set()
         self.irregular: set[str] = set()
         self.outdated: set[str] = set()
@@ -67,7 +68,7 @@ class Folder:
 
     def path(self, name: str) -> Path:
         if name not in self.files:
-            raise ValueError(f"{name} is not in the folder")
+            raise InputError(f"{name} is not in the folder")
         return self.root / name
 
     def text(self, name: str) -> str:
@@ -85,7 +86,7 @@ class Folder:
         """A sample's description and arrays. Stored ones are not compressed, so their size bounds memory."""
         with zipfile.ZipFile(self.path(name)) as archive:
             if sum(member.file_size for member in archive.infolist()) > self.path(name).stat().st_size:
-                raise ValueError("it is compressed, and a run never compresses a sample")
+                raise InputError("it is compressed, and a run never compresses a sample")
         with np.load(self.path(name), allow_pickle=False) as stored:
             arrays = dict(stored)
         return versioned(json.loads(arrays.pop("description").item())), arrays
@@ -96,17 +97,17 @@ class Folder:
             file = f"tables/{name}.csv"
             columns, *rows = [*filter(None, csv.reader(io.StringIO(self.text(file))))] or [[]]
             if len(set(columns)) < len(columns):
-                raise ValueError(f"{file} repeats a column name")
+                raise InputError(f"{file} repeats a column name")
             for position, row in enumerate(rows):
                 if len(row) != len(columns):
-                    raise ValueError(f"{file}, {row_label(position)} has {len(row)} of {len(columns)} cells")
+                    raise InputError(f"{file}, {row_label(position)} has {len(row)} of {len(columns)} cells")
             self.tables[name] = Table(file, columns, [dict(zip(columns, row, strict=True)) for row in rows])
         return self.tables[name]
 
 
 def versioned(record: dict[str, Any]) -> dict[str, Any]:
     if record["format"] != FORMAT_VERSION:
-        raise ValueError(f"it has format {record['format']!r}; this version reads {FORMAT_VERSION}")
+        raise InputError(f"it has format {record['format']!r}; this version reads {FORMAT_VERSION}")
     return record
 
 

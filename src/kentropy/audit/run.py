@@ -27,6 +27,7 @@ from kentropy.audit.studies import (
 )
 from kentropy.audit.studies.evidence import Evidence
 from kentropy.audit.typeset import check_typeset
+from kentropy.errors import InputError
 
 _STUDIES = grid, comparison, comparison_summaries, essay, limits, summaries, closed_forms, typical
 _CHECKS = {table: check for module in _STUDIES for table, check in module.CHECKS.items()}
@@ -43,7 +44,7 @@ def audit(
     """`effort` multiplies every limit on work. `rtol` and `atol` apply to the comparison with `against`."""
     folder, other = _open(results), None if against is None else _open(against)
     if folder.root.name == "published" and MANIFEST not in folder.files:
-        raise ValueError(f"{results} holds too little to audit alone: give it to --against after a run")
+        raise InputError(f"{results} holds too little to audit alone: give it to --against after a run")
     ledger = Ledger()
     # Infinite distances and zero weights are ordinary here, and a NaN fails whichever comparison it reaches.
     with np.errstate(all="ignore"), threadpool_limits(1):
@@ -60,7 +61,7 @@ def audit(
 def _open(path: str | Path) -> Folder:
     if not any(Path(path, name).exists() for name in (MANIFEST, "tables", "samples")):
         hint = f"; did you mean {Path(path, 'results')}?" if Path(path, "results").is_dir() else ""
-        raise ValueError(f"{path} is not a results folder: it has no {MANIFEST}, tables or samples{hint}")
+        raise InputError(f"{path} is not a results folder: it has no {MANIFEST}, tables or samples{hint}")
     return Folder(path)
 
 

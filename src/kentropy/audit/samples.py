@@ -12,6 +12,7 @@ from kentropy.audit.ledger import Ledger
 from kentropy.audit.scores import Data, euclidean
 from kentropy.datasets.bundled import load_bundled
 from kentropy.datasets.generators import GENERATORS, worked_example
+from kentropy.errors import InputError
 
 _SCIKIT_LEARN = ("digits", "wine", "iris", "breast_cancer", "diabetes", "china", "flower")
 _GRID_KEYS = ("scales", "scale_unit", "sizes")
@@ -66,11 +67,11 @@ def _against_manifest(
 def _open(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> Data | None:
     for name in arrays.keys() & {"rows", "points", "vectors", "distances", "labels"}:
         if len(arrays[name]) != description["size"]:
-            raise ValueError(f"it has {len(arrays[name])} {name} for a size of {description['size']}")
+            raise InputError(f"it has {len(arrays[name])} {name} for a size of {description['size']}")
     kernel = description["kernel"].lower()
     power = 2 if kernel == "gaussian" else 1
     if description["power"] != power or kernel != description["recipe"].get("kernel", kernel).lower():
-        raise ValueError(f"its kernel, {kernel} with power {description['power']}, does not fit its recipe")
+        raise InputError(f"its kernel, {kernel} with power {description['power']}, does not fit its recipe")
     if "points" in arrays:
         return Data(arrays["points"], power)
     if "distances" in arrays:
@@ -116,7 +117,7 @@ def _generate(recipe: Mapping[str, Any], stored: Mapping[str, Any]) -> tuple[Any
     # A recipe may not ask for more memory than the file and the config's limits account for.
     numbers = sum(stored[name].size for name in ("points", "vectors", "held_out") if name in stored)
     if total * dimension != numbers or max(dimension, options.get("components", 0)) > 10_000:
-        raise ValueError(f"its recipe asks for {total} × {dimension} numbers, and it holds {numbers}")
+        raise InputError(f"its recipe asks for {total} × {dimension} numbers, and it holds {numbers}")
     random = np.random.default_rng(recipe.get("seed", 0))
     drawn = GENERATORS[recipe["generator"]](random, total, dimension, **options)
     return *drawn, np.arange(size), np.arange(size, total)

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from kentropy.arrays import Floats, Indices
+from kentropy.errors import InputError
 
 _BLOCK_ENTRIES = 2_000_000
 
@@ -94,7 +95,7 @@ class Choice:
         self, data: Data, rows: Any, weights: Any, scale: float, targets: Data | None = None
     ) -> None:
         if len(rows) > len(data):
-            raise ValueError(f"a selection has {len(rows)} rows of {len(data)}")
+            raise InputError(f"a selection has {len(rows)} rows of {len(data)}")
         self.data, self.rows, self.scale = data, np.asarray(rows), scale
         self.weights = equal(len(rows)) if weights is None else np.asarray(weights, dtype=float)
         self._targets = data if targets is None else targets

@@ -14,6 +14,7 @@ from kentropy.audit.ledger import Ledger
 from kentropy.audit.optima import Prover
 from kentropy.audit.samples import Sample, without_folders
 from kentropy.audit.scores import Choice, Data
+from kentropy.errors import InputError
 from kentropy.pipeline.jobs import file_sha256
 from kentropy.progress import track
 
@@ -49,7 +50,7 @@ def _against_grid(name: str, cells: list[Cell], config: Mapping[str, Any]) -> It
     methods = [*map(without_folders, dict.fromkeys(grid["methods"]))]
     axes = [[grid["scale_unit"]], set(grid["scales"]), set(grid["sizes"]), methods, set(grid["seeds"])]
     if math.prod(map(len, axes)) > _MOST_CELLS:
-        raise ValueError(f"the config's grid has more than {_MOST_CELLS:,} cells")
+        raise InputError(f"the config's grid has more than {_MOST_CELLS:,} cells")
     wanted = Counter(product(*axes))
     found = Counter(tuple(without_folders(cell[key]) for key in CELL_KEYS) for cell in cells)
     for words, keys in (("lacks the", wanted - found), ("has an extra", found - wanted)):

@@ -5,6 +5,7 @@ import re
 from kentropy.audit.cells import NUMBER
 from kentropy.audit.folder import Folder, Table, table_name
 from kentropy.audit.ledger import Ledger
+from kentropy.errors import InputError
 
 _LATEX_NAMES = {"textbackslash": "\\", "textasciitilde": "~", "textasciicircum": "^", "textless": "<"}
 _LATEX_NAMES |= {"textgreater": ">", "textbar": "|", "ell": "ℓ", "tau": "τ", "varepsilon": "ε", "sigma": "σ"}
@@ -23,7 +24,7 @@ def check_typeset(folder: Folder, ledger: Ledger, prefix: str = "") -> None:
 
 def _markdown(lines: list[tuple[int, str]]) -> dict[int, list[str]]:
     if not re.fullmatch(r"[-:| ]+", lines.pop(1)[1]):
-        raise ValueError("its second line is not a rule")
+        raise InputError("its second line is not a rule")
     return {at: [re.sub(r"\\(.)", r"\1", cell) for cell in line[2:-2].split(" | ")] for at, line in lines}
 
 

@@ -11,6 +11,7 @@ from kentropy.arrays import Floats, Indices
 from kentropy.baselines import dpp_sampling, spectrum
 from kentropy.baselines.limits import check_table
 from kentropy.baselines.spectrum import EPSILON, Spectrum
+from kentropy.errors import InputError
 from kentropy.threads import serial_blas
 from kentropy.validation import check_numbers, check_per_row, check_rows, refuse_where
 
@@ -32,7 +33,7 @@ class DPP:
             check_table("decomposing L", L.shape[0], L.shape[1], "use DPP.from_features")
         matrix = _matrix(L, "L")
         if matrix.shape[0] != matrix.shape[1]:
-            raise ValueError(f"L must be square, not {matrix.shape}; for features use DPP.from_features")
+            raise InputError(f"L must be square, not {matrix.shape}; for features use DPP.from_features")
         single = np.asarray(L).dtype == np.float32
         precision = float(np.finfo(np.float32).eps) if single else EPSILON
         _check_symmetric(matrix, precision)
@@ -74,7 +75,7 @@ class DPP:
         if len(new) == 0:
             return self
         if self._log_determinant(new) == -math.inf:
-            raise ValueError(
+            raise InputError(
                 f"the items {new.tolist()} in keep have probability 0 together: their block of L is singular "
                 f"(L has rank {self.rank})"
             )
@@ -181,11 +182,11 @@ class DPP:
     def _free(self, k: int) -> int:
         """How many items a sample of size `k` has besides the kept ones."""
         if isinstance(k, bool) or not isinstance(k, Integral) or k < 0:
-            raise ValueError(f"k must be a whole number, 0 or more, not {k!r}")
+            raise InputError(f"k must be a whole number, 0 or more, not {k!r}")
         if k < len(self._kept):
-            raise ValueError(f"k = {k} is less than the {len(self._kept)} kept items")
+            raise InputError(f"k = {k} is less than the {len(self._kept)} kept items")
         if k > self.rank:
-            raise ValueError(
+            raise InputError(
                 f"k = {k} is above the numerical rank of L, {self.rank} (of {len(self)} items): "
                 "every subset of that size has determinant 0"
             )
@@ -195,7 +196,7 @@ class DPP:
         items = check_rows(given, len(self), name)
         values, counts = np.unique(items, return_counts=True)
         if np.any(counts > 1):
-            raise ValueError(f"{name} has item {values[counts.argmax()]} more than once")
+            raise InputError(f"{name} has item {values[counts.argmax()]} more than once")
         return items
 
 
@@ -206,7 +207,7 @@ def _lengths(rows: Floats) -> Floats:
 def _matrix(given: Any, name: str) -> Floats:
     array = check_numbers(given, name)
     if array.ndim != 2 or array.size == 0:
-        raise ValueError(f"{name} must be a 2-D array that is not empty, but has shape {array.shape}")
+        raise InputError(f"{name} must be a 2-D array that is not empty, but has shape {array.shape}")
     return array
 
 
@@ -214,7 +215,7 @@ def _check_symmetric(matrix: Floats, precision: float) -> None:
     differences = matrix - matrix.T
     row, column = np.unravel_index(differences.argmax(), matrix.shape)
     if differences[row, column] > max(1e-10, 32 * precision) * np.abs(matrix.diagonal()).max():
-        raise ValueError(
+        raise InputError(
             f"L is not symmetric: L[{row}, {column}] is {matrix[row, column]:.12g} "
             f"and L[{column}, {row}] is {matrix[column, row]:.12g}"
         )

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 from kentropy.arrays import Floats, Indices
+from kentropy.errors import InputError
 from kentropy.kernels.base import Kernel, Space
 
 _REFINEMENTS = 3
@@ -19,7 +20,7 @@ def herd(
 ) -> tuple[Indices, Floats]:
     """`n` of the distinct rows of `space`, and their weights."""
     if n > _MOST_ROWS:
-        raise ValueError(f"herding chooses {n:,} rows here, and the limit is {_MOST_ROWS:,}: choose fewer")
+        raise InputError(f"herding chooses {n:,} rows here, and the limit is {_MOST_ROWS:,}: choose fewer")
     coarse = space.coarse(kernel.length)
     means = _mean_similarities(coarse, masses, kernel, rng)
 

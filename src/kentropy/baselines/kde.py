@@ -13,6 +13,7 @@ from kentropy.baselines import kde_exact
 from kentropy.baselines.kde_search import search
 from kentropy.baselines.kde_validation import cross_validate
 from kentropy.baselines.mixture import BandwidthRule, Mixture, Sample, explain, log_bumps, log_mix, refit
+from kentropy.errors import InputError
 from kentropy.kernels.base import BLOCK_ENTRIES
 from kentropy.kernels.euclidean import EuclideanSpace
 from kentropy.threads import serial_blas, spans
@@ -45,7 +46,7 @@ class SmoothedCoreset:
         """log q_h at each row of Y."""
         points, dimension = _points(Y, "Y"), self.atoms.shape[1]
         if points.shape[1] != dimension:
-            raise ValueError(f"Y has {points.shape[1]} columns, but the atoms have {dimension}")
+            raise InputError(f"Y has {points.shape[1]} columns, but the atoms have {dimension}")
         values = np.empty(len(points))
         for span in spans(len(points), BLOCK_ENTRIES // len(self.atoms)):
             bumps = log_bumps(cdist(self.atoms, points[span], "sqeuclidean"), self.bandwidths, dimension)
@@ -89,11 +90,11 @@ def kde_coreset(
         rule = BandwidthRule(None, per_atom, min_bandwidth)
     elif bandwidth == "cv":
         if len(distinct) < 2:
-            raise ValueError("cross-validating a bandwidth needs 2 distinct rows, and X has 1: give a number")
+            raise InputError("cross-validating a bandwidth needs 2 distinct rows, and X has 1: give a number")
         smoothing = cross_validate(sample, n, per_atom, min_bandwidth, folds, rng)
         rule = BandwidthRule(np.full(len(distinct), smoothing.shared))
     else:
-        raise ValueError(f"bandwidth must be 'cv', 'fit', a number or one number a row, not {bandwidth!r}")
+        raise InputError(f"bandwidth must be 'cv', 'fit', a number or one number a row, not {bandwidth!r}")
     mixture, gap = _solve(sample, n, rule, _is_exact(method, len(distinct), n, per_atom), rng)
     if smoothing is not None and per_atom:
         widths = smoothing.bandwidths(mixture.weights, explain(sample, mixture).scatter, len(distinct))
@@ -117,9 +118,9 @@ def _solve(
 def _is_exact(method: str, count: int, n: int, per_atom: bool) -> bool:
     work = kde_exact.work(count, n) if min(n, count - n) < 20 else math.inf
     if method == "exact" and per_atom:
-        raise ValueError("method='exact' cannot fit a bandwidth for each atom: share one, or fix them")
+        raise InputError("method='exact' cannot fit a bandwidth for each atom: share one, or fix them")
     if method == "exact" and work > _EXACT_WORK:
-        raise ValueError(
+        raise InputError(
             f"{n} of {count} distinct rows is too many supports for method='exact': use 'search'"
         )
     return method == "exact" or (method == "auto" and not per_atom and work <= _AUTOMATIC_WORK)
@@ -129,23 +130,23 @@ def _points(objects: Any, name: str) -> Floats:
     space = EuclideanSpace.of(objects, name)
     if space.unit != 1:
         reach = np.abs(space.points).max() * space.unit
-        raise ValueError(f"{name} reaches {reach:g}: a density needs coordinates within 1e-100 to 1e100")
+        raise InputError(f"{name} reaches {reach:g}: a density needs coordinates within 1e-100 to 1e100")
     return space.points
 
 
 def _check_options(min_bandwidth: float, method: str, folds: int) -> None:
     if not (isinstance(min_bandwidth, Real) and 0 <= min_bandwidth < math.inf):
-        raise ValueError(f"min_bandwidth must be finite and not negative, not {min_bandwidth!r}")
+        raise InputError(f"min_bandwidth must be finite and not negative, not {min_bandwidth!r}")
     if method not in ("auto", "exact", "search"):
-        raise ValueError(f"method must be 'auto', 'exact' or 'search', not {method!r}")
+        raise InputError(f"method must be 'auto', 'exact' or 'search', not {method!r}")
     if not isinstance(folds, int | np.integer) or folds < 2:
-        raise ValueError(f"folds must be a whole number, 2 or more, not {folds!r}")
+        raise InputError(f"folds must be a whole number, 2 or more, not {folds!r}")
 
 
 def _check_bounded(n: int, count: int, per_atom: bool, min_bandwidth: float) -> None:
     if min_bandwidth == 0 and (per_atom or n == count):
         cause = "each atom has its own bandwidth" if per_atom else f"all {count} distinct rows are kept"
-        raise ValueError(
+        raise InputError(
             f"the in-sample likelihood grows without limit as a bandwidth shrinks, because {cause}: "
             "give min_bandwidth, or use bandwidth='cv'"
         )
@@ -154,7 +155,7 @@ def _check_bounded(n: int, count: int, per_atom: bool, min_bandwidth: float) -> 
 def _fixed_bandwidths(bandwidth: Any, points: Floats, per_atom: bool) -> Floats:
     widths, rows = np.asarray(bandwidth, dtype=np.float64), len(points)
     if widths.shape not in ((), (rows,)) or per_atom:
-        raise ValueError(
+        raise InputError(
             f"a fixed bandwidth is one number, or one for each of the {rows} rows, and takes no per_atom; "
             f"got shape {widths.shape} and per_atom={per_atom}"
         )

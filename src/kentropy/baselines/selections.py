@@ -14,6 +14,7 @@ from kentropy.arrays import Floats, Indices
 from kentropy.baselines import kernel_dpp
 from kentropy.baselines.limits import check_table
 from kentropy.baselines.medoids import medoids, rows_seen
+from kentropy.errors import InputError
 from kentropy.inputs import resolve
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.euclidean import EuclideanSpace
@@ -100,7 +101,7 @@ def _smoothed(bandwidth: str, seed: int, task: _Task) -> tuple[Indices, Floats]:
     from kentropy.baselines.kde import kde_coreset
 
     if not isinstance(task.space, EuclideanSpace):
-        raise ValueError(
+        raise InputError(
             f"a KDE needs dense points with coordinates, not {type(task.kernel).__name__} objects"
         )
     fit = kde_coreset(task.space.points, task.n, bandwidth=bandwidth, sample_weight=task.masses, seed=seed)
@@ -122,12 +123,12 @@ def run_users_function(
     try:
         rows = check_rows(indices, len(space), "indices")
         if not 1 <= len(rows) <= n or len(np.unique(rows)) < len(rows):
-            raise ValueError(
+            raise InputError(
                 f"{len(rows)} row numbers, {len(np.unique(rows))} of them different, for n = {n}"
             )
         return Selection(space, kernel, rows, check_weights(weights, len(rows)))
     except ValueError as error:
-        raise ValueError(f"method {name!r} returned a bad selection: {error}") from None
+        raise InputError(f"method {name!r} returned a bad selection: {error}") from None
 
 
 def _open(X: Any, kernel: Kernel | None) -> tuple[Any, Space, Kernel]:

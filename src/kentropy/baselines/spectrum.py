@@ -10,6 +10,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from kentropy.arrays import Floats
+from kentropy.errors import InputError
 
 EPSILON = float(np.finfo(np.float64).eps)
 # Below this ratio of eigenvalues, the fast decompositions lose more than half of their digits.
@@ -68,7 +69,7 @@ def of_features(features: Floats, log_scale: float = 0.0) -> Spectrum:
 
 def _check_semidefinite(name: str, values: Floats, precision: float, unit: float) -> None:
     if values[0] < -max(1e-10, 32 * precision) * max(values[-1], 0.0):
-        raise ValueError(
+        raise InputError(
             f"{name} is not positive semidefinite: its smallest eigenvalue is {values[0] * unit:.6g} "
             f"and its largest {values[-1] * unit:.6g}"
         )
@@ -89,6 +90,6 @@ def _jacobi(features: Floats) -> tuple[Floats, Floats]:
     # The options ask for full pivoting, the left vectors only, and no perturbation of tiny entries.
     lengths, left, _, work, _, failure = lapack.dgejsv(features, joba=2, jobu=0, jobv=3, jobr=0, jobp=0)
     if failure:
-        raise ValueError(f"the singular values of the features did not converge (LAPACK code {failure})")
+        raise InputError(f"the singular values of the features did not converge (LAPACK code {failure})")
     rank = min(rank, int(np.count_nonzero(lengths)))
     return lengths[:rank] * (work[0] / work[1]), left[:, :rank].T.copy()

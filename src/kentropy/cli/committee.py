@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kentropy.cli import options
+from kentropy.errors import InputError
 
 if TYPE_CHECKING:
     from kentropy.committee.ranking import Scored
@@ -88,11 +89,11 @@ def _check_arguments(args: argparse.Namespace) -> None:
     from kentropy.committee.conll import list_files
 
     if args.probabilities and (args.pool or args.labelled):
-        raise ValueError("--probabilities takes the place of POOL and --labelled: give one or the other")
+        raise InputError("--probabilities takes the place of POOL and --labelled: give one or the other")
     if not args.probabilities and not (args.pool and args.labelled):
-        raise ValueError("give POOL and then --labelled PATH, in that order, or else --probabilities FILE")
+        raise InputError("give POOL and then --labelled PATH, in that order, or else --probabilities FILE")
     if args.n == 0 or (args.diverse and args.n is None):
-        raise ValueError("give the size of the batch, 1 or more, with -n")
+        raise InputError("give the size of the batch, 1 or more, with -n")
     for source in [*args.probabilities, *list_files([*args.pool, *args.labelled])]:
         checked = argparse.Namespace(file=str(source), output=args.output, plot=None)
         check_destinations(checked)
@@ -115,7 +116,7 @@ def _train_and_score(args: argparse.Namespace) -> "Scored":
     done = {tuple(document.tokens) for document in labelled}
     pool = [document for document in everything if tuple(document.tokens) not in done]
     if not pool:
-        raise ValueError("every document of the pool is among the labelled ones")
+        raise InputError("every document of the pool is among the labelled ones")
     labels = sorted({label for document in labelled for label in document.labels or ()})
     shown = " ".join(own if own.isprintable() else repr(own) for own in labels[:20]) + " ..." * (
         len(labels) > 20
@@ -144,7 +145,7 @@ def _choose(scored: "Scored", args: argparse.Namespace) -> list[int]:
     from kentropy.committee.batches import diverse_batch
 
     if scored.texts is None:
-        raise ValueError("--diverse compares the documents' words: give tables with a token or word column")
+        raise InputError("--diverse compares the documents' words: give tables with a token or word column")
     n = min(args.n, len(scored.texts))
     return diverse_batch(scored.texts, scored.scores, n, diversity=args.diverse, seed=args.seed).tolist()
 

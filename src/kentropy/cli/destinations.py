@@ -7,6 +7,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from kentropy.errors import InputError
 from kentropy.tables.read import STANDARD_INPUT
 from kentropy.tables.write import check_format
 
@@ -21,19 +22,19 @@ def check_destinations(args: argparse.Namespace) -> None:
         name for name in (args.file, getattr(args, "keep", None), getattr(args, "subset", None)) if name
     ]
     if sources.count(STANDARD_INPUT) > 1:
-        raise ValueError("only one file can come from standard input")
+        raise InputError("only one file can come from standard input")
     for source in sources:
         for destination in (args.output, args.plot):
             if destination and _same_file(source, destination.resolve()):
-                raise ValueError(
+                raise InputError(
                     f"writing {destination} would overwrite the input {source}; choose another name"
                 )
         if args.output is None and _same_file(source, None):
-            raise ValueError(f"standard output is the input {source}; send it to another file")
+            raise InputError(f"standard output is the input {source}; send it to another file")
     if args.output:
         check_format(args.output)
     if args.plot and args.plot.suffix.lower() not in _PLOT_FORMATS:
-        raise ValueError(f"cannot draw {args.plot}: end its name with one of {', '.join(_PLOT_FORMATS)}")
+        raise InputError(f"cannot draw {args.plot}: end its name with one of {', '.join(_PLOT_FORMATS)}")
     for destination in filter(None, (args.output, args.plot)):
         _check_writable(destination)
 
@@ -49,9 +50,9 @@ def _same_file(source: str, destination: Path | None) -> bool:
 
 def _check_writable(destination: Path) -> None:
     if destination.is_dir():
-        raise ValueError(f"cannot write {destination}: it is a folder")
+        raise InputError(f"cannot write {destination}: it is a folder")
     nearest = next(
         path for path in (destination.absolute(), *destination.absolute().parents) if path.exists()
     )
     if not os.access(nearest, os.W_OK) or not (destination.exists() or nearest.is_dir()):
-        raise ValueError(f"cannot write {destination}: {nearest} is read-only or not a folder")
+        raise InputError(f"cannot write {destination}: {nearest} is read-only or not a folder")

@@ -8,6 +8,7 @@ import numpy as np
 from kentropy.arrays import Floats
 from kentropy.cli.destinations import check_destinations
 from kentropy.cli.job import Job, start
+from kentropy.errors import InputError
 from kentropy.tables.encode import Encoding, numbers
 from kentropy.tables.parse import Column
 from kentropy.tables.read import STANDARD_INPUT, read_table, source_name
@@ -31,7 +32,7 @@ def flag(args: argparse.Namespace) -> int:
         argparse.Namespace(**vars(args) | {"file": args.reference or args.file, "columns": columns})
     ) as job:
         if len(job.data) < (needed := rows_needed(args.coverage)):
-            raise ValueError(
+            raise InputError(
                 f"a band with coverage {args.coverage:g} needs {needed} rows, not {len(job.data)}"
             )
         table = job.data.table
@@ -61,16 +62,16 @@ def _check(args: argparse.Namespace) -> None:
     check_destinations(args)
     rows_needed(args.coverage)
     if args.file == args.reference == STANDARD_INPUT:
-        raise ValueError("only one file can come from standard input")
+        raise InputError("only one file can come from standard input")
     if args.dimension is not None and (args.log_density is None or args.dimension < 1):
-        raise ValueError("--dimension goes with --log-density, and must be at least 1")
+        raise InputError("--dimension goes with --log-density, and must be at least 1")
     if args.log_density is not None and args.columns:
-        raise ValueError("--columns chooses what a density is fitted on, but --log-density fits none")
+        raise InputError("--columns chooses what a density is fitted on, but --log-density fits none")
 
 
 def _given(table: Table, column: str) -> Floats:
     if not column and len(table.names) > 1:
-        raise ValueError(f"say which column holds the log-densities, as in --log-density {table.names[-1]}")
+        raise InputError(f"say which column holds the log-densities, as in --log-density {table.names[-1]}")
     return numbers(table, column or table.names[0])
 
 
@@ -78,14 +79,14 @@ def _fitted(job: Job, table: Table) -> tuple[Floats, Floats]:
     """Log-densities of the held-out rows, and of the table's."""
     args, encoding = job.args, job.data.encoding
     if encoding is None:
-        raise ValueError("a density needs a table of numbers or categories; otherwise use --log-density")
+        raise InputError("a density needs a table of numbers or categories; otherwise use --log-density")
     if not args.reference:
         log_densities = cross_fitted_log_densities(job.data.objects, args.model, args.seed)
         return log_densities, log_densities
     try:
         rows = encoding.transform(table)
     except ValueError as error:
-        raise ValueError(f"the file to test does not match the reference: {error}") from None
+        raise InputError(f"the file to test does not match the reference: {error}") from None
     density, held_out = fit_with_held_out(job.data.objects, args.model, rows_needed(args.coverage), args.seed)
     log_densities = density.score_samples(rows)
     _rule_out_new_labels(job, encoding, table, log_densities)

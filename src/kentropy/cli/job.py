@@ -12,6 +12,7 @@ import numpy as np
 from kentropy.arrays import Floats, Indices
 from kentropy.cli.compiling import announce_compilation
 from kentropy.cli.destinations import check_destinations
+from kentropy.errors import InputError
 from kentropy.kernels.base import Kernel
 from kentropy.progress import show_progress
 from kentropy.tables.encode import numbers
@@ -53,7 +54,7 @@ class Job:
         weights = self.numbers(name)
         if weights is not None and weights.min() < 0:
             row = self.data.rows[weights.argmin()]
-            raise ValueError(f"column {name!r} has the negative weight {weights.min():g} in row {row}")
+            raise InputError(f"column {name!r} has the negative weight {weights.min():g} in row {row}")
         return weights
 
     def subset(self, path: str) -> Subset:
@@ -61,7 +62,7 @@ class Job:
         listed = read_subset(path, self.data.table)
         absent = ~np.isin(listed.rows, self.data.rows)
         if absent.any():
-            raise ValueError(f"{path} lists row {listed.rows[absent][0]}, which could not be measured")
+            raise InputError(f"{path} lists row {listed.rows[absent][0]}, which could not be measured")
         indices: Indices = np.searchsorted(self.data.rows, listed.rows)
         return Subset(indices, listed.weights)
 

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from kentropy.atomic import atomic_path
+from kentropy.errors import InputError
 from kentropy.pipeline.layout import workflow_home
 
 FORWARDS = True
@@ -48,9 +49,9 @@ def run(args: argparse.Namespace) -> int:
         # Snakemake takes over this process, so that signals reach it directly.
         os.execv(sys.executable, snakemake_command(args.forwarded))
     if args.forwarded:
-        raise ValueError(f"--init takes no other arguments, but got {' '.join(args.forwarded)}")
+        raise InputError(f"--init takes no other arguments, but got {' '.join(args.forwarded)}")
     if Path("config.yaml").exists():
-        raise ValueError("config.yaml already exists; move it away first")
+        raise InputError("config.yaml already exists; move it away first")
     with atomic_path("config.yaml") as path:
         path.write_bytes((workflow_home() / _STARTERS[args.init]).read_bytes())
     print("Wrote config.yaml. Edit it, then: kentropy run", file=sys.stderr)
@@ -66,7 +67,7 @@ def _check_configs(arguments: list[str]) -> None:
     given = parser.parse_known_args(arguments)[0]
     for path in given.configfile or Path(given.directory).glob("config.yaml"):
         if not Path(path).exists():
-            raise ValueError(f"there is no config file {path}. Targets go before --configfile")
+            raise InputError(f"there is no config file {path}. Targets go before --configfile")
         check_file(path)
 
 

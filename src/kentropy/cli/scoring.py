@@ -9,6 +9,7 @@ from kentropy.arrays import Floats, Indices
 from kentropy.cli.job import Job, divergence_lines, kernel_facts, kernel_text, start, users_code
 from kentropy.cli.selecting import draw
 from kentropy.coresets.weights import fit_atoms
+from kentropy.errors import InputError
 from kentropy.progress import track
 from kentropy.selection import Selection
 from kentropy.tables.write import Output
@@ -27,9 +28,9 @@ _HEADER = [
 
 def score(args: argparse.Namespace) -> int:
     if args.plot and not args.subset:
-        raise ValueError("--plot draws a subset: add --subset")
+        raise InputError("--plot draws a subset: add --subset")
     if args.draws < 2:
-        raise ValueError(f"--draws must be at least 2, not {args.draws}")
+        raise InputError(f"--draws must be at least 2, not {args.draws}")
     with start(args) as job:
         data = job.data
         subset = job.subset(args.subset) if args.subset else None

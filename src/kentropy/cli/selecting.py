@@ -10,6 +10,7 @@ import numpy as np
 import kentropy
 from kentropy.cli.job import Job, divergence_lines, kernel_facts, kernel_text, start, users_code
 from kentropy.cli.options import SOLVERS
+from kentropy.errors import InputError
 from kentropy.methods import METHODS, get_method
 from kentropy.selection import Selection
 from kentropy.tables.marked import replaceable_rows
@@ -29,11 +30,11 @@ def select(goal: str, args: argparse.Namespace) -> int:
     with users_code():
         baseline = _baseline(args)
     if args.quotas and not args.groups:
-        raise ValueError("--quotas needs --groups COLUMN")
+        raise InputError("--quotas needs --groups COLUMN")
     with start(args) as job:
         data = job.data
         if not 1 <= args.n <= len(data):
-            raise ValueError(f"-n must be from 1 to the {len(data):,} rows, not {args.n}")
+            raise InputError(f"-n must be from 1 to the {len(data):,} rows, not {args.n}")
         with users_code():
             if baseline is None:
                 selection = _solve(goal, job)
@@ -66,11 +67,11 @@ def _baseline(args: argparse.Namespace) -> Callable[..., Selection] | None:
         return None
     if args.method not in METHODS and ":" not in args.method:
         known = ", ".join([*SOLVERS, *(name for name in METHODS if name not in ("diverse", "coreset"))])
-        raise ValueError(f"unknown method {args.method!r}: choose from {known}, or FILE.py:FUNCTION")
+        raise InputError(f"unknown method {args.method!r}: choose from {known}, or FILE.py:FUNCTION")
     for option in _SOLVERS_ONLY:
         if getattr(args, option, None) is not None:
             flag = "--" + option.replace("_", "-")
-            raise ValueError(f"{flag} works with the methods {', '.join(SOLVERS)}, not with {args.method}")
+            raise InputError(f"{flag} works with the methods {', '.join(SOLVERS)}, not with {args.method}")
     return get_method(args.method)
 
 
@@ -106,7 +107,7 @@ def _quotas(text: str | None) -> str | dict[str, int] | None:
     # A group's name may itself hold commas.
     pair = r"(.*?)=\s*(\d+)\s*(?:,|$)"
     if re.sub(pair, "", text):
-        raise ValueError(
+        raise InputError(
             f"--quotas must be proportional, equal, or counts such as north=4,south=6, not {text!r}"
         )
     return {fold(name).rstrip(".") or _BLANK_GROUP: int(count) for name, count in re.findall(pair, text)}

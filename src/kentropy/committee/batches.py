@@ -8,6 +8,7 @@ import numpy as np
 from kentropy.arrays import Floats, Indices
 from kentropy.committee.ranking import highest_first
 from kentropy.diversity.api import diverse
+from kentropy.errors import InputError
 from kentropy.kernels.texts import Tfidf
 from kentropy.validation import check_count, check_per_row, refuse_where
 
@@ -33,7 +34,7 @@ def diverse_batch(
     scores = check_per_row(scores, len(texts), "scores")
     refuse_where(scores < 0, scores, "scores", "disagreement cannot be negative")
     if not 0 <= diversity < math.inf:
-        raise ValueError(f"diversity must be finite and not negative, not {diversity}")
+        raise InputError(f"diversity must be finite and not negative, not {diversity}")
     check_count(n, len(texts))
     order = highest_first(scores)
     if diversity == 0:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from kentropy.committee.corpus import Document
 from kentropy.committee.entities import OUTSIDE, is_entity_tag
+from kentropy.errors import InputError
 
 _WORD = re.compile(r"[^ ]+")
 _CONLL_U_COLUMNS = 10
@@ -41,14 +42,14 @@ def list_files(paths: Iterable[str | Path]) -> list[Path]:
     files: dict[Path, Path] = {}
     for path in map(Path, paths):
         if not path.exists():
-            raise ValueError(f"{path}: no such file or folder")
+            raise InputError(f"{path}: no such file or folder")
         found = [path]
         if path.is_dir():
             found = sorted(
                 file for file in path.iterdir() if file.is_file() and not _NOT_DOCUMENTS.match(file.name)
             )
             if not found:
-                raise ValueError(f"{path}: the folder has no files")
+                raise InputError(f"{path}: the folder has no files")
         for file in found:
             files.setdefault(file.resolve(), file)
     return list(files.values())
@@ -65,7 +66,7 @@ def read_labelled(
     """The documents with their labels, and the column that held them: by default the first of entity tags."""
     documents = [rows for file in list_files(paths) for rows in _tokens(file, token_column)]
     if not documents:
-        raise ValueError("no labelled files were given")
+        raise InputError("no labelled files were given")
     column = _find_label_column(documents) if label_column is None else label_column
     labels = [_column(rows, column, "label") for rows in documents]
     counts = Counter(label for own in labels for label in own)
@@ -94,13 +95,13 @@ def _split(path: Path) -> Iterator[_Rows]:
         lines = unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig")).split("\n")
     except UnicodeDecodeError as error:
         number = error.object.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"{path}, line {number}: this is not UTF-8 text; save the file as UTF-8") from None
+        raise InputError(f"{path}, line {number}: this is not UTF-8 text; save the file as UTF-8") from None
     rows, in_sentence = _Rows(path), False
     for number, line in enumerate(lines, 1):
         # Files that were joined end to end keep their byte-order marks.
         line = line.lstrip("\ufeff").rstrip(" \t\x1a")
         if "\0" in line:
-            raise ValueError(f"{path}, line {number}: this is not UTF-8 text; save the file as UTF-8")
+            raise InputError(f"{path}, line {number}: this is not UTF-8 text; save the file as UTF-8")
         if _NEW_DOCUMENT.match(line):
             yield rows
             rows, in_sentence = _Rows(path), False
@@ -134,7 +135,7 @@ def _tokens(path: Path, token_column: int | None) -> list[_Rows]:
     """A file's documents, named and with their tokens."""
     documents = [rows for rows in _split(path) if rows.cells]
     if not documents:
-        raise ValueError(f"{path}: the file has no tokens")
+        raise InputError(f"{path}: the file has no tokens")
     _check_layout(documents)
     column = (2 if _is_numbered(documents) else 1) if token_column is None else token_column
     for number, rows in enumerate(documents, 1):
@@ -144,7 +145,7 @@ def _tokens(path: Path, token_column: int | None) -> list[_Rows]:
         if 2 * rows.tokens.count("") > len(rows.tokens) or 2 * rows.tokens.count(OUTSIDE) > max(
             len(rows.tokens), 10
         ):
-            raise ValueError(
+            raise InputError(
                 f"{path}, line {rows.lines[0]}: column {column} holds no words; choose the token column"
             )
     return documents
@@ -155,23 +156,23 @@ def _check_layout(documents: list[_Rows]) -> None:
     first = documents[0]
     heading = [cell.lower() for cell in first.cells[0]]
     if {"token", "tokens", "word", "words", "form"} & set(heading) and _LABEL_HEADINGS & set(heading):
-        raise ValueError(
+        raise InputError(
             f"{first.path}, line {first.lines[0]}: remove the heading {' '.join(first.cells[0])!r}"
         )
     width = Counter(len(cells) for rows in documents for cells in rows.cells).most_common(1)[0][0]
     for rows in documents:
         if 2 * sum(bool(_JOINED_TO_TAG.search(cells[0])) for cells in rows.cells) > len(rows.cells):
-            raise ValueError(
+            raise InputError(
                 f"{rows.path}, line {rows.lines[0]}: split {rows.cells[0][0]!r} with tabs or spaces"
             )
         for cells, line, spaced in zip(rows.cells, rows.lines, rows.spaced, strict=True):
             if spaced and len(cells) not in (1, width):
-                raise ValueError(
+                raise InputError(
                     f"{rows.path}, line {line}: {' '.join(cells)[:60]!r} has {len(cells)} columns where "
                     f"most lines have {width}; put one token on each line, with tabs if tokens contain spaces"
                 )
     if len(first.cells) == 1 and first.spaced[0] and width > 4:
-        raise ValueError(f"{first.path}: this is one line of text; put one token on each line")
+        raise InputError(f"{first.path}: this is one line of text; put one token on each line")
 
 
 def _is_numbered(documents: list[_Rows]) -> bool:
@@ -183,10 +184,10 @@ def _is_numbered(documents: list[_Rows]) -> bool:
 
 def _column(rows: _Rows, column: int, role: str) -> list[str]:
     if column < 1:
-        raise ValueError(f"the {role} column counts from 1, so it cannot be {column}")
+        raise InputError(f"the {role} column counts from 1, so it cannot be {column}")
     for cells, line in zip(rows.cells, rows.lines, strict=True):
         if len(cells) < column or (role == "label" and not cells[column - 1]):
-            raise ValueError(
+            raise InputError(
                 f"{rows.path}, line {line}: {' '.join(cells)!r} has no {role} in column {column}"
             )
     return [cells[column - 1] for cells in rows.cells]
@@ -210,13 +211,13 @@ def _find_label_column(documents: list[_Rows]) -> int:
     problem = (
         "no column holds entity tags such as B-PER; choose the label column" if after_token else "no labels"
     )
-    raise ValueError(f"{documents[0].path}: {problem}")
+    raise InputError(f"{documents[0].path}: {problem}")
 
 
 def _check_tags(rows: _Rows, labels: list[str], column: int) -> None:
     for label, line in zip(labels, rows.lines, strict=True):
         if not is_entity_tag(label):
-            raise ValueError(
+            raise InputError(
                 f"{rows.path}, line {line}: {label!r} in column {column} is not an entity tag like B-PER"
             )
 

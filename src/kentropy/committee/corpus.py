@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kentropy.arrays import Floats, Indices, Mask
+from kentropy.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -20,9 +21,9 @@ class Document:
 
     def __post_init__(self) -> None:
         if isinstance(self.tokens, str) or len(self.tokens) == 0:
-            raise ValueError(f"document {self.name!r} needs a list of at least one token")
+            raise InputError(f"document {self.name!r} needs a list of at least one token")
         if self.labels is not None and len(self.labels) != len(self.tokens):
-            raise ValueError(
+            raise InputError(
                 f"document {self.name!r} has {len(self.tokens)} tokens but {len(self.labels)} labels"
             )
 
@@ -68,7 +69,7 @@ class Corpus:
         labels: list[str] = []
         for document in (self.documents[own] for own in documents):
             if document.labels is None:
-                raise ValueError(f"document {document.name!r} has no labels")
+                raise InputError(f"document {document.name!r} has no labels")
             labels.extend(document.labels)
         return labels
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from kentropy.errors import InputError
+
 OUTSIDE = "O"
 _PREFIXED = re.compile(r"([BIESLU])(?:[-_](.+))?")
 
@@ -40,5 +42,5 @@ def entity_f1(true: Sequence[str], predicted: Sequence[str], sentence_starts: Se
     """Micro-averaged F1, in which an entity counts only with its exact span and type."""
     expected, found = entity_spans(true, sentence_starts), entity_spans(predicted, sentence_starts)
     if not expected:
-        raise ValueError("entity F1 is undefined: the test documents have no entities")
+        raise InputError("entity F1 is undefined: the test documents have no entities")
     return 2 * len(expected & found) / (len(expected) + len(found))

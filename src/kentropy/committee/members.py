@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from kentropy.arrays import Floats
+from kentropy.errors import InputError
 
 
 class Predictions:
@@ -25,15 +26,15 @@ class Predictions:
         if hasattr(members, "columns"):
             members = np.asarray(members)
         if not np.iterable(members) or hasattr(members, "keys"):
-            raise ValueError(f"P must be a sequence with one entry a member, not {type(members).__name__}")
+            raise InputError(f"P must be a sequence with one entry a member, not {type(members).__name__}")
         members = list(members)
         if not members:
-            raise ValueError("P has no members")
+            raise InputError("P has no members")
         arrays = [_as_numbers(member, number) for number, member in enumerate(members)]
         self.member_count, self.token_shape = len(arrays), arrays[0].shape[:-1]
         for number, array in enumerate(arrays):
             if array.shape[:-1] != self.token_shape:
-                raise ValueError(
+                raise InputError(
                     f"member {number} has shape {array.shape} but member 0 has {arrays[0].shape}: "
                     "all must predict the same tokens"
                 )
@@ -59,13 +60,13 @@ class Predictions:
         block.flags.writeable = False
         return block, 0
 
-    def fault(self, member: int, token: int) -> ValueError:
+    def fault(self, member: int, token: int) -> InputError:
         """The error for a row that is not a distribution."""
         block, first = self.block(slice(token, token + 1))
         row = block[member, first]
         position = tuple(map(int, np.unravel_index(token, self.token_shape)))
         place = f"member {member}, token {position if len(position) > 1 else token}"
-        return ValueError(f"{place}: {describe_fault(row, self.labels)}")
+        return InputError(f"{place}: {describe_fault(row, self.labels)}")
 
 
 def describe_fault(row: Floats, labels: Sequence[Hashable]) -> str:
@@ -89,17 +90,17 @@ def _as_stack(members: Any) -> Floats | None:
 
 def _as_numbers(member: Any, number: int) -> Floats:
     if np.ma.is_masked(member):
-        raise ValueError(f"member {number} has masked values: fill them, or leave those tokens out")
+        raise InputError(f"member {number} has masked values: fill them, or leave those tokens out")
     try:
         array = np.asarray(list(member.values()) if isinstance(member, dict) else member)
         if array.dtype.kind == "O":
             array = array.astype(np.float64)
     except (TypeError, ValueError) as error:
-        raise ValueError(f"member {number} is not a rectangular array of numbers: {error}") from None
+        raise InputError(f"member {number} is not a rectangular array of numbers: {error}") from None
     if array.dtype.kind not in "fiub":
-        raise ValueError(f"member {number} holds {array.dtype} values, not probabilities")
+        raise InputError(f"member {number} holds {array.dtype} values, not probabilities")
     if array.ndim == 0 or array.shape[-1] == 0:
-        raise ValueError(f"P must have shape (members, ..., labels), but member {number} has no labels")
+        raise InputError(f"P must have shape (members, ..., labels), but member {number} has no labels")
     return np.moveaxis(array, 0, -1) if isinstance(member, dict) else array
 
 
@@ -110,7 +111,7 @@ def _own_labels(members: list[Any]) -> list[list[Hashable]] | None:
     ]
     named = [list(own) for own in names if own is not None]
     if 0 < len(named) < len(members):
-        raise ValueError("some members name their labels and some do not: pass labels=, one list a member")
+        raise InputError("some members name their labels and some do not: pass labels=, one list a member")
     return named or None
 
 
@@ -121,13 +122,13 @@ def _align(
     if labels is None:
         labels = [range(arrays[0].shape[-1])] * len(arrays)
     if len(labels) != len(arrays) or not all(np.iterable(own) and not isinstance(own, str) for own in labels):
-        raise ValueError(f"labels must hold one list of names for each of the {len(arrays)} members")
+        raise InputError(f"labels must hold one list of names for each of the {len(arrays)} members")
     union: dict[Hashable, int] = {}
     columns = []
     for number, (array, names) in enumerate(zip(arrays, labels, strict=True)):
         own = [name.item() if isinstance(name, np.generic) else name for name in names]
         if not len(own) == len(set(own)) == array.shape[-1]:
-            raise ValueError(
+            raise InputError(
                 f"member {number} has {array.shape[-1]} probabilities a token for the labels {own}: "
                 "name each member's columns once with labels=, one list a member"
             )

@@ -9,6 +9,7 @@ import numpy as np
 from kentropy.arrays import Floats
 from kentropy.committee.disagreement import CRITERIA
 from kentropy.committee.ranking import Scored
+from kentropy.errors import InputError
 from kentropy.tables.table import Options
 
 
@@ -20,7 +21,7 @@ def score_predictions(
     if all(is_array):
         return _score_arrays(paths, criterion)
     if any(is_array):
-        raise ValueError(
+        raise InputError(
             f"{paths[is_array.index(True)]} holds arrays but other files are tables: give one kind"
         )
     # Arrays are spared the import of pandas.
@@ -37,17 +38,17 @@ def _score_arrays(paths: Sequence[Path], criterion: str) -> Scored:
         for key, array in _arrays(path):
             name = key if key and len(paths) == 1 else "#".join(filter(None, [path.as_posix(), key]))
             if array.ndim != 3 or len(array) < 2 or not array.size:
-                raise ValueError(f"{name} has shape {array.shape}, not (2 or more members, tokens, labels)")
+                raise InputError(f"{name} has shape {array.shape}, not (2 or more members, tokens, labels)")
             if shapes and len(array) != shapes[0][0]:
-                raise ValueError(f"{name} has {len(array)} members but {names[0]} has {shapes[0][0]}")
+                raise InputError(f"{name} has {len(array)} members but {names[0]} has {shapes[0][0]}")
             try:
                 scores.append(CRITERIA[criterion](array).mean())
             except ValueError as error:
-                raise ValueError(f"{name}: {error}") from None
+                raise InputError(f"{name}: {error}") from None
             names.append(name)
             shapes.append(array.shape)
     if not names:
-        raise ValueError(f"{paths[0]} holds no arrays")
+        raise InputError(f"{paths[0]} holds no arrays")
     return Scored(names, [shape[1] for shape in shapes], np.array(scores))
 
 
@@ -61,4 +62,4 @@ def _arrays(path: Path) -> Iterator[tuple[str, Floats]]:
             with stored:
                 yield from ((key, np.asarray(stored[key])) for key in stored)
     except (ValueError, EOFError, zipfile.BadZipFile):
-        raise ValueError(f"{path} is not a file of numeric arrays from numpy.save or numpy.savez") from None
+        raise InputError(f"{path} is not a file of numeric arrays from numpy.save or numpy.savez") from None

@@ -11,6 +11,7 @@ from kentropy.arrays import Floats
 from kentropy.committee.disagreement import CRITERIA
 from kentropy.committee.members import describe_fault
 from kentropy.committee.ranking import Scored
+from kentropy.errors import InputError
 from kentropy.tables.parse import Column
 from kentropy.tables.read import read_table
 from kentropy.tables.table import Options, fold
@@ -33,17 +34,17 @@ def score_tables(paths: Sequence[Path], criterion: str, options: Options | None)
     key_parts, value_parts = zip(*(_read(path, options) for path in paths), strict=True)
     keys, values = pd.concat(key_parts, ignore_index=True), pd.concat(value_parts, ignore_index=True)
     for role in keys.columns[keys.isna().any()]:
-        raise ValueError(f"{keys.file[keys[role].isna()].iloc[0]} has no {role} column, but other files do")
+        raise InputError(f"{keys.file[keys[role].isna()].iloc[0]} has no {role} column, but other files do")
     identity = [name for name in _TOKEN_KEYS if name in keys]
     # Rows that look alike, such as repeats of a word, are matched between members in order.
     keys["repeat"] = keys.groupby(["member", *identity], sort=False).cumcount()
     tokens = keys.groupby([*identity, "repeat"], sort=False).ngroup().to_numpy()
     members, member_names = pd.factorize(keys.member)
     if len(member_names) < 2:
-        raise ValueError(f"{paths[0]} has one member: add a member column, or give one file for each member")
+        raise InputError(f"{paths[0]} has one member: add a member column, or give one file for each member")
     for row in np.flatnonzero(np.bincount(tokens)[tokens] < len(member_names))[:1]:
         absent = np.setdiff1d(members, members[tokens == tokens[row]])[0]
-        raise ValueError(f"{_place(keys, row)}: member {member_names[absent]!r} has no row for this token")
+        raise InputError(f"{_place(keys, row)}: member {member_names[absent]!r} has no row for this token")
 
     P = np.empty((len(member_names), tokens.max() + 1, values.shape[1]))
     P[members, tokens] = _distributions(keys, values)
@@ -62,7 +63,7 @@ def _read(path: Path, options: Options | None) -> tuple[pd.DataFrame, pd.DataFra
     keys: dict[str, list[str]] = {}
     values: dict[str, Floats | None] = {}
     if "document" not in (_role(name) for name in table.names if name not in ignored):
-        raise ValueError(
+        raise InputError(
             f"{path} has no column called document; its columns are {', '.join(table.names[:20])}"
         )
     for name, heading in zip(table.names, map(str.strip, table.header), strict=True):
@@ -71,7 +72,7 @@ def _read(path: Path, options: Options | None) -> tuple[pd.DataFrame, pd.DataFra
             continue
         role = _role(heading)
         if role in keys or heading in values:
-            raise ValueError(
+            raise InputError(
                 f"{path} has more than one column for {role or heading!r}; drop one with --ignore"
             )
         if role:
@@ -80,15 +81,15 @@ def _read(path: Path, options: Options | None) -> tuple[pd.DataFrame, pd.DataFra
         try:
             values[heading] = Column(table, name).numbers(required=True)
         except ValueError as error:
-            raise ValueError(
+            raise InputError(
                 f"{path}: every column but {', '.join(_ROLES)} is a label, and {error}"
             ) from None
     if not values:
-        raise ValueError(f"{path} has no columns of probabilities")
+        raise InputError(f"{path} has no columns of probabilities")
     frame = pd.DataFrame({"file": str(path), "row": np.arange(len(table)), "member": str(path)} | keys)
     for role in ("document", "member"):
         for row in np.flatnonzero(frame[role] == "")[:1]:
-            raise ValueError(f"{path}, row {row}: the {role} is blank")
+            raise InputError(f"{path}, row {row}: the {role} is blank")
     return frame, pd.DataFrame(values)
 
 
@@ -103,7 +104,7 @@ def _distributions(keys: pd.DataFrame, values: pd.DataFrame) -> Floats:
     rows = np.where(known, values.to_numpy(), 0)
     totals = rows.sum(axis=1)
     for row in np.flatnonzero((rows < 0).any(axis=1) | ~(np.abs(totals - 1) <= _SUM_TOLERANCE + 1e-12))[:1]:
-        raise ValueError(f"{_place(keys, row)}: {describe_fault(rows[row], list(values))}")
+        raise InputError(f"{_place(keys, row)}: {describe_fault(rows[row], list(values))}")
     return rows / totals[:, None]
 
 

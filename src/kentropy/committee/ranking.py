@@ -9,6 +9,7 @@ import numpy as np
 from kentropy.arrays import Floats, Indices
 from kentropy.committee.corpus import Corpus, Document
 from kentropy.committee.disagreement import CRITERIA
+from kentropy.errors import InputError
 from kentropy.threads import parallel_map
 
 if TYPE_CHECKING:
@@ -38,9 +39,9 @@ def score_documents(
     from kentropy.committee.trees import Committee
 
     if criterion not in CRITERIA:
-        raise ValueError(f"criterion must be one of {', '.join(CRITERIA)}, not {criterion!r}")
+        raise InputError(f"criterion must be one of {', '.join(CRITERIA)}, not {criterion!r}")
     if not labelled or not unlabelled:
-        raise ValueError(
+        raise InputError(
             f"there are {len(labelled)} labelled and {len(unlabelled)} unlabelled documents; need both"
         )
     corpus = Corpus([*labelled, *unlabelled])

@@ -14,6 +14,7 @@ from kentropy.arrays import Floats, Indices
 from kentropy.committee.corpus import Corpus, number
 from kentropy.committee.decoding import allowed_steps, decode
 from kentropy.committee.features import Lexicon, held_out_features, label_traits
+from kentropy.errors import InputError
 from kentropy.threads import parallel_map
 
 _DETECTOR = {"max_iter": 20, "max_leaf_nodes": 20, "learning_rate": 0.35}
@@ -37,19 +38,19 @@ class Committee:
         self, corpus: Corpus, labelled: Sequence[int] | Indices, members: int = 5, seed: int = 0
     ) -> None:
         if not 2 <= members <= _MOST_MEMBERS:
-            raise ValueError(
+            raise InputError(
                 f"a committee needs at least 2 members, and the limit is {_MOST_MEMBERS:,}, not {members}"
             )
         if seed < 0:
-            raise ValueError(f"seed must not be negative, but is {seed}")
+            raise InputError(f"seed must not be negative, but is {seed}")
         names = corpus.labels(labelled)
         self.labels = [label for label, _ in Counter(names).most_common()]
         if len(self.labels) < 2:
-            raise ValueError(
+            raise InputError(
                 f"every labelled token is {self.labels[0]!r}: label a document that has entities"
             )
         if len(self.labels) > _MOST_LABELS:
-            raise ValueError(
+            raise InputError(
                 f"there are {len(self.labels):,} different labels, such as {self.labels[-1]!r}; the limit "
                 f"is {_MOST_LABELS}: check the label column"
             )

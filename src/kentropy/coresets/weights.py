@@ -7,6 +7,7 @@ import numpy as np
 from kentropy.arrays import Floats, tally
 from kentropy.coresets.simplex import KKT_TOLERANCE, MOST_STEPS, is_progress, newton_target
 from kentropy.coresets.streaming import Objective, Point
+from kentropy.errors import InputError
 from kentropy.kernels.base import Kernel, Space
 from kentropy.scores import Distribution
 from kentropy.threads import serial_blas
@@ -24,7 +25,7 @@ class Fit(NamedTuple):
 
 def check_atom_count(count: int) -> None:
     if count > MOST_ATOMS:
-        raise ValueError(f"weights can be fitted for at most {MOST_ATOMS:,} rows, not {count:,}")
+        raise InputError(f"weights can be fitted for at most {MOST_ATOMS:,} rows, not {count:,}")
 
 
 def fit_atoms(data: Distribution, atoms: Space, kernel: Kernel, start: Floats | None = None) -> Fit:

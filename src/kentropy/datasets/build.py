@@ -12,6 +12,7 @@ from kentropy.datasets.bundled import load_bundled
 from kentropy.datasets.generators import GENERATORS, Draw, worked_example
 from kentropy.datasets.objects import open_file, open_objects, source_file
 from kentropy.datasets.samples import Sample
+from kentropy.errors import InputError
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.euclidean import EuclideanKernel
 from kentropy.kernels.registry import kind_of
@@ -61,7 +62,7 @@ def source_arrays(recipe: Entry) -> dict[str, Any]:
 def _from_arrays(recipe: Entry) -> tuple[dict[str, Any], dict[str, Any], Any, Kernel]:
     facts = {"kernel": recipe.get("kernel", "laplace")}
     if kind_of(facts["kernel"]) not in ("table", "embeddings", "function"):
-        raise ValueError(f"the kernel {facts['kernel']} does not compare rows of numbers")
+        raise InputError(f"the kernel {facts['kernel']} does not compare rows of numbers")
     arrays = source_arrays(recipe)
     objects, _, kernel = open_objects(facts, arrays)
     return facts, arrays, objects, kernel
@@ -96,7 +97,7 @@ def split_rows(total: int, recipe: Mapping[str, Any]) -> tuple[Indices, Indices]
     held_out = recipe.get("held_out", quarter if "bundled" in recipe else 0)
     size = recipe.get("size", total - held_out)
     if not 0 < size <= total:
-        raise ValueError(f"cannot draw {size} rows from the {total} that there are")
+        raise InputError(f"cannot draw {size} rows from the {total} that there are")
     order = np.random.default_rng(recipe.get("seed", 0)).permutation(total)
     return np.sort(order[:size]), np.sort(order[size : size + held_out])
 

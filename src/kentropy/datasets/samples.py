@@ -11,6 +11,7 @@ import numpy as np
 
 from kentropy.arrays import Floats
 from kentropy.atomic import atomic_path
+from kentropy.errors import InputError
 from kentropy.pipeline.layout import FORMAT_VERSION
 
 if TYPE_CHECKING:
@@ -82,7 +83,7 @@ def read_description(path: str | Path) -> dict[str, Any]:
     with np.load(path) as stored:
         description = json.loads(stored["description"].item())
     if description.get("format") != FORMAT_VERSION:
-        raise ValueError(
+        raise InputError(
             f"{path} has format {description.get('format')!r}; this version reads {FORMAT_VERSION}"
         )
     return description

@@ -11,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from kentropy.arrays import Floats, Indices
+from kentropy.errors import InputError
 from kentropy.kernels import profile
 from kentropy.progress import track
 from kentropy.threads import parallel_map, spans
@@ -147,7 +148,7 @@ class Kernel(ABC):
 
     def __init__(self, scale: float | None = None) -> None:
         if scale is not None and not (isinstance(scale, Real) and 1e-300 <= scale < math.inf):
-            raise ValueError(f"scale must be a positive, finite number (at least 1e-300), not {scale!r}")
+            raise InputError(f"scale must be a positive, finite number (at least 1e-300), not {scale!r}")
         self.scale = None if scale is None else float(scale)
 
     @abstractmethod
@@ -167,7 +168,7 @@ class Kernel(ABC):
     def length(self) -> float:
         """The scale, where one is required."""
         if self.scale is None:
-            raise ValueError(f"this needs a kernel with a scale, such as {type(self).__name__}(scale=1.0)")
+            raise InputError(f"this needs a kernel with a scale, such as {type(self).__name__}(scale=1.0)")
         return self.scale
 
     def exponents(self, distances: Floats) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kentropy.arrays import Indices
+from kentropy.errors import InputError
 from kentropy.jit import jit
 from kentropy.kernels.bit_planes import Words
 
@@ -22,7 +23,7 @@ class Pickles:
         self._octets, self._starts = np.frombuffer(b"".join(pickles), np.uint8), np.cumsum(sizes) - sizes
         headers = self._octets[self._starts[:, None] + np.arange(_HEADER.itemsize)].view(_HEADER)[:, 0]
         if (headers["version"] != _VERSION).any():
-            raise ValueError("this RDKit stores bit vectors in a new way; pass their bits as a matrix")
+            raise InputError("this RDKit stores bit vectors in a new way; pass their bits as a matrix")
         self.bits, self._counts = headers["bits"], headers["set"].astype(np.intp)
 
     def words(self, bits: int) -> Words:

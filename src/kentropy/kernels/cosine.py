@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from kentropy.arrays import Floats
+from kentropy.errors import InputError
 from kentropy.jit import VECTOR_SUMS, jit
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.copying import PIECE_ENTRIES
@@ -30,7 +31,7 @@ class Cosine(Kernel):
             return sparse_spaces(first, second, directions=True)
         first, second = _directions(first, "X"), _directions(second, "Y")
         if first.shape[1] != second.shape[1]:
-            raise ValueError(f"X has {first.shape[1] - 1} columns but Y has {second.shape[1] - 1}")
+            raise InputError(f"X has {first.shape[1] - 1} columns but Y has {second.shape[1] - 1}")
         return EuclideanSpace(first), EuclideanSpace(second)
 
 
@@ -42,7 +43,7 @@ def _directions(objects: Any, name: str) -> Floats:
     if np.ma.is_masked(objects):
         vectors = np.where(objects.mask, np.nan, vectors)
     if vectors.dtype.kind not in "biuf" or vectors.ndim != 2 or vectors.size == 0:
-        raise ValueError(
+        raise InputError(
             f"{name} must be a matrix of numbers with one embedding a row, "
             f"not an array of {vectors.dtype} with shape {vectors.shape}"
         )
@@ -53,7 +54,7 @@ def _directions(objects: Any, name: str) -> Floats:
         rows[:, :-1], rows[:, -1] = vectors[span], 0.0
         if not _to_unit_length(rows):
             row, column = np.argwhere(~np.isfinite(rows))[0]
-            raise ValueError(f"{name} holds {rows[row, column]} in row {span.start + row}, column {column}")
+            raise InputError(f"{name} holds {rows[row, column]} in row {span.start + row}, column {column}")
 
     parallel_map(normalise, spans(len(vectors), PIECE_ENTRIES // vectors.shape[1]))
     return directions

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kentropy.arrays import Floats, Indices
+from kentropy.errors import InputError
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.sequences import as_list, first_equal
 
@@ -42,7 +43,7 @@ class Custom(Kernel):
     ) -> None:
         function = distance if similarity is None else similarity
         if (similarity is None) == (distance is None) or not callable(function):
-            raise ValueError("Custom takes one function of two objects, as similarity= or as distance=")
+            raise InputError("Custom takes one function of two objects, as similarity= or as distance=")
         self.function, self.is_similarity = function, distance is None
         self._fixed: tuple[Any, Space] | None = None
         super().__init__(1.0 if scale is None and self.is_similarity else scale)
@@ -87,7 +88,7 @@ class Custom(Kernel):
         expected = float(self.is_similarity)
         for item in objects:
             if not abs((value := _number(self.function(item, item))) - expected) <= _ROUNDING:
-                raise ValueError(
+                raise InputError(
                     f"{self._name} gives {value:g} for {item!r:.60} and itself; "
                     "a similarity must give 1 and a distance 0"
                 )
@@ -95,7 +96,7 @@ class Custom(Kernel):
             one, other = objects[rows[0]], objects[rows[1]]
             forward, back = self.distances([one, other], [other, one])
             if not math.isclose(forward, back, rel_tol=_ROUNDING, abs_tol=_ROUNDING * self.is_similarity):
-                raise ValueError(
+                raise InputError(
                     f"{self._name} is not symmetric: swapping {one!r:.60} and {other!r:.60} changes it from "
                     f"{self.function(one, other):g} to {self.function(other, one):g}"
                 )
@@ -107,7 +108,7 @@ class Custom(Kernel):
         if not fine.all():
             pair = fine.argmin()
             rule = "a similarity lies in [0, 1]" if self.is_similarity else "a distance is 0 or more"
-            raise ValueError(
+            raise InputError(
                 f"{self._name} gives {values[pair]:g} for {ones[pair]!r:.60} and {others[pair]!r:.60}, "
                 f"but {rule}"
             )
@@ -183,7 +184,7 @@ def _number(value: Any) -> float:
     try:
         return float(value)
     except (TypeError, ValueError):
-        raise ValueError(f"the kernel's function must return one number, not {value!r:.60}") from None
+        raise InputError(f"the kernel's function must return one number, not {value!r:.60}") from None
 
 
 def _as_objects(objects: Any, name: str) -> list[Any]:

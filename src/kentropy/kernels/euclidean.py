@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from kentropy.arrays import Floats, Indices
+from kentropy.errors import InputError
 from kentropy.kernels import panels
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.copies import first_equal_rows
@@ -34,7 +35,7 @@ class EuclideanSpace(Space):
         """A validated float64 copy of an `(M,)` or `(M, d)` array."""
         points = as_real(objects, name)
         if points.ndim not in (1, 2) or points.size == 0:
-            raise ValueError(
+            raise InputError(
                 f"{name} must have shape (M,) or (M, d) and not be empty, but has {points.shape}"
             )
         points, least, most = surveyed_copy(points.reshape(len(points), -1))
@@ -44,7 +45,7 @@ class EuclideanSpace(Space):
         if reach == 0 or 1 / _PLAIN_RANGE < reach < _PLAIN_RANGE:
             return cls(points)
         if reach > 1e300:
-            raise ValueError(f"{name} holds {reach:g}: distances overflow above the limit of 1e300")
+            raise InputError(f"{name} holds {reach:g}: distances overflow above the limit of 1e300")
         unit = math.ldexp(1.0, math.frexp(reach)[1] - (480 if reach > 1 else 0))
         return cls(points / unit, unit)
 
@@ -154,7 +155,7 @@ class EuclideanKernel(Kernel):
             return sparse_spaces(first, second)
         x, y = EuclideanSpace.of(first), EuclideanSpace.of(second, "Y")
         if x.points.shape[1] != y.points.shape[1]:
-            raise ValueError(f"X has {x.points.shape[1]} columns but Y has {y.points.shape[1]}")
+            raise InputError(f"X has {x.points.shape[1]} columns but Y has {y.points.shape[1]}")
         return x, y
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kentropy.errors import InputError
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.sequences import as_list
 from kentropy.kernels.sparse import SparseSpace, hashed, tally
@@ -30,13 +31,13 @@ class WeisfeilerLehman(Kernel):
     ) -> None:
         super().__init__(scale)
         if not isinstance(iterations, int | np.integer) or iterations < 0:
-            raise ValueError(f"iterations must be a whole number, 0 or more, not {iterations!r}")
+            raise InputError(f"iterations must be a whole number, 0 or more, not {iterations!r}")
         self.iterations = int(iterations)
         self.node_label, self.edge_label = node_label, edge_label
 
     def space(self, objects: Any, name: str = "X") -> Space:
         if hasattr(objects, "adjacency"):
-            raise ValueError(f"{name} must be a list of graphs, not a single graph")
+            raise InputError(f"{name} must be a list of graphs, not a single graph")
         graphs = as_list(objects, name, "graphs")
         sizes = []
         node_labels: list[Any] = []
@@ -45,7 +46,7 @@ class WeisfeilerLehman(Kernel):
         heads: list[int] = []
         for position, graph in enumerate(graphs):
             if not hasattr(graph, "adjacency"):
-                raise ValueError(f"{name}[{position}] is {graph!r:.60}, not a NetworkX graph")
+                raise InputError(f"{name}[{position}] is {graph!r:.60}, not a NetworkX graph")
             numbers = {}
             for node, attributes in graph.nodes(data=True):
                 numbers[node] = len(node_labels)
@@ -82,7 +83,7 @@ class WeisfeilerLehman(Kernel):
         """A misspelt attribute would otherwise compare the graphs as if they had no labels."""
         absent = (None, ("incoming", None))
         if attribute not in (None, "label") and labels and all(label in absent for label in labels):
-            raise ValueError(f"no {part} in {name} has the attribute {attribute!r}")
+            raise InputError(f"no {part} in {name} has the attribute {attribute!r}")
 
     def __repr__(self) -> str:
         return f"WeisfeilerLehman(scale={self.scale!r}, iterations={self.iterations})"

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from kentropy.arrays import Mask
+from kentropy.errors import InputError
 from kentropy.extras import require
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.bit_planes import Words
@@ -36,7 +37,7 @@ class Tanimoto(Kernel):
         super().__init__(scale)
         for name, value, least in ("radius", radius, 0), ("bits", bits, 1):
             if not isinstance(value, int | np.integer) or value < least:
-                raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}")
+                raise InputError(f"{name} must be a whole number, {least} or more, not {value!r}")
         self.radius, self.bits, self.packed = int(radius), int(bits), packed
 
     def fingerprints(self, molecules: Any, name: str = "X") -> tuple[Words, Mask]:
@@ -66,7 +67,7 @@ class Tanimoto(Kernel):
             )
         lengths = np.unique(-(-pickles.bits.astype(int) // 8) * 8).tolist() or [self.bits]
         if len(lengths) > 1:
-            raise ValueError(f"{name} mixes fingerprints of {lengths[0]} and {lengths[-1]} bits")
+            raise InputError(f"{name} mixes fingerprints of {lengths[0]} and {lengths[-1]} bits")
         _check_width(lengths[0])
         return pickles.words(lengths[0]), parsed
 
@@ -83,7 +84,7 @@ class Tanimoto(Kernel):
             if not self.packed:
                 return FingerprintSpace.of(_pack(matrix, name))
             if matrix.dtype.kind != "u" or matrix.size == 0:
-                raise ValueError(
+                raise InputError(
                     f"packed fingerprints are rows of unsigned integers, but {name} holds {matrix.dtype}"
                 )
             return FingerprintSpace.of(_as_words(np.ascontiguousarray(matrix).view(np.uint8)))
@@ -91,7 +92,7 @@ class Tanimoto(Kernel):
         words, parsed = self.fingerprints(items, name)
         if not parsed.all():
             failures = [f"{name}[{row}] = {items[row]!r:.60}" for row in np.flatnonzero(~parsed)]
-            raise ValueError(
+            raise InputError(
                 f"RDKit cannot parse {abridged(failures)}. Tanimoto().fingerprints tells which to keep"
             )
         return FingerprintSpace.of(words)
@@ -100,7 +101,7 @@ class Tanimoto(Kernel):
         spaces = self.space(first), self.space(second, "Y")
         widths = [64 * space.words.shape[1] for space in spaces]
         if widths[0] != widths[1]:
-            raise ValueError(
+            raise InputError(
                 f"the fingerprints of X have up to {widths[0]} bits, and those of Y up to {widths[1]}"
             )
         return spaces
@@ -127,13 +128,13 @@ def _is_matrix(objects: Any) -> bool:
 
 def _pack(matrix: Any, name: str, first_row: int = 0) -> Words:
     if matrix.dtype.kind not in "biuf" or matrix.ndim != 2 or matrix.size == 0:
-        raise ValueError(
+        raise InputError(
             f"{name} must be a matrix of zeros and ones, not {matrix.dtype} with shape {matrix.shape}"
         )
     bits = matrix.astype(bool, copy=False)
     if bits is not matrix and (wrong := bits != matrix).any():
         row, column = np.unravel_index(wrong.argmax(), wrong.shape)
-        raise ValueError(
+        raise InputError(
             f"{name} holds {matrix[row, column]} in row {first_row + row}, column {column}, but "
             "bits are 0 or 1; if they are packed, use Tanimoto(packed=True) or tanimoto:packed"
         )
@@ -151,4 +152,4 @@ def _as_words(octets: Any) -> Words:
 
 def _check_width(bits: int) -> None:
     if bits > MOST_BITS:
-        raise ValueError(f"fingerprints of {bits:,} bits exceed the limit of {MOST_BITS:,}; fold them first")
+        raise InputError(f"fingerprints of {bits:,} bits exceed the limit of {MOST_BITS:,}; fold them first")

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from kentropy.arrays import Floats
+from kentropy.errors import InputError
 from kentropy.jit import jit
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.copying import surveyed_copy
@@ -31,7 +32,7 @@ class Distances(Kernel):
     def space(self, objects: Any, name: str = "X") -> Space:
         rows = check_rows(objects, len(self.matrix), name)
         if len(rows) == 0:
-            raise ValueError(f"{name} is empty")
+            raise InputError(f"{name} is empty")
         return MatrixSpace(self.matrix, rows)
 
 
@@ -56,7 +57,7 @@ def _square(matrix: Any, name: str, infinite: bool = False) -> tuple[Floats, flo
     """A validated copy, and its least and greatest entries."""
     given = as_real(matrix, name)
     if given.ndim != 2 or given.shape[0] != given.shape[1] or given.size == 0:
-        raise ValueError(f"{name} must be a square matrix, but has shape {given.shape}")
+        raise InputError(f"{name} must be a square matrix, but has shape {given.shape}")
     values, least, most = surveyed_copy(given)
     if not np.isfinite([least, most]).all():
         check_numbers(values, name, infinite)
@@ -67,12 +68,12 @@ def _tidied(matrix: Floats, name: str, diagonal: float, rounding: float) -> Floa
     """Make `matrix` exactly symmetric with an exact diagonal, refusing more than rounding error."""
     row = np.abs(matrix.diagonal() - diagonal).argmax()
     if abs(matrix[row, row] - diagonal) > rounding:
-        raise ValueError(f"{name}[{row}, {row}] is {matrix[row, row]}: the diagonal must be {diagonal:g}")
+        raise InputError(f"{name}[{row}, {row}] is {matrix[row, row]}: the diagonal must be {diagonal:g}")
     pieces = spans(len(matrix), 512)
     faults = parallel_map(lambda span: _symmetrise(matrix, span.start, span.stop, rounding), pieces)
     row, column = min(faults)
     if row < len(matrix):
-        raise ValueError(
+        raise InputError(
             f"{name}[{row}, {column}] is {matrix[row, column]} but {name}[{column}, {row}] is "
             f"{matrix[column, row]}: the matrix must be symmetric"
         )

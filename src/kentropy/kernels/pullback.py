@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Self
 
+from kentropy.errors import InputError
 from kentropy.kernels.base import Kernel, Space
 
 
@@ -15,11 +16,11 @@ class Pullback(Kernel):
 
     def __init__(self, kernel: Kernel, function: Callable[[Any], Any]) -> None:
         if not isinstance(kernel, Kernel):
-            raise ValueError(
+            raise InputError(
                 f"the first argument must be a kernel, such as Laplace(scale=1.0), not {kernel!r}"
             )
         if not callable(function):
-            raise ValueError(f"the second argument must be a function of the objects, not {function!r}")
+            raise InputError(f"the second argument must be a function of the objects, not {function!r}")
         super().__init__(kernel.scale)
         self.kernel, self.function, self.power = kernel, function, kernel.power
 
@@ -35,7 +36,7 @@ class Pullback(Kernel):
     def _mapped(self, objects: Any, name: str) -> Any:
         mapped = self.function(objects)
         if _count(mapped) != _count(objects):
-            raise ValueError(
+            raise InputError(
                 f"the function must return one object for each of the {_count(objects)} in {name}, "
                 f"but returned {_count(mapped)}"
             )

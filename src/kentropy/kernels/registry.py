@@ -5,6 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from kentropy.errors import InputError
+
 if TYPE_CHECKING:
     from kentropy.kernels.base import Kernel
 
@@ -35,7 +37,7 @@ def kind_of(name: str) -> str:
     base, colon, option = name.partition(":")
     takes_option = base.lower() in ("sentences", "wl") or name.lower() == "tanimoto:packed"
     if base.lower() not in KERNELS or (colon and not (option and takes_option)):
-        raise ValueError(f"unknown kernel {name!r}; choose from {', '.join(KERNELS)}, or FILE.py:FUNCTION")
+        raise InputError(f"unknown kernel {name!r}; choose from {', '.join(KERNELS)}, or FILE.py:FUNCTION")
     return KERNELS[base.lower()]
 
 
@@ -70,8 +72,8 @@ def make_kernel(name: str, scale: float | None = None, objects: Any = None) -> "
 def _users_function(name: str) -> Callable[[Any, Any], float]:
     path, _, function = name.rpartition(":")
     if not Path(path).is_file():
-        raise ValueError(f"the kernel's file {path} does not exist")
+        raise InputError(f"the kernel's file {path} does not exist")
     found = runpy.run_path(path).get(function)
     if not callable(found):
-        raise ValueError(f"{path} defines no function called {function!r}")
+        raise InputError(f"{path} defines no function called {function!r}")
     return found

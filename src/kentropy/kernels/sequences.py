@@ -6,19 +6,20 @@ from typing import Any
 import numpy as np
 
 from kentropy.arrays import Indices
+from kentropy.errors import InputError
 
 
 def as_list(objects: Any, name: str, what: str) -> list[Any]:
     """The items of a list, array, series or one-column frame, which should be `what`."""
     if hasattr(objects, "columns"):
         if len(objects.columns) != 1:
-            raise ValueError(f"{name} has {len(objects.columns)} columns; pass the one that holds the {what}")
+            raise InputError(f"{name} has {len(objects.columns)} columns; pass the one that holds the {what}")
         objects = objects[objects.columns[0]]
     if isinstance(objects, str | bytes | Mapping | Set) or not isinstance(objects, Iterable):
-        raise ValueError(f"{name} must be a list of {what}, not a single {type(objects).__name__}")
+        raise InputError(f"{name} must be a list of {what}, not a single {type(objects).__name__}")
     items = list(objects)
     if not items:
-        raise ValueError(f"{name} holds no {what}")
+        raise InputError(f"{name} holds no {what}")
     return items
 
 

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from kentropy.arrays import Floats, Indices
+from kentropy.errors import InputError
 from kentropy.kernels.base import Space
 from kentropy.kernels.copies import first_equal_rows
 from kentropy.kernels.copying import PIECE_ENTRIES
@@ -108,21 +109,21 @@ def sparse_space(matrix: Any, name: str = "X", directions: bool = False) -> Spar
     from scipy.sparse import csr_array
 
     if np.ndim(matrix) != 2 or 0 in np.shape(matrix):
-        raise ValueError(f"{name} must have rows and columns, but has shape {np.shape(matrix)}")
+        raise InputError(f"{name} must have rows and columns, but has shape {np.shape(matrix)}")
     rows = csr_array(matrix)
     if rows.dtype.kind not in "biuf":
-        raise ValueError(f"{name} must hold real numbers, not {rows.dtype}")
+        raise InputError(f"{name} must hold real numbers, not {rows.dtype}")
     bounds, keys, values = _tidy_entries(rows)
     largest = max(values.max(), -values.min()) if len(values) else 1.0
     if not np.isfinite(largest):
         entry = np.isfinite(values).argmin()
         row = np.searchsorted(bounds, entry, side="right") - 1
-        raise ValueError(f"{name} holds {values[entry]} in row {row}, column {keys[entry]}")
+        raise InputError(f"{name} holds {values[entry]} in row {row}, column {keys[entry]}")
     if directions:
         owners = np.repeat(np.arange(rows.shape[0]), np.diff(bounds))
         return SparseSpace.of_directions(owners, keys, values, rows.shape[0])
     if not 1 / _MAGNITUDE_LIMIT <= largest <= _MAGNITUDE_LIMIT:
-        raise ValueError(f"the largest entry of {name}, {largest:g}, cannot be squared; rescale the matrix")
+        raise InputError(f"the largest entry of {name}, {largest:g}, cannot be squared; rescale the matrix")
     return SparseSpace.of(bounds, keys, values)
 
 
@@ -146,7 +147,7 @@ def sparse_spaces(first: Any, second: Any, directions: bool = False) -> tuple[Sp
     first, second = (matrix if is_sparse(matrix) else np.asarray(matrix) for matrix in (first, second))
     spaces = sparse_space(first, "X", directions), sparse_space(second, "Y", directions)
     if first.shape[1] != second.shape[1]:
-        raise ValueError(f"X has {first.shape[1]} columns but Y has {second.shape[1]}")
+        raise InputError(f"X has {first.shape[1]} columns but Y has {second.shape[1]}")
     return spaces
 
 

@@ -12,6 +12,7 @@ from typing import Any, Self
 import numpy as np
 
 from kentropy.arrays import Floats
+from kentropy.errors import InputError
 from kentropy.extras import require
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.cosine import Cosine
@@ -135,12 +136,12 @@ def _model(name: str) -> Any:
     try:
         return library.SentenceTransformer(name)
     except OSError as error:
-        raise ValueError(f"cannot load the sentence model {name!r}: {error}") from error
+        raise InputError(f"cannot load the sentence model {name!r}: {error}") from error
 
 
 def _as_texts(objects: Any, name: str) -> list[str]:
     texts = as_list(objects, name, "texts")
     for position, text in enumerate(texts):
         if not isinstance(text, str):
-            raise ValueError(f'{name}[{position}] is {text!r:.60}, not a text; write a missing text as ""')
+            raise InputError(f'{name}[{position}] is {text!r:.60}, not a text; write a missing text as ""')
     return texts

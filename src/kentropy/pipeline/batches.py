@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
+from kentropy.errors import InputError
 from kentropy.pipeline.datasets import GRID_KEYS, Entry, rough_shape
 from kentropy.pipeline.selections import Cell
 
@@ -27,7 +28,7 @@ def grid_cells(entry: Entry, grid: Mapping[str, Any]) -> list[Cell]:
     axes = {**grid, **{key: entry[key] for key in GRID_KEYS if key in entry}}
     values = [list(dict.fromkeys(axes[name])) for name in ("scales", "sizes", "methods", "seeds")]
     if (count := math.prod(map(len, values))) > MAX_CELLS:
-        raise ValueError(f"config.grid: {entry['name']} has {count:,} cells; the limit is {MAX_CELLS:,}")
+        raise InputError(f"config.grid: {entry['name']} has {count:,} cells; the limit is {MAX_CELLS:,}")
     return [Cell(axes["scale_unit"], *cell) for cell in product(*values)]
 
 

@@ -11,6 +11,8 @@ from typing import Any
 import jsonschema
 import yaml
 
+from kentropy.errors import InputError
+
 Schema = dict[str, Any]
 
 MAX_AXIS_VALUES = 100_000
@@ -44,9 +46,9 @@ def check_file(path: str | Path) -> None:
         with Path(path).open(encoding="utf-8") as stream:
             sections = yaml.load(stream, _StrictLoader)
     except (yaml.YAMLError, UnicodeDecodeError) as error:
-        raise ValueError(f"{path} is not valid YAML in UTF-8: {' '.join(str(error).split())}") from None
+        raise InputError(f"{path} is not valid YAML in UTF-8: {' '.join(str(error).split())}") from None
     if not isinstance(sections, dict):
-        raise ValueError(f"{path} has no keys; to use every default, delete it or write {{}} in it")
+        raise InputError(f"{path} has no keys; to use every default, delete it or write {{}} in it")
 
 
 class _StrictLoader(yaml.BaseLoader):
@@ -64,7 +66,7 @@ def resolve_config(value: Any, schema: Schema, place: str = "config") -> Any:
     resolved = _resolve(value, schema, place)
     error = jsonschema.exceptions.best_match(jsonschema.Draft202012Validator(schema).iter_errors(resolved))
     if error is not None:
-        raise ValueError(f"{place}{error.json_path.removeprefix('$')}: {error.message}")
+        raise InputError(f"{place}{error.json_path.removeprefix('$')}: {error.message}")
     return resolved
 
 
@@ -100,7 +102,7 @@ def _resolve(value: Any, schema: Schema, place: str) -> Any:
         if isinstance(value, list):
             return [_resolve(item, schema["items"], f"{place}[{at}]") for at, item in enumerate(value)]
         if isinstance(value, str | int | float) and schema["type"] == "array":
-            raise ValueError(f"{place}: give a list, as in [{value}]")
+            raise InputError(f"{place}: give a list, as in [{value}]")
     return _resolve_number(value, _types(schema), place)
 
 
@@ -109,7 +111,7 @@ def _resolve_mapping(given: Mapping[Any, Any], known: dict[str, Schema], place: 
         if key not in known:
             near = get_close_matches(str(key), known, n=1)
             hint = f"Did you mean {near[0]!r}?" if near else f"The keys are: {', '.join(known)}."
-            raise ValueError(f"{place}: unknown key {key!r}. {hint}")
+            raise InputError(f"{place}: unknown key {key!r}. {hint}")
     resolved = {}
     for key, schema in known.items():
         if key in given:
@@ -125,7 +127,7 @@ def _resolve_number(value: Any, types: set[str], place: str) -> Any:
             value = float(value)
     if isinstance(value, float):
         if not math.isfinite(value):
-            raise ValueError(f"{place}: {value} is not a finite number")
+            raise InputError(f"{place}: {value} is not a finite number")
         if "integer" in types and value.is_integer():
             return int(value)
     return float(value) if "number" in types and type(value) is int else value
@@ -145,6 +147,6 @@ def _expand_range(given: Mapping[str, Any], whole: bool, place: str) -> list[flo
     elif min(first, last) > 0:
         values = [first * (last / first) ** fraction for fraction in fractions]
     else:
-        raise ValueError(f"{place}: a log range needs positive ends, not {first:g} and {last:g}")
+        raise InputError(f"{place}: a log range needs positive ends, not {first:g} and {last:g}")
     # Twelve digits make 0.1 + 0.2 the same grid value as a typed 0.3.
     return list(dict.fromkeys(round(value) if whole else float(f"{value:.12g}") for value in values))

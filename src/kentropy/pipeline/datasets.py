@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from kentropy.errors import InputError
 from kentropy.kernels.registry import kernel_files, kind_of
 
 Entry = Mapping[str, Any]
@@ -35,7 +36,7 @@ def index_datasets(entries: Sequence[Entry]) -> dict[str, Entry]:
     for position, entry in enumerate(entries):
         place = f"config.datasets[{position}] ({entry['name']})"
         if entry["name"].lower() in taken:
-            raise ValueError(f"{place}: an earlier data set has this name")
+            raise InputError(f"{place}: an earlier data set has this name")
         taken.add(entry["name"].lower())
         _check_options(entry, place)
     return {entry["name"]: entry for entry in entries}
@@ -44,19 +45,19 @@ def index_datasets(entries: Sequence[Entry]) -> dict[str, Entry]:
 def _check_options(entry: Entry, place: str) -> None:
     sources = [key for key in ("generator", "bundled", "file") if key in entry]
     if len(sources) != 1:
-        raise ValueError(f"{place}: give exactly one of generator, bundled and file, not {sources or 'none'}")
+        raise InputError(f"{place}: give exactly one of generator, bundled and file, not {sources or 'none'}")
     kind = entry.get("generator", sources[0])
     if unused := set(entry) - {"name", "kernel", *sources, *GRID_KEYS, *_OPTIONS[kind]}:
-        raise ValueError(f"{place}: {min(unused)!r} does not apply to a {kind} data set")
+        raise InputError(f"{place}: {min(unused)!r} does not apply to a {kind} data set")
     try:
         kind_of(entry.get("kernel", "laplace"))
     except ValueError as error:
-        raise ValueError(f"{place}: {error}") from None
+        raise InputError(f"{place}: {error}") from None
     if "generator" in entry:
         rows, columns = rough_shape(entry)
         numbers = (rows + entry.get("held_out", rows)) * columns
         if numbers > MAX_GENERATED_NUMBERS:
-            raise ValueError(f"{place}: {numbers:,} numbers are more than {MAX_GENERATED_NUMBERS:,}")
+            raise InputError(f"{place}: {numbers:,} numbers are more than {MAX_GENERATED_NUMBERS:,}")
 
 
 def recipe(entry: Entry) -> dict[str, Any]:

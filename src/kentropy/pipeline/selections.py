@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from kentropy.errors import InputError
 from kentropy.pipeline.jobs import write_text
 from kentropy.pipeline.layout import FORMAT_VERSION
 
@@ -29,7 +30,7 @@ def write_selections(path: str | Path, header: Mapping[str, Any], cells: Iterabl
 def read_selections(path: str | Path) -> tuple[Record, list[Record]]:
     header, *cells = map(json.loads, Path(path).read_bytes().splitlines())
     if header.get("format") != FORMAT_VERSION:
-        raise ValueError(f"{path} has format {header.get('format')!r}; this version reads {FORMAT_VERSION}")
+        raise InputError(f"{path} has format {header.get('format')!r}; this version reads {FORMAT_VERSION}")
     return header, cells
 
 

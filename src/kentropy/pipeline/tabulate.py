@@ -9,6 +9,7 @@ import pandas as pd
 
 from kentropy.atomic import atomic_path
 from kentropy.datasets.samples import load_samples
+from kentropy.errors import InputError
 from kentropy.pipeline.selections import read_cells
 from kentropy.pipeline.tidy import read_tables, write_table
 
@@ -47,7 +48,7 @@ def join_parts(paths: Sequence[str]) -> Tables:
 def save_tables(tables: Tables, paths: Sequence[str]) -> None:
     declared = {Path(path).stem for path in paths}
     if declared != set(tables):
-        raise ValueError(
+        raise InputError(
             f"the study returned the tables {sorted(tables)}, not the declared {sorted(declared)}"
         )
     for path in paths:

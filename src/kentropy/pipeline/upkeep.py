@@ -10,6 +10,7 @@ from typing import IO, Any
 from zipfile import BadZipFile
 
 from kentropy.datasets.samples import read_description
+from kentropy.errors import InputError
 from kentropy.pipeline import layout
 
 _held: list[IO[str]] = []
@@ -22,7 +23,7 @@ def claim_folder() -> None:
     try:
         fcntl.flock(_held[-1], fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
-        raise ValueError("another run is at work in this folder") from None
+        raise InputError("another run is at work in this folder") from None
     except OSError as error:
         print(
             f"This file system cannot lock ({error.strerror}): start only one run at a time in this folder."

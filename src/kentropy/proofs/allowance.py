@@ -5,6 +5,7 @@ import time
 
 import numpy as np
 
+from kentropy.errors import InputError
 from kentropy.problems import Problem
 
 AUTOMATIC_WORK = 6e8
@@ -38,7 +39,7 @@ class Allowance:
             return
         size, digits = len(problem.space), log_subsets(problem) / math.log(10)
         cause = f"about 10^{digits:.0f} subsets" if size <= most_rows else f"the limit is {most_rows:,} rows"
-        raise ValueError(
+        raise InputError(
             f"proving the best {problem.n} of {size:,} distinct rows is out of reach ({cause}): use method "
             "'search' or 'auto', or set a time limit to get the best selection found and its gap"
         )

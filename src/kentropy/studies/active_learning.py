@@ -13,6 +13,7 @@ from kentropy.committee.entities import entity_f1
 from kentropy.committee.ranking import highest_first, mean_disagreement
 from kentropy.committee.synthetic import generate_corpus
 from kentropy.committee.trees import Committee
+from kentropy.errors import InputError
 from kentropy.studies.intervals import mean_and_interval
 from kentropy.threads import parallel_map
 
@@ -47,7 +48,7 @@ def learning_curves(
     """Entity F1 after each round. All strategies share the seed's test set and first `start` documents."""
     needed = test + start + batch * rounds
     if len(documents) < needed:
-        raise ValueError(
+        raise InputError(
             f"the corpus has {len(documents)} documents, but test + start + batch × rounds is "
             f"{test} + {start} + {batch} × {rounds} = {needed}"
         )

@@ -8,6 +8,7 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
+from kentropy.errors import InputError
 from kentropy.tables import duck
 from kentropy.tables.bulk import read_body
 from kentropy.tables.layout import table_from_rows
@@ -36,7 +37,7 @@ def read_delimited(stream: Iterator[str], options: Options, path: Path | None = 
 
 def refuse_binary(start: str) -> None:
     if start.count("\0") > 1:
-        raise ValueError("it is not plain text. If it was saved as Unicode text, add --encoding utf-16")
+        raise InputError("it is not plain text. If it was saved as Unicode text, add --encoding utf-16")
 
 
 def _sniff(lines: list[str]) -> str:
@@ -66,7 +67,7 @@ def _rows(lines: Iterator[str], separator: str, spaced: bool) -> Iterator[list[s
             finished = reader.line_num
             yield row
     except csv.Error as error:
-        raise ValueError(
+        raise InputError(
             f"line {finished + 1} has a quote that does not close at the end of its cell ({error}). "
             "Put the whole cell in quotes and double the ones inside it"
         ) from None

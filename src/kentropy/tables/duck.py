@@ -1,4 +1,4 @@
-"""The one way to open DuckDB: in memory, offline, and with its failures as ValueError."""
+"""The one way to open DuckDB: in memory, offline, and with its failures as InputError."""
 
 import glob
 import os
@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+from kentropy.errors import InputError
 
 _OFFLINE: dict[str, Any] = {
     "autoinstall_known_extensions": False,
@@ -30,7 +32,7 @@ def as_value_errors() -> Iterator[None]:
     try:
         yield
     except duckdb.Error as error:
-        raise ValueError(str(error).splitlines()[0]) from None
+        raise InputError(str(error).splitlines()[0]) from None
 
 
 @contextmanager

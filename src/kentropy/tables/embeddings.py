@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from kentropy.arrays import Floats
+from kentropy.errors import InputError
 from kentropy.tables import uses
 from kentropy.tables.encode import Encoding, features
 from kentropy.tables.frames import as_table
@@ -25,7 +26,7 @@ def embedding_features(source: Any, columns: Columns = None) -> tuple[Floats, En
         wanted = uses.VECTOR if uses.VECTOR in kinds.values() else uses.NUMBER
         columns = [name for name, kind in kinds.items() if kind == wanted]
         if not columns:
-            raise ValueError("no column holds numbers or lists of numbers, so there are no embeddings")
+            raise InputError("no column holds numbers or lists of numbers, so there are no embeddings")
     return features(table, columns, standardise=False)
 
 
@@ -54,7 +55,7 @@ def _lists(cells: Held, name: str) -> Held:
         else None
     )
     if isinstance(first, str) and _CUT_LIST.search(first):
-        raise ValueError(
+        raise InputError(
             f"the list at {first!r:.40} is split across columns; quote it, or name the --separator"
         )
     if not is_printed_list(first):
@@ -64,7 +65,7 @@ def _lists(cells: Held, name: str) -> Held:
         try:
             rows.append(np.array(_items(cell), dtype=float).reshape(width) if cell else None)
         except ValueError:
-            raise ValueError(
+            raise InputError(
                 f"{cell!r:.40} in column {name!r}, row {row}, is not a list of {width} numbers. "
                 "NumPy prints a long array with '...', so save it as a list"
             ) from None

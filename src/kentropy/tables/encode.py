@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from kentropy.arrays import Floats
+from kentropy.errors import InputError
 from kentropy.kernels.sequences import abridged
 from kentropy.progress import track
 from kentropy.tables import uses
@@ -92,7 +93,7 @@ def features(
     """
     table = as_table(source)
     if not len(table):
-        raise ValueError("the table has no rows")
+        raise InputError("the table has no rows")
     left_out = _selection_columns(table) if columns is None else []
     names = [name for name in table.chosen(columns) if name not in left_out]
     standardise = table.options.standardise if standardise is None else standardise
@@ -120,7 +121,7 @@ def numbers(table: Table, name: str) -> Floats:
     values = Column(table, table.find(name)).numbers(required=True)
     assert values is not None
     if np.isnan(values).any():
-        raise ValueError(
+        raise InputError(
             f"column {name!r} needs a number in every row, but row {np.isnan(values).argmax()} has none"
         )
     return values
@@ -151,7 +152,7 @@ def _decide(table: Table, names: list[str], named: bool) -> dict[str, tuple[Use,
     kinds = {use.kind for use, _ in decided.values()}
     if uses.CONSTANT not in kinds or uses.FREE_TEXT in kinds:
         found = _listed([f"{name} ({use.kind})" for name, (use, _) in decided.items()])
-        raise ValueError(
+        raise InputError(
             f"no column can be measured: {found}. Name columns with --columns, or compare texts with "
             "--kernel tfidf"
         )

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from kentropy.arrays import Indices
+from kentropy.errors import InputError
 from kentropy.tables.table import TEXT, Cells, Held, LazyText, Table, as_cells, as_strings, as_text
 
 
@@ -20,7 +21,7 @@ def as_table(source: Any) -> Table:
     if isinstance(source, Table):
         return source
     if not is_frame(source):
-        raise ValueError(f"expected a table or a pandas or polars DataFrame, not {type(source).__name__}")
+        raise InputError(f"expected a table or a pandas or polars DataFrame, not {type(source).__name__}")
     if hasattr(source, "iloc"):
         series = [column for _, column in source.items()]
         table = Table([str(name) for name in source.columns], [_from_pandas(column) for column in series])

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from kentropy.errors import InputError
 from kentropy.tables.numbers import NO_NUMBER, parse_numbers, possible_marks
 from kentropy.tables.table import (
     TEXT,
@@ -44,7 +45,7 @@ def table_from_rows(
     rows = _without_empty(chain(top, rows), notes)
     head = list(islice(rows, _HEAD_ROWS))
     if not head:
-        raise ValueError("it is empty")
+        raise InputError("it is empty")
     texts = [fold_all(list(row if separator else map(cell_text, row))) for row in head]
     start = _count_titles(texts)
     while _is_remark(texts[start:]):
@@ -182,7 +183,7 @@ def _columns(rows: Iterator[Row], width: int, separator: str | None, notes: list
             column.append(cells.astype(TEXT) if packed else cells)
         piece = following
     if not done:
-        raise ValueError("it has a header but no data rows")
+        raise InputError("it has a header but no data rows")
     if short:
         notes.append(f"{short:,} row(s) end early; their last cells count as blank")
     if packed:
@@ -192,7 +193,7 @@ def _columns(rows: Iterator[Row], width: int, separator: str | None, notes: list
 
 def _fit(row: Row, width: int, number: int, separator: str | None) -> Row:
     if _filled(row[width:]):
-        raise ValueError(
+        raise InputError(
             f"row {number} (starting {_first_cell(row)!r}) has {len(row)} cells, but the header has {width}. "
             f"Put cells that contain {separator!r} in quotes, or name the right --separator"
         )

@@ -8,6 +8,7 @@ from types import NoneType
 import numpy as np
 
 from kentropy.arrays import Floats, Indices, Mask
+from kentropy.errors import InputError
 from kentropy.tables.dates import ORDERS, native_days, parse_dates, parse_iso
 from kentropy.tables.numbers import (
     BLANKS,
@@ -176,7 +177,7 @@ class Column:
         others = (cell for cells in table.columns[:50] for cell in cells[:200] if isinstance(cell, str))
         mark = evident_mark(self._distinct[0][:10_000]) or evident_mark(others)
         if mark is None and (table.separator == ";" or (table.separator == "\t" and "," in doubtful)):
-            raise ValueError(
+            raise InputError(
                 f"{self._place(self._text == doubtful)} could be a decimal or a number of thousands. "
                 "Name the decimal mark: --decimal . or --decimal ,"
             )
@@ -188,7 +189,7 @@ class Column:
         lead = np.isnan(month_first).sum() - np.isnan(day_first).sum()
         differing = np.flatnonzero(np.abs(day_first - month_first) > 0)
         if lead == 0 and len(differing):
-            raise ValueError(
+            raise InputError(
                 f"{self._place(self._text == unsettled[differing[0]])} could be day or month first. "
                 "Say which: --dates day-first or --dates month-first"
             )
@@ -205,7 +206,7 @@ class Column:
         count, fitting = astray.sum(), np.count_nonzero(~np.isnan(parsed[codes]))
         recurring_label = len(texts) <= _FEW_LABELS and count > 2 * len(strays)
         if required or (not recurring_label and (9 * count <= fitting or (count == 1 and fitting > 3))):
-            raise ValueError(
+            raise InputError(
                 f"{self._place(astray)} is not {what} like the rest. Correct it, count it as blank with "
                 "--missing, or leave the column out with --ignore"
             )
@@ -220,7 +221,7 @@ class Column:
     def _finite(self, values: Floats) -> Floats:
         if np.isinf(values).any():
             infinite = np.asarray(np.isinf(values).reshape(len(values), -1).any(axis=1))
-            raise ValueError(f"{self._place(infinite)} is infinite. Correct it, or add --missing inf")
+            raise InputError(f"{self._place(infinite)} is infinite. Correct it, or add --missing inf")
         return values
 
     def _place(self, rows: Mask) -> str:

@@ -12,6 +12,7 @@ from typing import Any, TextIO
 
 import numpy as np
 
+from kentropy.errors import InputError
 from kentropy.progress import track
 from kentropy.tables import duck
 from kentropy.tables.delimited import read_delimited, refuse_binary
@@ -29,7 +30,7 @@ def read_table(path: str | Path, options: Options | None = None) -> Table:
     with _reading(path):
         table = _READERS.get(path.suffix.lower(), _read_records)(path, options or Options())
         if not len(table):
-            raise ValueError("it has no data rows")
+            raise InputError("it has no data rows")
     return table
 
 
@@ -50,15 +51,15 @@ def _reading(path: Path) -> Iterator[None]:
     """Puts the file's name in every failure."""
     try:
         if str(path) != STANDARD_INPUT and (path.is_dir() or not path.exists()):
-            raise ValueError("it is a folder" if path.is_dir() else "no such file")
+            raise InputError("it is a folder" if path.is_dir() else "no such file")
         yield
     except UnicodeError as error:
-        raise ValueError(
+        raise InputError(
             f"cannot read {source_name(path)}: {error}. Save it as UTF-8, or name its encoding: "
             "--encoding cp1252 for a CSV file from Windows, --encoding utf-16 for Unicode text"
         ) from None
     except (ValueError, EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise ValueError(f"cannot read {source_name(path)}: {error}") from None
+        raise InputError(f"cannot read {source_name(path)}: {error}") from None
 
 
 @contextmanager
@@ -67,7 +68,7 @@ def _open_text(path: Path, encoding: str) -> Iterator[TextIO]:
     try:
         "".encode(encoding)
     except LookupError:
-        raise ValueError(f"there is no encoding called {encoding!r}") from None
+        raise InputError(f"there is no encoding called {encoding!r}") from None
     if str(path) == STANDARD_INPUT:
         yield io.TextIOWrapper(io.BytesIO(sys.stdin.buffer.read()), encoding, newline="")
         return
@@ -125,13 +126,13 @@ def _read_npy(path: Path, options: Options) -> Table:
     try:
         array = np.asarray(np.lib.format.open_memmap(path, mode="r"))
     except ValueError as error:
-        raise ValueError(f"it is not a .npy file of numbers or text ({error})") from None
+        raise InputError(f"it is not a .npy file of numbers or text ({error})") from None
     if not array.ndim or not array.size:
-        raise ValueError(f"its array has shape {array.shape}, so no data rows")
+        raise InputError(f"its array has shape {array.shape}, so no data rows")
     if array.dtype.names:
         return Table(list(array.dtype.names), [_field(array[name]) for name in array.dtype.names], options)
     if array.dtype.kind == "c":
-        raise ValueError("it holds complex numbers; save the real and imaginary parts as columns")
+        raise InputError("it holds complex numbers; save the real and imaginary parts as columns")
     grid = array.reshape(len(array), -1)
     matrix = grid if grid.dtype.kind in "biuf" else None
     return Table([""] * grid.shape[1], [_field(cells) for cells in grid.T], options, matrix=matrix)

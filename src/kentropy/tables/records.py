@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from kentropy.errors import InputError
 from kentropy.tables.table import Cells, Options, Table
 
 # Few enough records to stay in a core's cache until they are turned into columns.
@@ -39,7 +40,7 @@ def read_json(lines: Iterator[str], options: Options) -> Table:
                 )
             rows, waiting = rows + len(waiting), []
     if waiting:
-        raise ValueError(f"its records share too few keys to be a table: there are {len(columns):,} in all")
+        raise InputError(f"its records share too few keys to be a table: there are {len(columns):,} in all")
     return Table(list(columns), list(map(np.concatenate, columns.values())), options)
 
 
@@ -75,5 +76,5 @@ def _values(text: str, lines_above: int) -> list[Any]:
             values.append(value)
     except json.JSONDecodeError as error:
         line = lines_above + error.lineno
-        raise ValueError(f"line {line}, column {error.colno} is not JSON: {error.msg}") from None
+        raise InputError(f"line {line}, column {error.colno} is not JSON: {error.msg}") from None
     return values

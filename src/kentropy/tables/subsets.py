@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from kentropy.arrays import Floats, Indices
+from kentropy.errors import InputError
 from kentropy.tables.encode import numbers
 from kentropy.tables.read import read_table
 from kentropy.tables.table import Table, cell_text, fold
@@ -25,7 +26,7 @@ def read_subset(path: str | Path, table: Table) -> Subset:
     try:
         return _locate(listed, table)
     except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+        raise InputError(f"{path}: {error}") from None
 
 
 def _locate(listed: Table, table: Table) -> Subset:
@@ -41,17 +42,17 @@ def _locate(listed: Table, table: Table) -> Subset:
         return Subset(_by_content(listed, table, shared), numbers(listed, "weight") if weighted else None)
     if len(listed.names) == 1:
         return Subset(_row_numbers(listed, listed.names[0], table))
-    raise ValueError("it needs a `row` column of row numbers, or columns of the data such as an ID")
+    raise InputError("it needs a `row` column of row numbers, or columns of the data such as an ID")
 
 
 def _row_numbers(listed: Table, name: str, table: Table) -> Indices:
     values = numbers(listed, name)
     wrong = (values < 0) | (values >= len(table)) | (values % 1 != 0)
     if wrong.any():
-        raise ValueError(f"{values[wrong][0]:.15g} is not a row number from 0 to {len(table) - 1}")
+        raise InputError(f"{values[wrong][0]:.15g} is not a row number from 0 to {len(table) - 1}")
     rows, counts = np.unique(values, return_counts=True)
     if counts.max() > 1:
-        raise ValueError(f"row {rows[counts.argmax()]:.0f} is listed {counts.max()} times")
+        raise InputError(f"row {rows[counts.argmax()]:.0f} is listed {counts.max()} times")
     return values.astype(np.intp)
 
 
@@ -62,7 +63,7 @@ def _check_cells(listed: Table, table: Table, rows: Indices) -> None:
     """
     written = Table([*OWN_COLUMNS, *output_names(table)], []).names[len(OWN_COLUMNS) :]
     if len(listed.names) > len(OWN_COLUMNS) + 1 and not any(map(listed.has, written)):
-        raise ValueError("it shares no column with the data, so it was not picked from it")
+        raise InputError("it shares no column with the data, so it was not picked from it")
     agreeing, differences = 0, []
     for name, cells in zip(written, zip(*table.rows(rows), strict=True), strict=True):
         if listed.has(name):
@@ -71,7 +72,7 @@ def _check_cells(listed: Table, table: Table, rows: Indices) -> None:
             agreeing += not differing and len(set(texts)) > 1
             differences += [(rows[at], copies[at], name, texts[at]) for at in differing[:1]]
     if len(differences) > agreeing:
-        raise ValueError(
+        raise InputError(
             "its row {} has {!r} in column {!r}, but the data has {!r}. If the data has been reordered, "
             "drop the `row` column to match rows by their cells".format(*differences[0])
         )
@@ -94,7 +95,7 @@ def _by_content(listed: Table, table: Table, names: list[str]) -> Indices:
     found = []
     for position, key in enumerate(wanted):
         if not places[key]:
-            raise ValueError(f"its row {position} is not in the data, or is there fewer times")
+            raise InputError(f"its row {position} is not in the data, or is there fewer times")
         found.append(places[key].popleft())
     return np.array(found, dtype=np.intp)
 

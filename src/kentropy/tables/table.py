@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kentropy.arrays import Floats, Indices
+from kentropy.errors import InputError
 
 TEXT = np.dtypes.StringDType()
 _STRAIGHT = str.maketrans("‘’“”–—−", "''\"\"---")
@@ -137,7 +138,7 @@ class Table:
         if len(close) == 1:
             return close[0]
         listed = ", ".join(map(repr, self.names[:20])) + (", ..." if len(self.names) > 20 else "")
-        raise ValueError(f"there is no column {name!r}; the columns are {listed}")
+        raise InputError(f"there is no column {name!r}; the columns are {listed}")
 
     def find_all(self, names: str | Iterable[object]) -> list[str]:
         """Like `find`, for names or comma-separated lists of them. A column's own name may hold commas."""
@@ -154,7 +155,7 @@ class Table:
             [name for name in self.names if name not in ignored] if names is None else self.find_all(names)
         )
         if not chosen:
-            raise ValueError("no column is left to measure")
+            raise InputError("no column is left to measure")
         return chosen
 
     def column(self, name: object) -> Held:

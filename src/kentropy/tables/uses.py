@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from kentropy.arrays import Floats, Indices
+from kentropy.errors import InputError
 from kentropy.tables.parse import Column, Spelling
 from kentropy.tables.table import fold
 
@@ -72,7 +73,7 @@ class Quantity(Use):
         else:
             values = column.dates(required=True) if self.kind == DATE else column.numbers(required=True)
         if values is None or values.size != len(values) * self.width:
-            raise ValueError(f"column {self.name!r} must hold lists of {self.width} numbers")
+            raise InputError(f"column {self.name!r} must hold lists of {self.width} numbers")
         return values
 
     def standardise(self, values: Floats, scratch: Floats) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported, SheetVisibleEnum
 
+from kentropy.errors import InputError
 from kentropy.tables.layout import table_from_rows
 from kentropy.tables.table import Options, Table
 
@@ -15,18 +16,18 @@ def read_workbook(path: Path, options: Options) -> Table:
         with path.open("rb") as stream:
             book = CalamineWorkbook.from_filelike(stream)
         if options.sheet is not None and options.sheet not in book.sheet_names:
-            raise ValueError(f"there is no sheet {options.sheet!r}; the sheets are {book.sheet_names}")
+            raise InputError(f"there is no sheet {options.sheet!r}; the sheets are {book.sheet_names}")
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         names = [options.sheet] if options.sheet else visible
         sheets = [
             book.get_sheet_by_name(name, load_merged_cells=path.suffix.lower() != ".ods") for name in names
         ]
     except CalamineError as error:
-        raise ValueError(f"it is not a workbook that can be opened ({error})") from None
+        raise InputError(f"it is not a workbook that can be opened ({error})") from None
     # A cover sheet or a page of notes is much smaller than the data.
     most = max((sheet.height * sheet.width for sheet in sheets), default=0)
     if not most:
-        raise ValueError("it is empty")
+        raise InputError("it is empty")
     sheet = next(sheet for sheet in sheets if 4 * sheet.height * sheet.width >= most)
     table = table_from_rows(map(_whole, _unmerged(sheet)), options)
     if len(sheets) > 1:

@@ -16,6 +16,7 @@ from typing import Any, Self
 
 from kentropy.arrays import Floats, Indices
 from kentropy.atomic import atomic_path
+from kentropy.errors import InputError
 from kentropy.tables import duck
 from kentropy.tables.table import Table, cell_text, fold, json_value, unique_names
 
@@ -62,7 +63,7 @@ def output_names(table: Table) -> list[str]:
 
 def check_format(path: Path) -> None:
     if path.suffix.lower() not in _WRITERS:
-        raise ValueError(f"cannot write {path}: end its name with one of {', '.join(filter(None, _WRITERS))}")
+        raise InputError(f"cannot write {path}: end its name with one of {', '.join(filter(None, _WRITERS))}")
 
 
 def write_output(output: Output, path: Path | None) -> None:
@@ -134,14 +135,14 @@ def _workbook(output: Output) -> bytes:
     from openpyxl import Workbook
 
     if len(output.rows) >= _SHEET_ROWS or len(output.header) > _SHEET_COLUMNS:
-        raise ValueError(f"{len(output.rows):,} rows of {len(output.header):,} cells do not fit in a sheet")
+        raise InputError(f"{len(output.rows):,} rows of {len(output.header):,} cells do not fit in a sheet")
     book = Workbook()
     sheet = book.active
     for line, row in enumerate((output.header, *output.rows), start=1):
         for place, value in enumerate(map(_sheet_value, row), start=1):
             if isinstance(value, str) and len(value) > _CELL_LENGTH:
                 name = output.header[place - 1]
-                raise ValueError(
+                raise InputError(
                     f"column {name!r} has a cell of {len(value):,} characters: too long for Excel"
                 )
             cell = sheet.cell(line, place, value)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import gammaincinv
 
 from kentropy.arrays import Floats, Mask
+from kentropy.errors import InputError
 from kentropy.typical_sets.fitting import fit_with_held_out
 
 # A band is broad when it is wider than that of a Gaussian with this many coordinates.
@@ -18,7 +19,7 @@ _BROAD_BELOW_DIMENSION = 20
 def rows_needed(coverage: float) -> int:
     """The fewest held-out rows that can bound both tails of a band with this coverage."""
     if not (isinstance(coverage, float | np.floating) and 0 < coverage < 1):
-        raise ValueError(f"coverage must lie strictly between 0 and 1, such as 0.9, not {coverage!r}")
+        raise InputError(f"coverage must lie strictly between 0 and 1, such as 0.9, not {coverage!r}")
     return math.ceil(2 / (1 - coverage) - 1e-9) - 1
 
 
@@ -35,7 +36,7 @@ def log_density_function(density: Any) -> Callable[[Any], ArrayLike]:
             return getattr(density, name)
     if callable(density):
         return density
-    raise ValueError(
+    raise InputError(
         "density must be a function from rows to log-densities, or have a score_samples, logpdf, logpmf or "
         f"log_prob method; a {type(density).__name__} is neither"
     )
@@ -52,18 +53,18 @@ class TypicalSet:
     def __init__(self, log_densities: ArrayLike, *, dimension: int = 1, coverage: float = 0.9) -> None:
         """From the natural log-densities of held-out rows that have `dimension` coordinates each."""
         if not (isinstance(dimension, int | np.integer) and dimension >= 1):
-            raise ValueError(f"dimension must be a positive whole number, not {dimension!r}")
+            raise InputError(f"dimension must be a positive whole number, not {dimension!r}")
         self.dimension, self.coverage = int(dimension), coverage
         self.density: Any = None
         self.held_out_rates = np.sort(-_checked(log_densities) / dimension)
         count, needed = len(self.held_out_rates), rows_needed(coverage)
         if count < needed:
-            raise ValueError(f"a band with coverage {coverage:g} needs {needed} held-out rows, not {count}")
+            raise InputError(f"a band with coverage {coverage:g} needs {needed} held-out rows, not {count}")
         rank = max(1, math.floor((count + 1) * (1 - coverage) / 2 + 1e-9))
         self.lower, self.upper = float(self.held_out_rates[rank - 1]), float(self.held_out_rates[-rank])
         if self.upper == math.inf:
             impossible = np.isinf(self.held_out_rates).sum()
-            raise ValueError(f"the density is zero at {impossible} of {count} held-out rows: it does not fit")
+            raise InputError(f"the density is zero at {impossible} of {count} held-out rows: it does not fit")
         self.median = float(np.median(self.held_out_rates))
 
     @classmethod
@@ -145,15 +146,15 @@ def _shape(rows: Any) -> tuple[int, ...]:
 def _evaluate(density: Any, rows: Any) -> Floats:
     values = _checked(log_density_function(density)(rows))
     if len(values) != len(rows):
-        raise ValueError(f"the density gave {len(values)} log-densities for {len(rows)} rows")
+        raise InputError(f"the density gave {len(values)} log-densities for {len(rows)} rows")
     return values
 
 
 def _checked(log_densities: ArrayLike) -> Floats:
     values = np.atleast_1d(np.asarray(log_densities, dtype=float).squeeze())
     if values.ndim != 1:
-        raise ValueError(f"expected one log-density for each row, not an array of shape {values.shape}")
+        raise InputError(f"expected one log-density for each row, not an array of shape {values.shape}")
     bad = np.flatnonzero(~(values < np.inf))
     if len(bad):
-        raise ValueError(f"the log-density of row {bad[0]} is {values[bad[0]]}")
+        raise InputError(f"the log-density of row {bad[0]} is {values[bad[0]]}")
     return values

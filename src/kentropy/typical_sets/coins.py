@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import gammaln, logsumexp
 
 from kentropy.arrays import Floats, Mask
+from kentropy.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Tosses:
 
     def __post_init__(self) -> None:
         if not (self.n >= 1 and 0 < self.bias < 1):
-            raise ValueError(f"n must be positive and bias between 0 and 1, not {self.n} and {self.bias}")
+            raise InputError(f"n must be positive and bias between 0 and 1, not {self.n} and {self.bias}")
 
     @property
     def entropy(self) -> float:

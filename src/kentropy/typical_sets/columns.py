@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kentropy.arrays import Floats
+from kentropy.errors import InputError
 from kentropy.threads import parallel_map, serial_blas, spans
 from kentropy.validation import check_numbers
 
@@ -25,9 +26,9 @@ def as_rows(X: ArrayLike, columns: int | None = None) -> Floats:
     rows = check_numbers(X, "X")
     rows = rows[:, None] if rows.ndim == 1 else rows
     if rows.ndim != 2 or rows.size == 0:
-        raise ValueError(f"X must have shape (rows, columns) and not be empty; its shape is {np.shape(X)}")
+        raise InputError(f"X must have shape (rows, columns) and not be empty; its shape is {np.shape(X)}")
     if columns not in (None, rows.shape[1]):
-        raise ValueError(f"X has {rows.shape[1]} columns, but the density was fitted on {columns}")
+        raise InputError(f"X has {rows.shape[1]} columns, but the density was fitted on {columns}")
     return rows
 
 
@@ -79,7 +80,7 @@ def prepare(X: ArrayLike, random: np.random.Generator) -> tuple[ColumnMap, Float
     """The column map, and the mapped rows split into four fifths to train on and a fifth to validate with."""
     rows = as_rows(X)
     if len(rows) < FEWEST_ROWS:
-        raise ValueError(f"a density needs at least {FEWEST_ROWS} rows to fit, not {len(rows)}")
+        raise InputError(f"a density needs at least {FEWEST_ROWS} rows to fit, not {len(rows)}")
     rows = random.permutation(dequantise(rows, random))
     columns = ColumnMap.fit(rows)
     mapped = columns.forward(rows)[0]

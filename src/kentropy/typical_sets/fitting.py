@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kentropy.arrays import Floats, Indices
+from kentropy.errors import InputError
 from kentropy.threads import parallel_map, serial_blas
 from kentropy.typical_sets.columns import FEWEST_ROWS, as_rows
 from kentropy.typical_sets.mixture import Mixture
@@ -22,7 +23,7 @@ _FOLDS = 5
 
 def _fittable(X: ArrayLike) -> Floats:
     if len(shape := np.shape(X)) == 2 and shape[1] > MOST_COLUMNS:
-        raise ValueError(
+        raise InputError(
             f"the built-in densities take at most {MOST_COLUMNS} columns, not {shape[1]}; "
             "choose fewer, or bring log-densities from a model of your own"
         )
@@ -39,7 +40,7 @@ def fit_density(rows: Floats, model: str, seed: int) -> "Mixture | Flow":
         from kentropy.typical_sets.flow import Flow
 
         return Flow.fit(rows, seed=seed)
-    raise ValueError(f"model must be 'mixture' or 'flow', not {model!r}")
+    raise InputError(f"model must be 'mixture' or 'flow', not {model!r}")
 
 
 def fit_with_held_out(
@@ -49,7 +50,7 @@ def fit_with_held_out(
     rows = _fittable(X)
     needed = fewest_held_out + FEWEST_ROWS
     if len(rows) < needed:
-        raise ValueError(f"fitting a density and setting this band needs {needed} rows, not {len(rows)}")
+        raise InputError(f"fitting a density and setting this band needs {needed} rows, not {len(rows)}")
     shuffled = np.random.default_rng(seed).permutation(rows)
     held_out, fitted = np.split(shuffled, [max(fewest_held_out, 3 * len(rows) // 10)])
     return fit_density(fitted, model, seed), held_out

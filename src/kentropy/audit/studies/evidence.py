@@ -14,6 +14,7 @@ from kentropy.audit.optima import Prover
 from kentropy.audit.samples import Sample
 from kentropy.audit.scores import Choice
 from kentropy.audit.selections import TOLERANCE, Cell
+from kentropy.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def check_each(
 def bounded(cell: str, largest: int) -> int:
     """A size, with `largest` that of the study's own example, so that no cell can ask for more work."""
     if not 0 < int(cell) <= largest:
-        raise ValueError(f"{cell} is not a size from 1 to {largest}")
+        raise InputError(f"{cell} is not a size from 1 to {largest}")
     return int(cell)
 
 

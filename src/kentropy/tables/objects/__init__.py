@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from kentropy.errors import InputError
 from kentropy.kernels.registry import kind_of
 from kentropy.tables.embeddings import embedding_features, is_printed_list
 from kentropy.tables.encode import features
@@ -38,7 +39,7 @@ def load(
         kind_of(_DEFAULT_KERNELS[request.suffix]),
     ):
         fitting = _DEFAULT_KERNELS[request.suffix]
-        raise ValueError(f"a {request.suffix} file needs the kernel {fitting} or your own, not {kernel_name}")
+        raise InputError(f"a {request.suffix} file needs the kernel {fitting} or your own, not {kernel_name}")
     return _LOADERS[kind](request)
 
 
@@ -49,7 +50,7 @@ def _load_table(request: Request) -> Dataset:
         hints = _hints(table) if request.columns is None else []
         matrix, encoding = features(table, request.columns)
     except ValueError as error:
-        raise ValueError("; ".join([str(error), *hints])) from None
+        raise InputError("; ".join([str(error), *hints])) from None
     return Dataset.of(matrix, request.kernel(), table, encoding.describe() + hints, encoding)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from kentropy.errors import InputError
 from kentropy.extras import require
 from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.objects.request import Request
@@ -28,7 +29,7 @@ def read_graphs(request: Request) -> tuple[Table, Any]:
     names = table.chosen(request.columns)
     linked = {"edges", "links"} & set(table.names)
     if not linked and len(names) > 1:
-        raise ValueError(
+        raise InputError(
             f"{request.path} has no column called edges or links; name the one that holds the graphs"
         )
     cells = [dict(zip(table.names, row, strict=True)) for row in table.rows(np.arange(len(table)))]
@@ -37,7 +38,7 @@ def read_graphs(request: Request) -> tuple[Table, Any]:
         try:
             graphs.append(_graph(record if linked else record[names[0]]))
         except ValueError as error:
-            raise ValueError(f"cannot read the graph at {place} of {request.path}: {error}") from None
+            raise InputError(f"cannot read the graph at {place} of {request.path}: {error}") from None
     return table, as_cells(graphs)
 
 
@@ -48,7 +49,7 @@ def _graph(cell: Any) -> Any:
     if not isinstance(cell, dict):
         return _parse_graph6(str(cell))
     if cell.get("edges") is None and cell.get("links") is None:
-        raise ValueError("it has no list called edges or links")
+        raise InputError("it has no list called edges or links")
     parts = {key: cell.get(key) for key in ("nodes", "edges", "links", "directed", "multigraph")}
     texts = {key: value.strip() for key, value in parts.items() if isinstance(value, str)}
     decoded = {
@@ -63,15 +64,15 @@ def _parse_graph6(text: str) -> Any:
     networkx = require("networkx")
     code = text.strip().removeprefix(">>graph6<<").removeprefix(">>sparse6<<").encode()
     if not code or not all(63 <= byte <= 126 for byte in code.removeprefix(b":")):
-        raise ValueError("it is not graph6 or sparse6")
+        raise InputError("it is not graph6 or sparse6")
     if code.startswith(b":~~"):
-        raise ValueError("it declares more nodes than the limit of 258,047")
+        raise InputError("it declares more nodes than the limit of 258,047")
     try:
         return (
             networkx.from_sparse6_bytes(code) if code.startswith(b":") else networkx.from_graph6_bytes(code)
         )
     except (networkx.NetworkXError, IndexError) as error:
-        raise ValueError(f"it is not graph6 or sparse6 ({error})") from None
+        raise InputError(f"it is not graph6 or sparse6 ({error})") from None
 
 
 def _parse_node_link(record: dict[str, Any]) -> Any:
@@ -89,7 +90,7 @@ def _parse_node_link(record: dict[str, Any]) -> Any:
             )
             graph.add_edges_from([(str(attributes["source"]), str(attributes["target"]), attributes)])
     except (KeyError, TypeError):
-        raise ValueError(
+        raise InputError(
             "its nodes and edges must be lists, with a source and a target for each edge"
         ) from None
     return graph

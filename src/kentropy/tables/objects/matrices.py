@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from kentropy.arrays import Floats
+from kentropy.errors import InputError
 from kentropy.tables.encode import numbers
 from kentropy.tables.numbers import possible_marks
 from kentropy.tables.objects.dataset import Dataset
@@ -30,12 +31,12 @@ def _read_matrix(path: Path, columns: Columns, options: Options) -> tuple[Table,
     if options.header is None and not any(table.header):
         table = _with_header(table)
     if not len(table):
-        raise ValueError(f"cannot read {path}: it has a header but no data rows")
+        raise InputError(f"cannot read {path}: it has a header but no data rows")
     names = table.chosen(columns)
     if columns is None and len(names) > len(table):
         names = _named_by_rows(table) or (names[1:] if len(names) == len(table) + 1 else names)
     if len(names) != len(table):
-        raise ValueError(
+        raise InputError(
             f"{path} must hold a square matrix, beside at most one column of labels, "
             f"but has {len(table)} rows and {len(names)} columns"
         )

@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 
+from kentropy.errors import InputError
 from kentropy.extras import require
 from kentropy.kernels.molecules import Tanimoto
 from kentropy.kernels.sequences import abridged
@@ -45,7 +46,7 @@ def load_molecules(request: Request) -> Dataset:
         for row in np.flatnonzero(~parsed)
     ]
     if 2 * len(failures) > len(table):
-        raise ValueError(f"most of {name!r} is not SMILES that RDKit can parse: {abridged(failures, 5)}")
+        raise InputError(f"most of {name!r} is not SMILES that RDKit can parse: {abridged(failures, 5)}")
     description = [f"molecules, by Morgan fingerprints (radius {kernel.radius}, {kernel.bits} bits): {name}"]
     if failures:
         description.append(f"left out {len(failures):,} that RDKit cannot parse: {abridged(failures, 100)}")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from kentropy.errors import InputError
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.registry import make_kernel
 from kentropy.tables.read import STANDARD_INPUT, read_table, read_text
@@ -42,7 +43,7 @@ class Request:
         """A table for a file that is not one."""
         table = Table.of(columns, self.options)
         if not len(table):
-            raise ValueError(f"cannot read {self.path}: it has no data rows")
+            raise InputError(f"cannot read {self.path}: it has no data rows")
         return table
 
     def text(self) -> str:

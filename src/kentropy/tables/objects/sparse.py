@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from kentropy.errors import InputError
 from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.objects.request import Request
 from kentropy.tables.table import Table
@@ -16,7 +17,7 @@ _MOST_ROWS = 100_000_000
 
 def load_sparse(request: Request, kind: str) -> Dataset:
     if kind not in ("table", "embeddings", "molecules") or request.columns is not None:
-        raise ValueError(
+        raise InputError(
             f"{request.path} holds sparse rows; only laplace, gaussian, cosine and tanimoto take them, whole"
         )
     table, matrix = _read_sparse(request)
@@ -33,10 +34,10 @@ def _read_sparse(request: Request) -> tuple[Table, Any]:
     try:
         matrix = load_npz(path) if request.suffix == ".npz" else mmread(path)
         if matrix.shape[0] > _MOST_ROWS:
-            raise ValueError(f"its {matrix.shape[0]:,} rows exceed the limit of {_MOST_ROWS:,}")
+            raise InputError(f"its {matrix.shape[0]:,} rows exceed the limit of {_MOST_ROWS:,}")
         matrix = csr_array(matrix)
         matrix.check_format(full_check=True)
     except (ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
         hint = "" if request.suffix == ".mtx" else ". Save a dense one with numpy.save, as .npy"
-        raise ValueError(f"cannot read {path} as a sparse matrix: {error}{hint}") from None
+        raise InputError(f"cannot read {path} as a sparse matrix: {error}{hint}") from None
     return request.table_of({"entries": np.diff(matrix.indptr).tolist()}), matrix

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from kentropy.errors import InputError
 from kentropy.kernels.texts import SentenceEmbedding, Tfidf, words
 from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.objects.request import Request, text_sample
@@ -19,7 +20,7 @@ def load_texts(request: Request) -> Dataset:
         if request.columns is None:
             names = [max(names, key=lambda name: _vocabulary_size(table, name))]
             if not any(letter.isalpha() for text in table.texts(names[0]) for letter in text):
-                raise ValueError(f"no column of {request.path} holds words; name one with --columns")
+                raise InputError(f"no column of {request.path} holds words; name one with --columns")
         source = ", ".join(names)
     texts = ["\n".join(parts).strip() for parts in zip(*map(table.texts, names), strict=True)]
     objects: Any
