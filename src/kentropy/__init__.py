@@ -11,6 +11,7 @@ _HOMES = {
     "Kernel": "kernels.base",
     "Laplace": "kernels.euclidean",
     "Gaussian": "kernels.euclidean",
+    "Summary": "kernels.summary",
     "Precomputed": "kernels.precomputed",
     "Distances": "kernels.precomputed",
     "Pullback": "kernels.pullback",

@@ -12,19 +12,19 @@ from kentropy.kernels.custom import Custom
 from kentropy.kernels.euclidean import EuclideanKernel, Laplace
 from kentropy.kernels.pullback import Pullback
 from kentropy.kernels.registry import kind_of, make_kernel
+from kentropy.kernels.summary import Summary
 from kentropy.kernels.texts import SentenceEmbedding, Tfidf
 from kentropy.tables.frames import is_frame
-from kentropy.tables.marked import EncodedRows
 
 if TYPE_CHECKING:
     from kentropy.tables.encode import Encoding
 
 
-def resolve(objects: Any, kernel: Any) -> tuple[Any, Kernel]:
+def resolve(objects: Any, kernel: Any, weights: Any = None) -> tuple[Any, Kernel]:
     """The objects as the kernel takes them, and the kernel, which may still lack a scale.
 
     `kernel` may also be a name, a function or None. What is learnt from the objects (a table's encoding, the
-    rarity of words) goes into the kernel, so that it treats any later objects alike.
+    rarity of words, ranks under the `weights`) goes into the kernel, so that it treats later objects alike.
     """
     if kernel is None:
         kernel = default_kernel(objects)
@@ -43,15 +43,12 @@ def resolve(objects: Any, kernel: Any) -> tuple[Any, Kernel]:
         return kernel.learn(objects)
     if isinstance(kernel, SentenceEmbedding):
         return objects, kernel
-    if isinstance(kernel, EuclideanKernel | Cosine) and is_frame(frame := _as_frame(objects)):
-        return _encoded(frame, kernel)
-    return objects, kernel
-
-
-def resolve_pair(first: Any, second: Any, kernel: Any) -> tuple[Any, Any, Kernel]:
-    """`resolve` for two sets of objects. The second is treated in the way that was learnt from the first."""
-    first, kernel = resolve(first, kernel)
-    return first, second, kernel
+    encoder = None
+    if isinstance(kernel, EuclideanKernel | Cosine | Summary) and is_frame(frame := _as_frame(objects)):
+        objects, encoder = _encoded(frame, kernel)
+    if isinstance(kernel, Summary):
+        kernel = kernel.learn(objects, weights)
+    return objects, kernel if encoder is None else Pullback(kernel, encoder)
 
 
 def default_kernel(objects: Any) -> Kernel:
@@ -78,6 +75,14 @@ def _as_frame(objects: Any) -> Any:
     return objects if values.dtype.kind in "biuf" and not np.isnan(values).any() else objects.to_frame()
 
 
+class EncodedRows(np.ndarray):
+    """Rows that are in a table's encoding already, which tells them from raw numbers."""
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        """Arithmetic gives plain arrays and numbers."""
+        return array[()] if return_scalar else np.asarray(array)
+
+
 @dataclass(frozen=True, repr=False)
 class _Encoder:
     encoding: "Encoding"
@@ -97,10 +102,12 @@ class _Encoder:
         return f"<{'; '.join(self.encoding.describe())}>"
 
 
-def _encoded(frame: Any, kernel: Kernel) -> tuple[Any, Kernel]:
+def _encoded(frame: Any, kernel: Kernel) -> tuple[EncodedRows, _Encoder]:
     from kentropy.tables.embeddings import embedding_features
     from kentropy.tables.encode import features
 
-    matrix, encoding = embedding_features(frame) if isinstance(kernel, Cosine) else features(frame)
-    rows = matrix if isinstance(matrix, EncodedRows) else matrix.view(EncodedRows)
-    return rows, Pullback(kernel, _Encoder(encoding))
+    if isinstance(kernel, Cosine):
+        matrix, encoding = embedding_features(frame)
+    else:
+        matrix, encoding = features(frame, mark_blanks=isinstance(kernel, Summary))
+    return matrix.view(EncodedRows), _Encoder(encoding)

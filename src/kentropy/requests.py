@@ -71,6 +71,7 @@ def find_candidates(
     masses: Floats | None = None,
     quality: Floats | None = None,
     replaceable: Mask | None = None,
+    merge: bool = True,
 ) -> Candidates:
     """Validate a request. Among copies, the kept ones stand for the rest, else the first of highest quality.
 
@@ -87,7 +88,7 @@ def find_candidates(
     labels, names = read_groups(groups, quotas, total)
     counts = apportion(n, labels, names, quotas, kept, masses)
 
-    copies = space.first_copies()
+    copies = space.first_copies() if merge else np.arange(total)
     if len(names) > 1:
         _, firsts, classes = np.unique(copies * len(names) + labels, return_index=True, return_inverse=True)
         copies = firsts[classes]

@@ -1,4 +1,4 @@
-"""The default scale for coresets and for comparing scores. It depends on the data, not on N or a seed."""
+"""Typical distances, and the scale for comparing scores. They depend on the data, not on N or a seed."""
 
 from itertools import combinations_with_replacement
 
@@ -24,19 +24,31 @@ def comparison_scale(space: Space, masses: Floats | None = None) -> float:
 
     Rows without mass are left out.
     """
-    if masses is not None and not masses.all():
-        space = space.take(np.flatnonzero(masses))
-    rows = np.flatnonzero(space.first_copies() == np.arange(len(space)))
-    # Even with no copies this is a new space, so that the float32 data made below is freed on return.
-    space = space.take(rows if len(rows) < len(space) else slice(None))
+    space = distinct_rows(space, masses)
     scale = median_distance(space) / 2
     while (spacing := _widest_star(space.coarse(scale), scale)) > 2 * scale:
         scale = spacing / 2
     return scale
 
 
+def distinct_rows(space: Space, masses: Floats | None) -> Space:
+    """One of each set of copies that has mass."""
+    if masses is not None and not masses.all():
+        space = space.take(np.flatnonzero(masses))
+    rows = np.flatnonzero(space.first_copies() == np.arange(len(space)))
+    # Even with no copies this is a new space, so that float32 data made from it is freed with it.
+    return space.take(rows if len(rows) < len(space) else slice(None))
+
+
 def median_distance(space: Space) -> float:
-    """Over all pairs up to 1,024 rows, else over a fixed sample. Only positive, finite distances count."""
+    usable = sampled_distances(space)
+    # NumPy's own median asks for several ranks at once, and that partition is not vectorised.
+    usable.partition(middle := len(usable) // 2)
+    return float(usable[middle] / 2 + usable[: len(usable) - middle].max() / 2)
+
+
+def sampled_distances(space: Space) -> Floats:
+    """The positive, finite distances of all pairs up to 1,024 rows, else of a fixed sample; 2 if none is."""
     if len(space) <= 1024:
         parts = [space.take(span) for span in spans(len(space), 256)]
         pairs = list(combinations_with_replacement(parts, 2))
@@ -50,11 +62,7 @@ def median_distance(space: Space) -> float:
 
     distances = np.concatenate([once_each(*pair) for pair in pairs])
     usable = distances[(distances > 0) & (distances < np.inf)]
-    if len(usable) == 0:
-        return 2.0
-    # NumPy's own median asks for several ranks at once, and that partition is not vectorised.
-    usable.partition(middle := len(usable) // 2)
-    return float(usable[middle] / 2 + usable[: len(usable) - middle].max() / 2)
+    return usable if len(usable) else np.array([2.0])
 
 
 def _at_most(rows: Indices, count: int) -> Indices:

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from kentropy.arrays import Floats
-from kentropy.inputs import resolve, resolve_pair
+from kentropy.inputs import resolve
 from kentropy.kernels.base import Kernel, KernelLike, Space
 from kentropy.kernels.typical import line_positions, log_typicality, mutual_log_typicality
 from kentropy.scales import with_comparison_scale
@@ -75,7 +75,7 @@ def distributions(
     first: Any, second: Any, kernel: KernelLike, x_weights: Any, y_weights: Any
 ) -> tuple[Distribution, Distribution, Kernel]:
     """p on X, q on Y, and the kernel, with the comparison scale of X if it had none."""
-    first, second, kernel = resolve_pair(first, second, kernel)
+    first, kernel = resolve(first, kernel, x_weights)
     x, y = kernel.spaces(first, second)
     p, q = Distribution.on(x, x_weights, "x_weights"), Distribution.on(y, y_weights, "y_weights")
     return p, q, with_comparison_scale(kernel, p.space)
@@ -83,7 +83,7 @@ def distributions(
 
 def typicality(X: Any, Y: Any, *, kernel: KernelLike = None, y_weights: Any = None) -> Floats:
     """τ_q(x) = Σ_j q_j K(x, y_j) for each x in X. A kernel without a scale takes that of Y."""
-    Y, X, kernel = resolve_pair(Y, X, kernel)
+    Y, kernel = resolve(Y, kernel, y_weights)
     x, y = kernel.spaces(X, Y)
     q = Distribution.on(y, y_weights, "y_weights")
     return np.exp(q.log_typicality(x, with_comparison_scale(kernel, q.space)))
@@ -91,7 +91,7 @@ def typicality(X: Any, Y: Any, *, kernel: KernelLike = None, y_weights: Any = No
 
 def entropy(X: Any, *, kernel: KernelLike = None, weights: Any = None) -> float:
     """H_K(p) = -Σ_i p_i log τ_p(x_i)."""
-    X, kernel = resolve(X, kernel)
+    X, kernel = resolve(X, kernel, weights)
     p = Distribution.on(kernel.space(X), weights)
     return p.entropy(with_comparison_scale(kernel, p.space))
 

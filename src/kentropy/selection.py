@@ -9,6 +9,7 @@ from kentropy.arrays import Floats, Indices
 from kentropy.errors import InputError
 from kentropy.inputs import resolve
 from kentropy.kernels.base import Kernel, KernelLike, Space
+from kentropy.kernels.summary import SummarySpace
 from kentropy.scales import comparison_scale, with_comparison_scale
 from kentropy.scores import Distribution
 from kentropy.validation import check_rows, check_weights
@@ -54,7 +55,7 @@ class Selection:
         sample_weight: Any = None,
     ) -> Self:
         """Any rows of X, to be scored. Weights are equal unless given."""
-        X, kernel = resolve(X, kernel)
+        X, kernel = resolve(X, kernel, sample_weight)
         space = kernel.space(X)
         rows = check_rows(indices, len(space), "indices")
         if len(rows) == 0:
@@ -81,10 +82,12 @@ class Selection:
 
     @cached_property
     def effective_count(self) -> float:
-        """exp H_K. Diversity's default scale makes that N by design, so the comparison scale replaces it."""
+        """exp H_K. A job's default scale makes that N, or 1, by design, so the comparison scale replaces it."""
         if not self._scale_is_for_diversity:
             return float(np.exp(self.entropy))
-        return float(np.exp(self.chosen.entropy(self.kernel.with_scale(comparison_scale(self._space)))))
+        space = self._space.values() if isinstance(self._space, SummarySpace) else self._space
+        chosen = Distribution.on(space.take(self.indices), self._weights)
+        return float(np.exp(chosen.entropy(self.kernel.with_scale(comparison_scale(space, self._masses)))))
 
     @cached_property
     def cross_entropy(self) -> float:

@@ -97,6 +97,7 @@ def _power_of_two(builder: Any, kind: Vector, whole: Any) -> Any:
 
 
 sqrt = _unary(_llvm("sqrt"))
+absolute = _unary(_llvm("fabs"))
 rint = _unary(_llvm("rint"))
 power_of_two = _unary(_power_of_two)
 minimum = _binary(lambda builder, kind, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))

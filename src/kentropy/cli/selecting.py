@@ -13,7 +13,6 @@ from kentropy.cli.options import SOLVERS
 from kentropy.errors import InputError
 from kentropy.methods import METHODS, get_method
 from kentropy.selection import Selection
-from kentropy.tables.marked import replaceable_rows
 from kentropy.tables.parse import Column
 from kentropy.tables.table import fold
 from kentropy.tables.write import Output, output_names
@@ -119,9 +118,6 @@ def _report(goal: str, job: Job, selection: Selection) -> dict[str, Any]:
     if args.quiet and not args.json:
         return {}
     job.say(f"Picked {count:,} row(s); method {args.method}, {kernel_text(selection.kernel)}")
-    replaceable = replaceable_rows(job.data.objects) if args.method in SOLVERS else None
-    if replaceable is not None and (passed := replaceable.sum() - replaceable[selection.indices].sum()):
-        job.say(f"  passed over {passed:,} row(s) with blanks, which complete rows resemble")
     if count < args.n:
         job.say(f"  fewer than {args.n:,}: the other rows are copies, or would get no weight")
     for theirs, written in zip(job.data.table.header, output_names(job.data.table), strict=True):

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from kentropy.arrays import Indices
-from kentropy.coresets.centres import recentre
 from kentropy.coresets.quadratic import Model, model_kernel
 from kentropy.coresets.swapper import Swapper
 from kentropy.kernels.base import Space
@@ -31,13 +30,19 @@ class Plan(NamedTuple):
         return tabulated_if_costly(space) if len(space) <= self.candidates else space
 
 
-def anneal(problem: CoresetProblem, plan: Plan, effort: Effort) -> Solution:
-    """Rows, with the model's weights made positive."""
-    random = np.random.default_rng(effort.seed)
+def build_model(problem: CoresetProblem, plan: Plan, random: np.random.Generator) -> tuple[Indices, Model]:
+    """The rows that are candidates, and the model on them."""
     rows = _sample(problem, np.arange(len(problem.space)), plan.candidates, random)
     kernel = model_kernel(problem)
     problem = replace(problem, space=plan.quickest(problem.space.coarse(kernel.length)))
-    run = Swapper(problem, Model.near_data(problem, kernel, rows, random), random)
+    return rows, Model.near_data(problem, kernel, rows, random)
+
+
+def anneal(problem: CoresetProblem, plan: Plan, effort: Effort) -> Solution:
+    """Rows, with the model's weights made positive."""
+    random = np.random.default_rng(effort.seed)
+    rows, model = build_model(problem, plan, random)
+    run = Swapper(problem, model, random)
     support = np.searchsorted(rows, problem.keep)
     optimum = run.model.solve(support)
     pool = np.searchsorted(rows, _sample(problem, rows, plan.pool, random))
@@ -53,9 +58,8 @@ def anneal(problem: CoresetProblem, plan: Plan, effort: Effort) -> Solution:
             if not started or trial.value < optimum.value:
                 support, optimum = found, trial
             advance(1)
-    support, weights = recentre(problem, run, support, optimum.positive_weights(), effort)
     order = np.argsort(support)
-    return Solution(rows[support[order]], weights[order])
+    return Solution(rows[support[order]], optimum.positive_weights()[order])
 
 
 def _sample(problem: CoresetProblem, rows: Indices, count: int, random: np.random.Generator) -> Indices:

@@ -67,6 +67,12 @@ class Model:
         block *= self.emphasis[columns]
         return block
 
+    def sums(self, rows: Indices) -> Floats:
+        """Each candidate's A, summed over `rows`."""
+        if len(rows) == 0:
+            return np.zeros(len(self.space))
+        return self.emphasis * self.space.sums(self.space.take(rows), self.emphasis[rows], self.kernel)
+
     def solve(self, support: Indices) -> Optimum:
         system = np.ones((len(support) + 1,) * 2)
         if len(support):
@@ -90,5 +96,5 @@ def model_kernel(problem: CoresetProblem) -> Kernel:
     """The kernel at the nearest scale where atoms overlap, and yet float32 tells them apart."""
     space, kernel = problem.space, problem.kernel
     typical = median_distance(space.take(slice(0, None, max(1, len(space) // 64))))
-    widest = 4.0 if kernel.power == 1 else 0.5
+    widest = 16.0 if kernel.power == 1 else 0.5
     return kernel.with_scale(min(max(kernel.length, typical / 8), typical * widest))

@@ -23,13 +23,18 @@ _CANDIDATE_BUDGET = 2e10
 
 def search(problem: CoresetProblem, effort: Effort) -> Solution:
     """Rows with weights that satisfy the KKT conditions."""
-    # A breath holds up to a third more atoms.
-    with serial_blas(scipy=4 * problem.n > 3 * MANY_ATOMS):
-        found = _support(problem, effort)
+    found = find_support(problem, effort)
     data = Distribution.on(problem.space, problem.masses)
     return Solution(
         found.rows, fit_atoms(data, problem.space.take(found.rows), problem.kernel, found.weights).weights
     )
+
+
+def find_support(problem: CoresetProblem, effort: Effort) -> Solution:
+    """Rows, with rough weights or none."""
+    # Covering outlying rows fits up to a third more atoms.
+    with serial_blas(scipy=4 * problem.n > 3 * MANY_ATOMS):
+        return _support(problem, effort)
 
 
 def _support(problem: CoresetProblem, effort: Effort) -> Solution:
@@ -42,7 +47,7 @@ def _support(problem: CoresetProblem, effort: Effort) -> Solution:
 
         chosen = parallel_map(search_region, regions(problem, _MOST_ATOMS_AT_ONCE), "Searching")
         return Solution(np.sort(np.concatenate(chosen)))
-    plan = _plan(problem, effort)
+    plan = plan_for(problem, effort)
     if problem.space.coarse(problem.kernel.length) is problem.space:
         # This table is exact, so every stage can use it.
         problem = replace(problem, space=plan.quickest(problem.space))
@@ -51,7 +56,7 @@ def _support(problem: CoresetProblem, effort: Effort) -> Solution:
     return polish(problem, found, effort) if is_small(problem) and not effort.fast else found
 
 
-def _plan(problem: CoresetProblem, effort: Effort) -> Plan:
+def plan_for(problem: CoresetProblem, effort: Effort) -> Plan:
     n, rows = problem.n, len(problem.space)
     affordable = max(4 * n, int(_CANDIDATE_BUDGET / (rows * problem.space.pair_cost())))
     candidates = min(max(256, 16 * n) if effort.fast else max(2048, 32 * n), affordable)

@@ -12,7 +12,6 @@ from kentropy.kernels.base import KernelLike
 from kentropy.problems import DiversityProblem, Solution
 from kentropy.requests import find_candidates, read_effort
 from kentropy.selection import Selection
-from kentropy.tables.marked import replaceable_rows
 from kentropy.validation import check_per_row
 
 
@@ -48,9 +47,7 @@ def diverse(
     everything = kernel.space(X)
     if quality is not None:
         quality = check_per_row(quality, len(everything), "quality")
-    found = find_candidates(
-        everything, n, keep, groups, quotas, quality=quality, replaceable=replaceable_rows(X)
-    )
+    found = find_candidates(everything, n, keep, groups, quotas, quality=quality)
     space = found.of(everything)
     quality = np.zeros(len(space)) if quality is None else quality[found.rows] - quality.max()
 

@@ -49,6 +49,10 @@ class EuclideanSpace(Space):
         unit = math.ldexp(1.0, math.frexp(reach)[1] - (480 if reach > 1 else 0))
         return cls(points / unit, unit)
 
+    @property
+    def norm(self) -> panels.Norm:
+        return panels.Norm(self.points.shape[1])
+
     def __len__(self) -> int:
         return len(self.points)
 
@@ -64,7 +68,7 @@ class EuclideanSpace(Space):
     def distances(self, other: Self) -> Floats:
         block = np.empty((len(self), len(other)), self.points.dtype)
         rows, other = self._in_common_units(other)
-        panels.distance_block(rows.points, other._panels, rows.unit, block)
+        panels.distance_block(rows.points, other._panels, self.norm, rows.unit, block)
         return block
 
     def first_copies(self) -> Indices:
@@ -86,7 +90,9 @@ class EuclideanSpace(Space):
         columns, padded = sources._panels, sources._padded(weights)
 
         def add_rows(span: slice) -> Floats:
-            return panels.weighted_sums(targets.points[span], padded[:0], columns, padded, profile)[0]
+            return panels.weighted_sums(
+                targets.points[span], padded[:0], columns, padded, self.norm, profile
+            )[0]
 
         pieces = spans(len(self), max(64, int(_PIECE_WORK / self.pair_cost()) // len(sources) // 4 * 4))
         return np.concatenate(parallel_map(add_rows, pieces, "Summing similarities"))
@@ -97,7 +103,7 @@ class EuclideanSpace(Space):
         rows, other = self._in_common_units(other)
         profile = (rows.unit / kernel.length, kernel.power, complement)
         by_row, by_column = panels.weighted_sums(
-            rows.points, self._padded(own_weights), other._panels, other._padded(weights), profile
+            rows.points, self._padded(own_weights), other._panels, other._padded(weights), self.norm, profile
         )
         return by_row, by_column[: len(other)]
 

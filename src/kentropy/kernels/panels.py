@@ -1,9 +1,9 @@
-"""Euclidean distances from differences of coordinates, so that nothing cancels.
+"""Distances from differences of coordinates, so that nothing cancels.
 
 Columns of a block are packed in panels of shape (dimensions, lanes). Four rows meet one panel in registers.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,13 @@ from kentropy.kernels.profile import similarity
 from kentropy.threads import parallel_map, spans
 
 _INNER: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
+
+
+class Norm(NamedTuple):
+    """√(softening² + Σ Δ²) − softening over the first `euclidean` coordinates, plus Σ |Δ| over the rest."""
+
+    euclidean: int
+    softening: float = 0.0
 
 
 def lanes_for(points: Floats) -> int:
@@ -52,14 +59,24 @@ def _pack(points: Floats, panels: Floats) -> None:
 
 
 @jit(**_INNER)
-def _squares(rows: Floats, first: int, end: int, panels: Floats, panel: int) -> Any:
-    """Squared distances to one panel from four rows, of which those from `end` on repeat the last."""
-    lanes, dimensions = simd.lanes(panels), panels.shape[1]
+def _four_rows(first: int, end: int) -> Any:
+    """Row numbers from `first`, of which those from `end` on repeat the last."""
     last = np.uintp(end - 1)
-    i0, i1 = np.uintp(first), min(np.uintp(first + 1), last)
-    i2, i3 = min(np.uintp(first + 2), last), min(np.uintp(first + 3), last)
-    s0 = s1 = s2 = s3 = simd.splat(panels, 0.0)
-    for axis in range(dimensions):
+    return (
+        np.uintp(first),
+        min(np.uintp(first + 1), last),
+        min(np.uintp(first + 2), last),
+        min(np.uintp(first + 3), last),
+    )
+
+
+@jit(**_INNER)
+def _squares(rows: Floats, four: Any, panels: Floats, panel: int, axes: int, start: Any) -> Any:
+    """`start` plus the squared distances from four rows to one panel, over the first `axes` coordinates."""
+    lanes, dimensions = simd.lanes(panels), panels.shape[1]
+    i0, i1, i2, i3 = four
+    s0 = s1 = s2 = s3 = start
+    for axis in range(axes):
         column = simd.load(panels, (panel * dimensions + axis) * lanes)
         d0, d1 = column - rows[i0, axis], column - rows[i1, axis]
         d2, d3 = column - rows[i2, axis], column - rows[i3, axis]
@@ -69,22 +86,39 @@ def _squares(rows: Floats, first: int, end: int, panels: Floats, panel: int) -> 
 
 
 @jit(**_INNER)
+def _distances(rows: Floats, first: int, panels: Floats, panel: int, norm: Norm) -> Any:
+    """From the four rows that begin at `first` to one panel."""
+    lanes, dimensions = simd.lanes(panels), panels.shape[1]
+    four, softening = _four_rows(first, len(rows)), simd.splat(panels, norm.softening)
+    i0, i1, i2, i3 = four
+    s0, s1, s2, s3 = _squares(rows, four, panels, panel, norm.euclidean, softening * softening)
+    d0, d1 = simd.sqrt(s0) - softening, simd.sqrt(s1) - softening
+    d2, d3 = simd.sqrt(s2) - softening, simd.sqrt(s3) - softening
+    for step in range(dimensions - norm.euclidean):
+        axis = np.uintp(norm.euclidean + step)
+        column = simd.load(panels, (panel * dimensions + norm.euclidean + step) * lanes)
+        d0, d1 = d0 + simd.absolute(column - rows[i0, axis]), d1 + simd.absolute(column - rows[i1, axis])
+        d2, d3 = d2 + simd.absolute(column - rows[i2, axis]), d3 + simd.absolute(column - rows[i3, axis])
+    return d0, d1, d2, d3
+
+
+@jit(**_INNER)
 def _cached_panels(panels: Floats) -> int:
     """How many panels to hold in cache while the rows pass by."""
     return max(1, min(32, 2048 // panels.shape[1]))
 
 
 @jit
-def distance_block(rows: Floats, panels: Floats, unit: float, block: Floats) -> None:
+def distance_block(rows: Floats, panels: Floats, norm: Norm, unit: float, block: Floats) -> None:
     """Fill `block` with `unit` times the distances."""
     lanes, columns, step = simd.lanes(panels), block.shape[1], _cached_panels(panels)
     tail = np.empty(lanes, block.dtype)
     for start in range(0, len(panels), step):
         for first in range(0, len(rows), 4):
             for panel in range(start, min(start + step, len(panels))):
-                squares = _squares(rows, first, len(rows), panels, panel)
+                distances = _distances(rows, first, panels, panel, norm)
                 for offset in range(4):
-                    row, distance = min(first + offset, len(rows) - 1), simd.sqrt(squares[offset]) * unit
+                    row, distance = min(first + offset, len(rows) - 1), distances[offset] * unit
                     if (panel + 1) * lanes <= columns:
                         simd.store(block, row * columns + panel * lanes, distance)
                     else:
@@ -95,7 +129,12 @@ def distance_block(rows: Floats, panels: Floats, unit: float, block: Floats) -> 
 
 @jit
 def weighted_sums(
-    rows: Floats, row_weights: Floats, panels: Floats, weights: Floats, profile: tuple[float, int, bool]
+    rows: Floats,
+    row_weights: Floats,
+    panels: Floats,
+    weights: Floats,
+    norm: Norm,
+    profile: tuple[float, int, bool],
 ) -> tuple[Floats, Floats]:
     """`K @ weights` and, unless `row_weights` is empty, `row_weights @ K`. `weights` is padded with zeros."""
     lanes, step = simd.lanes(panels), _cached_panels(panels)
@@ -107,11 +146,11 @@ def weighted_sums(
         for first in range(0, len(rows), 4):
             t0 = t1 = t2 = t3 = simd.splat(panels, 0.0)
             for panel in range(start, min(start + step, len(panels))):
-                s0, s1, s2, s3 = _squares(rows, first, len(rows), panels, panel)
-                k0 = similarity(simd.sqrt(s0), rate, power, complement)
-                k1 = similarity(simd.sqrt(s1), rate, power, complement)
-                k2 = similarity(simd.sqrt(s2), rate, power, complement)
-                k3 = similarity(simd.sqrt(s3), rate, power, complement)
+                d0, d1, d2, d3 = _distances(rows, first, panels, panel, norm)
+                k0 = similarity(d0, rate, power, complement)
+                k1 = similarity(d1, rate, power, complement)
+                k2 = similarity(d2, rate, power, complement)
+                k3 = similarity(d3, rate, power, complement)
                 weight = simd.load(weights, panel * lanes)
                 t0, t1 = simd.fma(k0, weight, t0), simd.fma(k1, weight, t1)
                 t2, t3 = simd.fma(k2, weight, t2), simd.fma(k3, weight, t3)
@@ -133,7 +172,7 @@ def spread_out(points: Floats, panels: Floats, nearest: Floats, picks: Indices, 
     A panel catches up with the picks only when its stale maximum is the largest, four picks at a time.
     Rows that may not be picked have a negative `nearest`.
     """
-    lanes = simd.lanes(panels)
+    lanes, zero = simd.lanes(panels), simd.splat(panels, 0.0)
     centres = np.empty((len(picks), points.shape[1]), points.dtype)
     seen = np.zeros(len(panels), np.intp)
     ceilings = np.full(len(panels), np.inf)
@@ -143,7 +182,8 @@ def spread_out(points: Floats, panels: Floats, nearest: Floats, picks: Indices, 
             if ceilings[panel] > best:
                 closest = simd.load(nearest, panel * lanes)
                 for first in range(seen[panel], count, 4):
-                    s0, s1, s2, s3 = _squares(centres, first, count, panels, panel)
+                    four = _four_rows(first, count)
+                    s0, s1, s2, s3 = _squares(centres, four, panels, panel, panels.shape[1], zero)
                     closest = simd.minimum(closest, simd.minimum(simd.minimum(s0, s1), simd.minimum(s2, s3)))
                 simd.store(nearest, panel * lanes, closest)
                 seen[panel], ceilings[panel] = count, simd.largest(closest)

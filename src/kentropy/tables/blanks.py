@@ -1,4 +1,4 @@
-"""Fills a blank cell from similar rows, and finds the rows for which a complete one can be picked instead.
+"""Fills a blank cell from similar rows, its *donors*.
 
 A central value would make the row a prototype, which a coreset favours, and a value drawn from the whole
 column would make it an oddity, which a diverse set favours. Similar rows' values come close to neither.
@@ -10,8 +10,8 @@ from typing import Self
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices, Mask
-from kentropy.tables.donor_loops import fill_blanks, fill_gaps
+from kentropy.arrays import Floats, Indices
+from kentropy.tables.donor_loops import fill_blanks
 from kentropy.threads import parallel_map, spans
 
 # A row takes its donors from one of several panels, so that like rows do not all get one value.
@@ -20,11 +20,9 @@ _PANEL_ROWS = 512
 _BLOCK_ROWS = 2048
 # A column with fewer values takes the nearest donor's alone.
 _FEW_VALUES = 20
-# Two rows resemble each other if this share of the donors are farther from their own nearest donor.
-_UNUSUAL_SHARE = 0.1
 
 
-def _fill_from(donors: Floats, edges: Indices, matrix: Floats, rows: Indices, resembled: Mask) -> None:
+def _fill_from(donors: Floats, edges: Indices, matrix: Floats, rows: Indices) -> None:
     """Both arrays hold one coordinate a line. `edges` are the lines at which each column starts and ends."""
     absent = np.isnan(donors)
     counts = donors.shape[1] - absent.sum(axis=1)
@@ -38,13 +36,9 @@ def _fill_from(donors: Floats, edges: Indices, matrix: Floats, rows: Indices, re
     tie_break = np.arange(donors.shape[1]) * 1e-10 * variances.sum()
     terms = centre, offsets, squares, squares.sum(axis=0) + tie_break
 
-    gaps = np.empty(min(128, donors.shape[1]))
-    fill_gaps(donors, terms, gaps)
-    reach = np.sort(gaps)[int((1 - _UNUSUAL_SHARE) * len(gaps))] + 2 * tie_break[-1]
-    reaches = np.where(absent.any(axis=0), np.nan, reach)
     graded = (np.diff(np.sort(donors[edges[:-1]])) > 0).sum(axis=1) >= _FEW_VALUES
     bounds = np.fmin.reduce(donors, axis=1), np.fmax.reduce(donors, axis=1)
-    fill = partial(fill_blanks, matrix, donors, terms, edges, graded, bounds, reaches, resembled)
+    fill = partial(fill_blanks, matrix, donors, terms, edges, graded, bounds)
     parallel_map(fill, [rows[span] for span in spans(len(rows), _BLOCK_ROWS)])
 
 
@@ -67,27 +61,21 @@ class Donors:
             panels.append(matrix[np.concatenate([rows, extra])])
         return cls(panels, edges)
 
-    def fill(self, matrix: Floats) -> Mask:
-        """In place. Returns the rows with blanks that a complete row resembles.
-
-        What a row gets depends on that row alone, unless all of it is blank.
-        """
+    def fill(self, matrix: Floats) -> None:
+        """In place. What a row gets depends on that row alone, unless all of it is blank."""
         counts = np.zeros(len(matrix), np.int32)
         for start in self.edges[:-1]:
             if (blank := np.isnan(matrix[:, start])).any():
                 counts += blank
         void = counts == len(self.edges) - 1
         void &= ~void.all()
-        rows, replaceable = np.flatnonzero((counts > 0) & ~void), void.copy()
+        rows = np.flatnonzero((counts > 0) & ~void)
         if len(rows):
             lots = np.round(np.nansum(matrix[rows], axis=1) * 9973.1) % len(self.panels)
             for lot, donors in enumerate(self.panels):
-                _fill_from(
-                    np.ascontiguousarray(donors.T), self.edges, matrix.T, rows[lots == lot], replaceable
-                )
+                _fill_from(np.ascontiguousarray(donors.T), self.edges, matrix.T, rows[lots == lot])
         if void.any():
             # A row that says nothing counts as a copy of its neighbour.
             above = np.maximum.accumulate(np.where(void, -1, np.arange(len(matrix))))
             above[above < 0] = np.flatnonzero(~void)[np.count_nonzero(~void) // 2]
             matrix[void] = matrix[above[void]]
-        return replaceable

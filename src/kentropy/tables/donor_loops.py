@@ -60,16 +60,6 @@ def _least(ranks: NDArray[np.uint64], floor: np.uint64) -> np.uint64:
 
 
 @jit
-def fill_gaps(donors: Floats, terms: Terms, gaps: Floats) -> None:
-    """For the first donors, the squared distance to the nearest other one."""
-    costs, ranks = np.empty(donors.shape[1]), np.empty(donors.shape[1], np.uint64)
-    for row in range(len(gaps)):
-        fill_costs(donors, row, terms, costs)
-        costs[row] = np.inf
-        gaps[row] = costs[_nearest(costs, costs, ranks)[0]]
-
-
-@jit
 def fill_blanks(
     matrix: Floats,
     donors: Floats,
@@ -77,14 +67,9 @@ def fill_blanks(
     edges: Indices,
     graded: Mask,
     bounds: tuple[Floats, Floats],
-    reaches: Floats,
-    resembled: Mask,
     rows: Indices,
 ) -> None:
-    """In place. A `graded` column blends three donors, within each line's `bounds`.
-
-    A row is marked as `resembled` if it lies within the reach of the nearest donor for one of its blanks.
-    """
+    """In place. A `graded` column blends three donors, within each line's `bounds`."""
     costs, ranks = np.empty(donors.shape[1]), np.empty(donors.shape[1], np.uint64)
     for row in rows:
         fill_costs(matrix, row, terms, costs)
@@ -92,7 +77,6 @@ def fill_blanks(
             if not np.isnan(matrix[edges[column], row]):
                 continue
             first, second, third = _nearest(costs, donors[edges[column]], ranks)
-            resembled[row] |= costs[first] <= reaches[first]
             for line in range(edges[column], edges[column + 1]):
                 given = donors[line]
                 blend = _BLEND[0] * given[first] + _BLEND[1] * given[second] + _BLEND[2] * given[third]

@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.arrays import Floats
+from kentropy.arrays import Floats, Indices
 from kentropy.errors import InputError
 from kentropy.kernels.sequences import abridged
 from kentropy.progress import track
 from kentropy.tables import uses
 from kentropy.tables.blanks import Donors
 from kentropy.tables.frames import as_table
-from kentropy.tables.marked import marked
 from kentropy.tables.parse import Column
 from kentropy.tables.table import Columns, Table
 from kentropy.tables.uses import Labels, Quantity, Use
@@ -27,28 +26,48 @@ _NAMES_SHOWN, _ALL_NAMES_UP_TO = 8, 100
 
 @dataclass
 class Encoding:
-    """How each column was used. `transform` encodes other rows in the same way."""
+    """How each column was used. `transform` encodes other rows in the same way.
+
+    Blank cells are estimated from `donors`. Or they are marked: they then lie at their coordinate's mean,
+    `placeholders`, and each column that has any adds a last coordinate that is 1 for them.
+    """
 
     uses: list[Use]
     standardised: bool
     donors: Donors | None = None
+    placeholders: Floats | None = None
 
     @property
     def measured(self) -> list[Use]:
         return [use for use in self.uses if use.width]
 
+    @property
+    def edges(self) -> Indices:
+        """The coordinates at which the measured columns start, and the last one ends."""
+        return np.cumsum([0, *(use.width for use in self.measured)])
+
+    @property
+    def marked(self) -> list[int]:
+        """For each coordinate that marks blanks, its column's place among the measured ones."""
+        has_marks = self.placeholders is not None
+        return [column for column, use in enumerate(self.measured) if use.blanks and has_marks]
+
     def transform(self, source: Any) -> Floats:
         table = as_table(source)
         values = {use.name: use.read(Column(table, use.name)) for use in self.measured}
-        matrix = self._assemble(values, len(table))
+        return self._without_blanks(self._assemble(values, len(table)))
+
+    def _without_blanks(self, matrix: Floats) -> Floats:
         if self.donors is not None:
             self.donors.fill(matrix)
-        return matrix
+        if self.placeholders is None or not (blank := np.isnan(matrix)).any():
+            return np.pad(matrix, [(0, 0), (0, len(self.marked))]) if self.marked else matrix
+        np.copyto(matrix, self.placeholders, where=blank)
+        return np.hstack([matrix, blank[:, self.edges[self.marked]]])
 
     def _assemble(self, values: dict[str, Any], rows: int, fit: bool = False) -> Floats:
         """A column at a time, so each coordinate's values lie together in memory."""
-        measured = self.measured
-        edges = np.cumsum([0, *(use.width for use in measured)])
+        measured, edges = self.measured, self.edges
         matrix = np.zeros((rows, max(1, edges[-1])), order="F")
 
         def place(columns: range) -> None:
@@ -72,7 +91,8 @@ class Encoding:
         ]
         if blank := [use for use in self.measured if use.blanks]:
             count, names = sum(use.blanks for use in blank), _listed([use.name for use in blank])
-            lines.append(f"{count:,} blank cell(s) estimated from similar rows: {names}")
+            treatment = "measured as blanks" if self.marked else "estimated from similar rows"
+            lines.append(f"{count:,} blank cell(s) {treatment}: {names}")
         return lines
 
     def _heading(self, use: Use) -> str:
@@ -85,11 +105,12 @@ class Encoding:
 
 
 def features(
-    source: Any, columns: Columns = None, standardise: bool | None = None
+    source: Any, columns: Columns = None, standardise: bool | None = None, mark_blanks: bool = False
 ) -> tuple[Floats, Encoding]:
     """The `(rows, d)` matrix of a table or frame, and its encoding.
 
-    By default several columns are standardised; a single one, or a .npy array, is not.
+    By default several columns are standardised; a single one, or a .npy array, is not. With `mark_blanks`,
+    being blank is part of what a row is like, so a column that is mostly blank counts too.
     """
     table = as_table(source)
     if not len(table):
@@ -102,6 +123,9 @@ def features(
         return table.matrix, Encoding([Quantity(name, uses.NUMBER) for name in names], False)
 
     decided = _decide(table, names, columns is not None or table.matrix is not None)
+    for name, (use, _) in decided.items():
+        if mark_blanks and use.kind == uses.SPARSE:
+            decided[name] = uses.decide(Column(table, name), named=True)
     values = {name: cells for name, (_, cells) in decided.items() if cells is not None}
     if standardise is None:
         standardise = len(values) > 1 and table.matrix is None
@@ -110,10 +134,11 @@ def features(
     encoding = Encoding(every_use, standardise)
     _share_widths(every_use, len(table))
     matrix = encoding._assemble(values, len(table), fit=standardise)
-    if encoding.measured:
-        encoding.donors = Donors.of(matrix, np.cumsum([0, *(use.width for use in encoding.measured)]))
-        matrix = marked(matrix, encoding.donors.fill(matrix))
-    return matrix, encoding
+    if mark_blanks:
+        encoding.placeholders = np.nanmean(matrix, axis=0)
+    elif encoding.measured:
+        encoding.donors = Donors.of(matrix, encoding.edges)
+    return encoding._without_blanks(matrix), encoding
 
 
 def numbers(table: Table, name: str) -> Floats:
