@@ -20,6 +20,7 @@ properness: {dimensions: [1, 30], scales: [0.25, 1], size: 40, starts: 2}
 typical_densities: {seeds: 1}
 typical_selections: {methods: [diverse, coreset, random], dimensions: [2, 32], size: 40, n: 5, seeds: 1}
 
+fidelity: {bundled: [iris], most_rows: 60, sizes: [4, 8], seeds: [0]}
 ordinary_scores: {subsets: 20}
 smoothing: {bandwidths: [0.001, 0.03, 1]}
 dpp_behaviour: {points: 50, n: 6, draws: 100, repeats: 2}

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from kentropy.coresets.api import coreset
+from kentropy.coresets.purposes import setting_for
 from kentropy.diversity.api import diverse
 from kentropy.errors import InputError
 from kentropy.inputs import resolve
@@ -33,12 +34,12 @@ def score_curve(
     seed: int = 0,
     sample_weight: Any = None,
 ) -> list[CurvePoint]:
-    """Select afresh at each size, and score them all at one scale: the kernel's, or else the data's."""
+    """Select afresh at each size, and score them all at one scale: the kernel's, or else the default."""
     if job not in ("coreset", "diverse"):
         raise InputError(f"job must be coreset or diverse, not {job!r}")
     if job == "diverse" and sample_weight is not None:
         raise InputError("sample weights belong to the job coreset, not to diverse")
-    X, kernel = resolve(X, kernel)
+    X, kernel = setting_for(X, kernel, sample_weight)[:2] if job == "coreset" else resolve(X, kernel)
     rows = len(kernel.space(X))
     counts = [check_count(size, rows, "each size") for size in sizes]
     whole = Selection.of(X, [0], kernel=kernel, sample_weight=sample_weight)

@@ -46,6 +46,7 @@ def resolve(objects: Any, kernel: Any, weights: Any = None) -> tuple[Any, Kernel
     encoder = None
     if isinstance(kernel, EuclideanKernel | Cosine | Summary) and is_frame(frame := _as_frame(objects)):
         objects, encoder = _encoded(frame, kernel)
+        kernel = kernel.for_columns(encoder.encoding.columns) if isinstance(kernel, Summary) else kernel
     if isinstance(kernel, Summary):
         kernel = kernel.learn(objects, weights)
     return objects, kernel if encoder is None else Pullback(kernel, encoder)

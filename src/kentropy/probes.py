@@ -6,7 +6,7 @@ random rows. A family's error is the root mean square over its probes.
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices
+from kentropy.arrays import Floats, Indices, tally
 from kentropy.threads import parallel_map, serial_blas, spans
 from kentropy.validation import check_weights
 
@@ -38,9 +38,8 @@ class Probes:
     def _standardise(self) -> tuple[Floats, Floats]:
         def mean_of(power: int, centre: Floats) -> Floats:
             def add_rows(span: slice) -> Floats:
-                return np.einsum(
-                    "i,ij->j", self.masses[span], ((self.points[span] - centre) / reach) ** power
-                )
+                offsets = (self.points[span] - centre) / reach
+                return np.einsum("i,ij->j", self.masses[span], offsets**power)
 
             return np.sum(parallel_map(add_rows, self._pieces), axis=0)
 
@@ -94,17 +93,12 @@ class Probes:
             return len(self.points) / (1 + variance * (len(self.points) - 1))
         return 1 / variance if variance > _LEAST_VARIANCE**2 else np.inf
 
-    def column_gaps(self, indices: Indices, weights: Floats) -> Floats:
-        """For each column, the largest gap between the subset's distribution function and the data's."""
 
-        def gap(column: int) -> float:
-            values = self.points[:, column]
-            steps, places = np.unique(values[indices], return_inverse=True)
-            # Bin 2k holds what lies just below step k, and bin 2k + 1 what lies at it.
-            after = np.searchsorted(steps, values)
-            bins = 2 * after + (steps[after.clip(max=len(steps) - 1)] == values)
-            excess = np.bincount(bins, self.masses, 2 * len(steps) + 1)
-            excess[1::2] -= np.bincount(places, weights)
-            return float(np.abs(np.cumsum(excess)).max())
-
-        return np.array(parallel_map(gap, range(self.points.shape[1]), threaded=len(self.points) > 10_000))
+def distribution_gap(values: Floats, masses: Floats, indices: Indices, weights: Floats) -> float:
+    """The largest gap between the distribution function of `values` and that of some of them."""
+    steps, places = np.unique(values[indices], return_inverse=True)
+    # Bin 2k holds what lies just below step k, and bin 2k + 1 what lies at it.
+    after = np.searchsorted(steps, values)
+    excess = tally(2 * after + (steps[after.clip(max=len(steps) - 1)] == values), masses, 2 * len(steps) + 1)
+    excess[1::2] -= tally(places, weights, len(steps))
+    return float(np.abs(np.cumsum(excess)).max())

@@ -41,8 +41,8 @@ class Selection:
         self.indices = indices
         self.weights = np.full(len(indices), 1 / len(indices)) if weights is None else weights
         self.kernel, self.exhaustive, self.gap = kernel, exhaustive, gap
-        self._space, self._masses = space, masses
-        self.atoms, self._weights = self._space.take(indices), self.weights.copy()
+        self.space, self._masses = space, masses
+        self.atoms, self._weights = self.space.take(indices), self.weights.copy()
         self._scale_is_for_diversity = scale_is_for_diversity
 
     @classmethod
@@ -67,7 +67,7 @@ class Selection:
     def reweighted(self, weights: Any) -> Self:
         """The same rows with other weights."""
         checked = check_weights(weights, len(self.indices))
-        return type(self)(self._space, self.kernel, self.indices, checked, masses=self._masses)
+        return type(self)(self.space, self.kernel, self.indices, checked, masses=self._masses)
 
     @cached_property
     def entropy(self) -> float:
@@ -82,10 +82,10 @@ class Selection:
 
     @cached_property
     def effective_count(self) -> float:
-        """exp H_K. A job's default scale makes that N, or 1, by design, so the comparison scale replaces it."""
+        """exp H_K. A job's default scale makes that N or 1 by design, so the comparison scale is used."""
         if not self._scale_is_for_diversity:
             return float(np.exp(self.entropy))
-        space = self._space.values() if isinstance(self._space, SummarySpace) else self._space
+        space = self.space.values() if isinstance(self.space, SummarySpace) else self.space
         chosen = Distribution.on(space.take(self.indices), self._weights)
         return float(np.exp(chosen.entropy(self.kernel.with_scale(comparison_scale(space, self._masses)))))
 
@@ -117,7 +117,7 @@ class Selection:
 
     @cached_property
     def data(self) -> Distribution:
-        return Distribution.on(self._space, self._masses)
+        return Distribution.on(self.space, self._masses)
 
     @cached_property
     def chosen(self) -> Distribution:
@@ -125,12 +125,12 @@ class Selection:
 
     def _is_the_data(self) -> bool:
         """Whether q = p, where rounding would otherwise give D_K a meaningless sign."""
-        first = self._space.first_copies()
+        first = self.space.first_copies()
         p = np.bincount(first, check_weights(self._masses, len(first)), len(first))
         return np.allclose(np.bincount(first[self.indices], self._weights, len(first)), p, rtol=1e-13, atol=0)
 
     def __repr__(self) -> str:
         return (
-            f"Selection({len(self.indices)} of {len(self._space)} rows, kernel={self.kernel!r}, "
+            f"Selection({len(self.indices)} of {len(self.space)} rows, kernel={self.kernel!r}, "
             f"exhaustive={self.exhaustive}, gap={self.gap})"
         )

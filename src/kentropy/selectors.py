@@ -18,6 +18,7 @@ from kentropy.kernels.cosine import Cosine
 from kentropy.kernels.euclidean import EuclideanKernel
 from kentropy.kernels.registry import kind_of
 from kentropy.kernels.sparse import is_sparse
+from kentropy.kernels.summary import Summary
 from kentropy.scores import cross_entropy
 from kentropy.selection import Selection
 from kentropy.tables.frames import is_frame
@@ -70,8 +71,9 @@ class _RowSelector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         seed = self.random_state
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31 - 1)
-        settings = {name: getattr(self, name) for name in ("kernel", "method", "quotas", "time_limit")}
-        selection: Selection = job(X, self.n, seed=seed, **settings, **per_row)
+        settings = self.get_params(deep=False)
+        del settings["random_state"]
+        selection: Selection = job(X, seed=seed, **settings, **per_row)
         # Heaviest first, so that the output's columns do not depend on the order of the rows.
         order = np.argsort(-selection.weights, kind="stable")
         self.selection_, self.kernel_ = selection, selection.kernel
@@ -87,7 +89,7 @@ class _RowSelector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     def _validated(self, X: Any, reset: bool) -> Any:
         """Numeric arrays are checked as scikit-learn checks them; frames and other objects by the kernel."""
         kernel = default_kernel(X) if self.kernel is None else self.kernel
-        numeric = type(kernel) is Cosine or isinstance(kernel, EuclideanKernel)
+        numeric = type(kernel) is Cosine or isinstance(kernel, EuclideanKernel | Summary)
         if not (numeric or self._kind in ("table", "embeddings")):
             return X
         fitted_on_frame = is_frame(X if reset else self._chosen)
@@ -121,6 +123,24 @@ class DiverseSelector(_RowSelector):
 
 class CoresetSelector(_RowSelector):
     """`kentropy.coreset` as an estimator. Fitting sets `indices_`, `weights_`, `kernel_` and `selection_`."""
+
+    def __init__(
+        self,
+        n: int = 3,
+        *,
+        kernel: Any = None,
+        method: str = "auto",
+        quotas: Any = None,
+        time_limit: float | None = None,
+        random_state: Any = 0,
+        purpose: str = "summary",
+        equal_weights: bool = False,
+    ) -> None:
+        super().__init__(
+            n, kernel=kernel, method=method, quotas=quotas, time_limit=time_limit, random_state=random_state
+        )
+        self.purpose = purpose
+        self.equal_weights = equal_weights
 
     def fit(
         self, X: Any, y: Any = None, sample_weight: Any = None, *, keep: Any = None, groups: Any = None

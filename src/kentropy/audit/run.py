@@ -20,6 +20,7 @@ from kentropy.audit.studies import (
     comparison,
     comparison_summaries,
     essay,
+    fidelity,
     grid,
     limits,
     summaries,
@@ -29,7 +30,7 @@ from kentropy.audit.studies.evidence import Evidence
 from kentropy.audit.typeset import check_typeset
 from kentropy.errors import InputError
 
-_STUDIES = grid, comparison, comparison_summaries, essay, limits, summaries, closed_forms, typical
+_STUDIES = grid, comparison, comparison_summaries, essay, fidelity, limits, summaries, closed_forms, typical
 _CHECKS = {table: check for module in _STUDIES for table, check in module.CHECKS.items()}
 
 

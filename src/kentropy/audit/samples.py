@@ -9,7 +9,8 @@ import numpy as np
 from kentropy.arrays import Floats
 from kentropy.audit.folder import Folder
 from kentropy.audit.ledger import Ledger
-from kentropy.audit.scores import Data, euclidean
+from kentropy.audit.scores import Data
+from kentropy.audit.summary_kernel import DEFAULT_SCALE, summary_coordinates, summary_distances
 from kentropy.datasets.bundled import load_bundled
 from kentropy.datasets.generators import GENERATORS, worked_example
 from kentropy.errors import InputError
@@ -74,6 +75,10 @@ def _open(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> Data | N
         raise InputError(f"its kernel, {kernel} with power {description['power']}, does not fit its recipe")
     if "points" in arrays:
         return Data(arrays["points"], power)
+    if kernel == "summary":
+        return Data(
+            summary_coordinates(arrays["vectors"], description.get("columns")), metric=summary_distances
+        )
     if "distances" in arrays:
         return Data(arrays["distances"], is_matrix=True)
     return Data(_directions(arrays["vectors"])) if _has_embeddings(description, arrays) else None
@@ -144,9 +149,13 @@ def _differences(name: str, stored: Any, expected: Any, source: str) -> list[str
 def _check_distances(file: str, sample: Sample, ledger: Ledger) -> None:
     if (distances := sample.arrays.get("distances")) is None:
         return
+    data = sample.data
     if _has_embeddings(sample.description, sample.arrays):
-        directions = _directions(sample.arrays["vectors"])
-        problems = _differences("distances", distances, euclidean(directions, directions), "its vectors give")
+        data = Data(_directions(sample.arrays["vectors"]))
+    if data is not None and not data.is_matrix:
+        problems = _differences(
+            "distances", distances, data.distances(np.arange(len(data))), "its vectors give"
+        )
         ledger.record("distance matrices", file, "", problems)
         return
     ledger.skip(file, "that its distances are those of its objects; scores are recomputed from the distances")
@@ -159,6 +168,10 @@ def _check_distances(file: str, sample: Sample, ledger: Ledger) -> None:
 def _check_default_scale(file: str, sample: Sample, ledger: Ledger) -> None:
     """It is half the median distance between distinct rows, unless a sparse cluster has raised it."""
     data, stored = sample.data, sample.description["default_scale"]
+    if sample.description["kernel"].lower() == "summary":
+        problems = [] if stored == DEFAULT_SCALE else [f"its default scale is {stored}, not {DEFAULT_SCALE}"]
+        ledger.record("default scales", file, "", problems)
+        return
     if data is not None and len(data.distinct) <= _EXACT_MEDIAN_ROWS:
         distances = data.take(data.distinct).distances(np.arange(len(data.distinct)))
         usable = distances[(distances > 0) & np.isfinite(distances)]

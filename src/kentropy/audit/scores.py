@@ -37,9 +37,11 @@ def equal(count: int) -> Floats:
 class Data:
     """Equally weighted objects, given by their coordinates or by all their distances."""
 
-    def __init__(self, values: Any, power: int = 1, *, is_matrix: bool = False) -> None:
+    def __init__(
+        self, values: Any, power: int = 1, *, is_matrix: bool = False, metric: Any = euclidean
+    ) -> None:
         self.values = np.asarray(values, dtype=float).reshape(len(values), -1)
-        self.power, self.is_matrix = power, is_matrix
+        self.power, self.is_matrix, self.metric = power, is_matrix, metric
         self._entropies: dict[float, float] = {}
 
     def __len__(self) -> int:
@@ -47,13 +49,13 @@ class Data:
 
     def take(self, rows: Indices) -> "Data":
         values = self.values[np.ix_(rows, rows)] if self.is_matrix else self.values[rows]
-        return Data(values, self.power, is_matrix=self.is_matrix)
+        return Data(values, self.power, is_matrix=self.is_matrix, metric=self.metric)
 
     def distances(self, rows: Indices) -> Floats:
         """From every object to each of `rows`."""
         if self.is_matrix:
             return self.values[:, rows]
-        return self._all[:, rows] if len(self) <= 1000 else euclidean(self.values, self.values[rows])
+        return self._all[:, rows] if len(self) <= 1000 else self.metric(self.values, self.values[rows])
 
     def exponents(self, distances: Floats, scale: float) -> Floats:
         return (distances / scale) ** self.power / self.power
@@ -85,7 +87,7 @@ class Data:
 
     @cached_property
     def _all(self) -> Floats:
-        return euclidean(self.values, self.values)
+        return self.metric(self.values, self.values)
 
 
 class Choice:
@@ -101,7 +103,7 @@ class Choice:
         self._targets = data if targets is None else targets
         self.distances = data.distances(self.rows)
         self._within = data.exponents(self.distances[self.rows], scale)
-        across = self.distances if targets is None else euclidean(targets.values, data.values[self.rows])
+        across = self.distances if targets is None else data.metric(targets.values, data.values[self.rows])
         self._across = data.exponents(across, scale)
         self._used = self.weights > 0
         self._log_q_at_atoms = log_typicality(self._within[:, self._used], self.weights[self._used])

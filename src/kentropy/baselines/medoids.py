@@ -1,5 +1,7 @@
 """k-medoids by eager swaps (the FasterPAM rule of Schubert and Rousseeuw), with no large distance matrix."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from kentropy.arrays import Floats, Indices
@@ -26,59 +28,96 @@ def medoids(space: Space, masses: Floats, n: int, length: float, rng: np.random.
     """`n` of the distinct rows of `space` for which no swap lowers the mean distance to the nearest."""
     order, count = rng.permutation(len(space)), rows_seen(len(space), n)
     order, masses = random_part(masses, count, rng) if count < len(space) else (order, masses[order])
-    space = tabulated_if_costly(space.take(order).coarse(length))
+    swaps = Swaps(tabulated_if_costly(space.take(order).coarse(length)), masses, length)
+    swaps.start(spread_rows(swaps.distances, masses, n, swaps.far, rng))
+    for _ in range(_PASSES):
+        if not swaps.sweep(np.arange(count)):
+            break
+    return order[swaps.rows]
 
-    def distances(rows: Indices | slice) -> Floats:
-        block = space.take(rows).distances(space)
+
+class Cover(NamedTuple):
+    """How the medoids cover the rows. A last medoid, far from everything, gives each row a second-nearest."""
+
+    table: Floats  # distances, (rows, medoids + 1)
+    masses: Floats
+    owners: Indices  # each row's nearest medoid
+    first: Floats  # the distance to it
+    second: Floats  # and to the next
+    losses: Floats  # what removing each medoid would add to the mean distance
+
+
+class Swaps:
+    """Medoids, each of which may give way to a row of its own group."""
+
+    def __init__(self, space: Space, masses: Floats, length: float, groups: Indices | None = None) -> None:
+        self.space, self.masses, self.length = space, masses, length
+        self.groups = np.zeros(len(space), np.intp) if groups is None else groups
+        self.far = 4 * float(self.distances(np.arange(1)).max())
+
+    def distances(self, rows: Indices) -> Floats:
+        block = self.space.take(rows).distances(self.space)
         if block.max() == np.inf:
-            block[block == np.inf] = _FAR * length
+            block[block == np.inf] = _FAR * self.length
         return block
 
-    # A medoid that is far from everything and never swapped gives every row a second-nearest.
-    far = 4 * float(distances(slice(0, 1)).max())
-    rows, table = spread_rows(distances, masses, n, far, rng), np.full((count, n + 1), far)
-    for span in spans(n, BLOCK_ENTRIES // count):
-        table[:, span] = distances(rows[span]).T
-    owners, first, second = np.empty(count, dtype=np.intp), np.empty(count), np.empty(count)
-    losses = np.empty(n + 1)
-    _rank(table, masses, np.full(count, -1.0), owners, first, second, losses)
+    def start(self, rows: Indices, kept: int = 0) -> None:
+        """The first `kept` of `rows` stay."""
+        count, n = len(self.space), len(rows)
+        self.rows, self.open_to = rows, np.where(np.arange(n) < kept, -1, self.groups[rows])
+        table = np.full((count, n + 1), self.far)
+        for span in spans(n, BLOCK_ENTRIES // count):
+            table[:, span] = self.distances(rows[span]).T
+        owners, (first, second) = np.empty(count, np.intp), np.empty((2, count))
+        self.cover = Cover(table, self.masses, owners, first, second, np.empty(n + 1))
+        _rank(self.cover, np.full(count, -1.0))
 
-    pieces = spans(count, max(1, BLOCK_ENTRIES // 2 // count))
-    rounds = [pieces[span] for span in spans(len(pieces), 4)]
+    def sweep(self, candidates: Indices) -> float:
+        """Make each candidate's best swap if that helps. Returns the share of the mean distance saved."""
+        cover, before = self.cover, float(self.cover.first @ self.masses)
 
-    def promising(span: slice) -> tuple[Indices, Floats]:
-        block = distances(span)
-        found = np.flatnonzero(_changes(block, masses, owners, first, second, losses)[0] < -least)
-        return found + span.start, block[found]
+        def promising(span: slice) -> tuple[Indices, Floats]:
+            block = self.distances(candidates[span])
+            changes = _changes(block, self.groups[candidates[span]], self.open_to, cover)[0]
+            found = np.argsort(changes, kind="stable")[: np.count_nonzero(changes < -_LEAST_GAIN * before)]
+            return candidates[span][found], block[found]
 
-    quiet = 0
-    for turn in range(_PASSES * len(rounds)):
-        least = _LEAST_GAIN * float(first @ masses)
-        quiet += 1
-        for candidates, block in parallel_map(promising, rounds[turn % len(rounds)]):
-            for place, candidate in enumerate(candidates):
-                change, leaver = _changes(block[place : place + 1], masses, owners, first, second, losses)
-                if change[0] < -least and candidate not in rows:
-                    moved = np.minimum(table[:, leaver[0]], block[place])
-                    rows[leaver[0]], table[:, leaver[0]] = candidate, block[place]
-                    _rank(table, masses, moved, owners, first, second, losses)
-                    quiet = 0
-        if quiet >= len(rounds):
-            break
-    return order[rows]
+        pieces, saved = spans(len(candidates), BLOCK_ENTRIES // 2 // len(self.space)), 0.0
+        for batch in spans(len(pieces), 4):
+            for rows, block in parallel_map(promising, pieces[batch]):
+                saved += _swap(block, rows, self.groups[rows], self.rows, self.open_to, cover, before)
+        return saved / before if saved else 0.0
 
 
 @jit
-def _rank(
-    table: Floats,
-    masses: Floats,
-    moved: Floats,
-    owners: Indices,
-    first: Floats,
-    second: Floats,
-    losses: Floats,
-) -> None:
+def _swap(
+    block: Floats,
+    candidates: Indices,
+    groups: Indices,
+    rows: Indices,
+    open_to: Indices,
+    cover: Cover,
+    cost: float,
+) -> float:
+    saved, moved = 0.0, np.empty(block.shape[1])
+    for place in range(len(candidates)):
+        changes, leavers = _changes(block[place : place + 1], groups[place : place + 1], open_to, cover)
+        is_new = True
+        for row in rows:
+            is_new &= row != candidates[place]
+        if is_new and changes[0] < -_LEAST_GAIN * cost:
+            saved, rows[leavers[0]] = saved - changes[0], candidates[place]
+            for row in range(len(moved)):
+                moved[row] = min(cover.table[row, leavers[0]], block[place, row])
+                cover.table[row, leavers[0]] = block[place, row]
+            _rank(cover, moved)
+    return saved
+
+
+@jit
+def _rank(cover: Cover, moved: Floats) -> None:
     """Each row's two nearest medoids, where a change at distance `moved` matters, and each medoid's worth."""
+    table, masses, owners, first, second, losses = cover
     for medoid in range(len(losses)):
         losses[medoid] = 0.0
     for row in range(len(table)):
@@ -95,10 +134,9 @@ def _rank(
 
 
 @jit
-def _changes(
-    block: Floats, masses: Floats, owners: Indices, first: Floats, second: Floats, losses: Floats
-) -> tuple[Floats, Indices]:
+def _changes(block: Floats, groups: Indices, open_to: Indices, cover: Cover) -> tuple[Floats, Indices]:
     """For each candidate, its best swap's change in total distance, and the medoid that would leave."""
+    _, masses, owners, first, second, losses = cover
     changes, leavers = np.empty(len(block)), np.empty(len(block), np.intp)
     removal = np.empty(len(losses))
     closer = np.empty(block.shape[1], np.intp)
@@ -116,9 +154,9 @@ def _changes(
             distance = block[candidate, row]
             gain += masses[row] * min(distance - first[row], 0.0)
             removal[owners[row]] += masses[row] * (max(distance, first[row]) - second[row])
-        leaver = 0
-        for medoid in range(len(losses) - 1):
-            if removal[medoid] < removal[leaver]:
-                leaver = medoid
-        changes[candidate], leavers[candidate] = gain + removal[leaver], leaver
+        leaver, least = 0, np.inf
+        for medoid in range(len(open_to)):
+            if open_to[medoid] == groups[candidate] and removal[medoid] < least:
+                leaver, least = medoid, removal[medoid]
+        changes[candidate], leavers[candidate] = gain + least, leaver
     return changes, leavers

@@ -8,7 +8,8 @@ _EXAMPLES = """\
 examples:
   kentropy coreset records.csv -n 100 -o coreset.csv --plot coreset.png
   kentropy coreset survey.xlsx -n 50 --sample-weight households --groups region
-  kentropy coreset vectors.npy -n 1000 --method fast --json
+  kentropy coreset records.csv -n 500 --equal-weights --plot columns.png --plot-columns
+  kentropy coreset vectors.npy -n 50 --purpose prototypes --json
   cat records.csv | kentropy coreset - -n 20 --method k_medoids
 
 Prints CSV: row (0-based among the data rows), weight (they sum to 1), then the row's own cells."""
@@ -18,6 +19,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = _EXAMPLES
     options.add_selection(parser, "the most rows to pick")
     options.add_sample_weight(parser)
+    parser.add_argument(
+        "--purpose",
+        choices=("summary", "prototypes"),
+        help="rows that stand in for the data (the default), or rows to label or to show",
+    )
+    parser.add_argument(
+        "--equal-weights", action="store_true", default=None, help="exactly N rows, each weighing 1/N"
+    )
+    options.add_plot_columns(parser)
 
 
 def run(args: argparse.Namespace) -> int:

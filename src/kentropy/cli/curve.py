@@ -37,24 +37,28 @@ def _listed_sizes(text: str) -> list[int]:
 
 def run(args: argparse.Namespace) -> int:
     from kentropy.cli.job import NEGATIVE_DIVERGENCE, kernel_facts, kernel_text, start, users_code
+    from kentropy.coresets.purposes import setting_for
     from kentropy.curves import score_curve
     from kentropy.selection import Selection
     from kentropy.tables.write import Output
 
-    with start(args) as job, users_code():
+    with start(args, summarising=args.job == "coreset") as job, users_code():
         data, masses = job.data, job.sample_weight()
         largest = min(_LARGEST, len(data)) if args.n is None else args.n
         sizes = args.sizes or sorted({2**power for power in range(largest.bit_length())} | {largest})
+        if args.job == "coreset":
+            kernel = setting_for(data.objects, data.kernel, masses).kernel
+        else:
+            kernel = Selection.of(data.objects, [0], kernel=data.kernel).kernel
         points = score_curve(
             data.objects,
             sizes,
             job=args.job,
-            kernel=data.kernel,
+            kernel=kernel if args.job == "coreset" else data.kernel,
             method=args.method,
             seed=args.seed,
             sample_weight=masses,
         )
-        kernel = Selection.of(data.objects, [0], kernel=data.kernel, sample_weight=masses).kernel
 
     score = "divergence" if args.job == "coreset" else "effective_count"
     job.say(f"Scored {len(points)} size(s); method {args.method}, {kernel_text(kernel)}")

@@ -93,7 +93,9 @@ class Job:
 
 
 @contextmanager
-def start(args: argparse.Namespace) -> Iterator[Job]:
+def start(args: argparse.Namespace, summarising: bool = False) -> Iterator[Job]:
+    """When `summarising`, a table gets the summary kernel, unless the user names a kernel or a scale."""
+    table_kernel = "summary" if summarising and args.scale is None else "laplace"
     check_destinations(args)
     # A column with a role is not also a coordinate, unless --columns names it.
     roles = filter(None, (getattr(args, role, None) for role in ("sample_weight", "quality")))
@@ -110,7 +112,7 @@ def start(args: argparse.Namespace) -> Iterator[Job]:
     )
     with show_progress(False) if args.quiet else announce_compilation():
         with users_code():
-            job = Job(args, load(args.file, args.kernel, args.columns, args.scale, options))
+            job = Job(args, load(args.file, args.kernel, args.columns, args.scale, options, table_kernel))
         job.say(
             f"{source_name(args.file)}: {len(job.data.table):,} rows", *(f"  {line}" for line in job.notes())
         )

@@ -74,6 +74,14 @@ def add_sample_weight(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--sample-weight", metavar="COLUMN", help="how much each row of the data counts")
 
 
+def add_plot_columns(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--plot-columns",
+        action="store_true",
+        help="make --plot show each column's distribution beside the data's",
+    )
+
+
 def add_seed(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--seed", type=whole_number, default=0, help="the same seed gives the same answer (default: 0)"

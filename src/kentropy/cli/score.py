@@ -29,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     options.add_seed(parser)
     options.add_sample_weight(parser)
+    options.add_plot_columns(parser)
     options.add_data(parser)
     options.add_results(parser, "the subset over the data")
 

@@ -1,17 +1,22 @@
 """Runs `kentropy score`."""
 
 import argparse
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from kentropy.arrays import Floats, Indices
+from kentropy.cli.fidelity import check_plot, report_fidelity
 from kentropy.cli.job import Job, divergence_lines, kernel_facts, kernel_text, start, users_code
 from kentropy.cli.selecting import draw
+from kentropy.coresets.purposes import setting_for
 from kentropy.coresets.weights import fit_atoms
 from kentropy.errors import InputError
+from kentropy.kernels.summary import Summary
 from kentropy.progress import track
 from kentropy.selection import Selection
+from kentropy.tables.encode import features
 from kentropy.tables.write import Output
 
 _HIGHER_IS_BETTER = ("entropy", "effective_count", "closest_pair")
@@ -33,13 +38,15 @@ def score(args: argparse.Namespace) -> int:
         raise InputError(f"--draws must be at least 2, not {args.draws}")
     with start(args) as job:
         data = job.data
+        check_plot(job)
         subset = job.subset(args.subset) if args.subset else None
         rows, weights = (subset.rows, subset.weights) if subset else ([0], None)
         with users_code():
             given = Selection.of(data.objects, rows, weights, data.kernel, job.sample_weight())
-            output, facts = _beside_random(job, given) if subset else _whole_file(job, given)
+            summarised = _as_summarised(job) if subset else job
+            output, facts = _beside_random(job, summarised, given) if subset else _whole_file(job, given)
         facts = {"command": "score"} | kernel_facts(given.kernel) | facts
-        job.deliver(output, facts, lambda: draw(job, given, "subset"))
+        job.deliver(output, facts, lambda: draw(summarised if args.plot_columns else job, given, "subset"))
     return 0
 
 
@@ -67,24 +74,39 @@ def _entropy_estimate(given: Selection) -> tuple[float, float]:
     return float(surprises.mean()), float(surprises.std(ddof=1) / np.sqrt(len(rows)))
 
 
-def _beside_random(job: Job, given: Selection) -> tuple[Output, dict[str, Any]]:
+def _as_summarised(job: Job) -> Job:
+    """The data as `kentropy coreset` sees it with the same options, so that both give the same D_K."""
+    args, data = job.args, job.data
+    if data.encoding is None or args.kernel or args.scale:
+        return job
+    matrix, encoding = features(data.table, args.columns, mark_blanks=True)
+    return Job(
+        args, replace(data, objects=matrix, encoding=encoding, kernel=Summary().for_columns(encoding.columns))
+    )
+
+
+def _beside_random(job: Job, summarised: Job, given: Selection) -> tuple[Output, dict[str, Any]]:
     """Every D_K shares the data's entropy, so that is found once, and its error is common to them all."""
     args, size = job.args, len(given.indices)
     space = given.kernel.space(job.data.objects)
     masses = job.sample_weight()
-    divergence, error = given.divergence_estimate()
-    constant = given.cross_entropy - divergence if np.isfinite(divergence) else _entropy_estimate(given)[0]
+    wide = setting_for(summarised.data.objects, summarised.data.kernel, masses)
+    summary = Selection(wide.space, wide.kernel, given.indices, given.weights, masses=masses)
+    divergence, error = summary.divergence_estimate()
+    constant = (
+        summary.cross_entropy - divergence if np.isfinite(divergence) else _entropy_estimate(summary)[0]
+    )
 
-    def measure(rows: Indices, weights: Floats | None = None) -> dict[str, float]:
-        even = Selection(space, given.kernel, rows, masses=masses)
+    def measure(rows: Indices) -> dict[str, float]:
+        spread = Selection(space, given.kernel, rows, masses=masses)
+        even = Selection(wide.space, wide.kernel, rows, masses=masses)
         fitted = even.reweighted(fit_atoms(even.data, even.atoms, even.kernel).weights)
-        scores = {name: getattr(even, name) for name in (*_HIGHER_IS_BETTER, "coverage_radius")}
-        scores["divergence"] = (
-            even if weights is None else even.reweighted(weights)
-        ).cross_entropy - constant
-        return scores | {"divergence_fitted_weights": fitted.cross_entropy - constant}
+        return {name: getattr(spread, name) for name in (*_HIGHER_IS_BETTER, "coverage_radius")} | {
+            "divergence": even.cross_entropy - constant,
+            "divergence_fitted_weights": fitted.cross_entropy - constant,
+        }
 
-    own, drawn = measure(given.indices, given.weights) | {"divergence": divergence}, []
+    own, drawn = measure(given.indices) | {"divergence": divergence}, []
     random = np.random.default_rng(args.seed)
     chances = None if masses is None or np.count_nonzero(masses) < size else masses / masses.sum()
     with track("Scoring random subsets", args.draws) as advance:
@@ -93,14 +115,19 @@ def _beside_random(job: Job, given: Selection) -> tuple[Output, dict[str, Any]]:
             advance(1)
 
     rows = [_compared(name, own[name], np.array([scores[name] for scores in drawn]), error) for name in own]
-    job.say(f"{size:,} row(s) beside {args.draws} random subsets; {kernel_text(given.kernel)}")
+    job.say(f"{size:,} row(s) beside {args.draws} random subsets")
+    facts = report_fidelity(summarised, summary) | {
+        f"divergence_{name}": fact for name, fact in kernel_facts(wide.kernel).items()
+    }
     job.say(
-        f"  effective count, at equal weights: {own['effective_count']:.4g}",
+        f"{kernel_text(wide.kernel)}:",
         *divergence_lines(divergence, error),
+        f"{kernel_text(given.kernel)}:",
+        f"  effective count, at equal weights: {own['effective_count']:.4g}",
     )
     output = Output(_HEADER, rows)
     measures = {record.pop("measure"): record for record in output.records()}
-    return output, {"n": size, "draws": args.draws, "seed": args.seed, "measures": measures}
+    return output, {"n": size, "draws": args.draws, "seed": args.seed, "measures": measures} | facts
 
 
 def _compared(name: str, value: float, drawn: Floats, error: float) -> list[Any]:

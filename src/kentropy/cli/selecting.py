@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import kentropy
+from kentropy.cli.fidelity import check_plot, draw_columns, report_fidelity
 from kentropy.cli.job import Job, divergence_lines, kernel_facts, kernel_text, start, users_code
 from kentropy.cli.options import SOLVERS
 from kentropy.errors import InputError
@@ -20,7 +21,16 @@ from kentropy.tables.write import Output, output_names
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_SOLVERS_ONLY = ("keep", "time_limit", "groups", "quotas", "quality", "sample_weight")
+_SOLVERS_ONLY = (
+    "keep",
+    "time_limit",
+    "groups",
+    "quotas",
+    "quality",
+    "sample_weight",
+    "purpose",
+    "equal_weights",
+)
 _BLANK_GROUP = "(blank)"
 
 
@@ -30,8 +40,10 @@ def select(goal: str, args: argparse.Namespace) -> int:
         baseline = _baseline(args)
     if args.quotas and not args.groups:
         raise InputError("--quotas needs --groups COLUMN")
-    with start(args) as job:
+    summarising = goal == "coreset" and baseline is None and args.purpose != "prototypes"
+    with start(args, summarising) as job:
         data = job.data
+        check_plot(job)
         if not 1 <= args.n <= len(data):
             raise InputError(f"-n must be from 1 to the {len(data):,} rows, not {args.n}")
         with users_code():
@@ -58,6 +70,8 @@ def draw(job: Job, selection: Selection, name: str) -> "Figure":
     from kentropy.figures.picks import draw_picks
     from kentropy.tables.view import plane_view
 
+    if getattr(job.args, "plot_columns", False):
+        return draw_columns(job, selection, name)
     return draw_picks(plane_view(job.data), selection.indices, selection.weights, name, job.sample_weight())
 
 
@@ -79,7 +93,11 @@ def _solve(goal: str, job: Job) -> Selection:
     extra = (
         {"quality": job.numbers(args.quality)}
         if goal == "diverse"
-        else {"sample_weight": job.sample_weight()}
+        else {
+            "sample_weight": job.sample_weight(),
+            "purpose": args.purpose or "summary",
+            "equal_weights": bool(args.equal_weights),
+        }
     )
     return getattr(kentropy, goal)(
         data.objects,
@@ -123,18 +141,19 @@ def _report(goal: str, job: Job, selection: Selection) -> dict[str, Any]:
     for theirs, written in zip(job.data.table.header, output_names(job.data.table), strict=True):
         if theirs and theirs != written:
             job.say(f"  your column {theirs!r} is written as {written!r}")
-    scores = {"entropy": selection.entropy, "effective_count": selection.effective_count}
+    at = " at the scale that `kentropy score` uses" if args.scale is None else ""
+    scores: dict[str, Any] = {"entropy": selection.entropy, "effective_count": selection.effective_count}
     if goal == "diverse":
         scores |= {"redundancy": selection.redundancy, "closest_pair": selection.closest_pair}
         job.say(f"  entropy H_K: {selection.entropy:.6g} nats (redundancy {selection.redundancy:.3g})")
         closest = f"; closest pair: {selection.closest_pair:.4g}" if count > 1 else ""
-        at = " at the scale that `kentropy score` uses" if args.scale is None else ""
         job.say(f"  effective count{at}: {selection.effective_count:.4g}{closest}")
     else:
         value, error = selection.divergence_estimate()
         scores |= {"cross_entropy": selection.cross_entropy, "divergence": value}
         scores |= {"divergence_is_estimate": error > 0, "divergence_standard_error": error}
-        job.say(*divergence_lines(value, error), f"  effective count: {selection.effective_count:.4g}")
+        scores |= report_fidelity(job, selection)
+        job.say(*divergence_lines(value, error), f"  effective count{at}: {selection.effective_count:.4g}")
     job.say(f"  {_guarantee(goal, selection)}")
     return scores | {"exhaustive": selection.exhaustive, "gap": selection.gap}
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kentropy.arrays import Indices
+from kentropy.arrays import Floats, Indices
 from kentropy.coresets.quadratic import Model, model_kernel
 from kentropy.coresets.swapper import Swapper
 from kentropy.kernels.base import Space
@@ -32,9 +32,12 @@ class Plan(NamedTuple):
 
 def build_model(problem: CoresetProblem, plan: Plan, random: np.random.Generator) -> tuple[Indices, Model]:
     """The rows that are candidates, and the model on them."""
-    rows = _sample(problem, np.arange(len(problem.space)), plan.candidates, random)
-    kernel = model_kernel(problem)
+    rows, kernel = np.arange(len(problem.space)), model_kernel(problem)
     problem = replace(problem, space=plan.quickest(problem.space.coarse(kernel.length)))
+    if len(rows) > plan.candidates:
+        rows = sample_rows(
+            problem, rows, problem.masses * _remoteness(problem, random), plan.candidates, random
+        )
     return rows, Model.near_data(problem, kernel, rows, random)
 
 
@@ -45,7 +48,7 @@ def anneal(problem: CoresetProblem, plan: Plan, effort: Effort) -> Solution:
     run = Swapper(problem, model, random)
     support = np.searchsorted(rows, problem.keep)
     optimum = run.model.solve(support)
-    pool = np.searchsorted(rows, _sample(problem, rows, plan.pool, random))
+    pool = np.searchsorted(rows, sample_rows(problem, rows, problem.masses[rows], plan.pool, random))
     with track("Searching", plan.rounds) as advance:
         for heat in plan.heat * np.geomspace(1, 0.4, plan.rounds):
             started = len(support) == problem.n
@@ -62,12 +65,21 @@ def anneal(problem: CoresetProblem, plan: Plan, effort: Effort) -> Solution:
     return Solution(rows[support[order]], optimum.positive_weights()[order])
 
 
-def _sample(problem: CoresetProblem, rows: Indices, count: int, random: np.random.Generator) -> Indices:
-    """About `count` of `rows`, sorted: heavy ones more often, the kept ones, and enough from each group."""
+def _remoteness(problem: CoresetProblem, random: np.random.Generator) -> Floats:
+    """About 2 for most rows. It is far more in the tails, where few rows carry much of the spread."""
+    landmark = problem.space.take(random.choice(len(problem.masses), 1, p=problem.masses))
+    distances = np.nan_to_num(problem.space.nearest(landmark)[1], posinf=0.0)
+    return 1 + distances / (np.sum(problem.masses * distances) or 1.0)
+
+
+def sample_rows(
+    problem: CoresetProblem, rows: Indices, chances: Floats, count: int, random: np.random.Generator
+) -> Indices:
+    """About `count` of `rows` by their `chances`, sorted, with the kept ones and enough from each group."""
     if len(rows) <= count:
         return rows
     with np.errstate(divide="ignore", over="ignore"):
-        arrivals = random.exponential(size=len(rows)) / problem.masses[rows]
+        arrivals = random.exponential(size=len(rows)) / chances
     groups = problem.groups[rows]
     order = np.lexsort((arrivals, groups)) if len(problem.quotas) > 1 else np.argpartition(arrivals, count)
     rank = np.arange(len(rows)) - np.searchsorted(groups[order], groups[order])

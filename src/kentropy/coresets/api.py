@@ -8,13 +8,14 @@ import numpy as np
 
 from kentropy.arrays import tally
 from kentropy.coresets.equal_weights import search_equal
+from kentropy.coresets.prototypes import medoid_rows, search_prototypes, suits
 from kentropy.coresets.purposes import setting_for
 from kentropy.coresets.shares import solve_with_shares
 from kentropy.coresets.solve import solve
 from kentropy.coresets.weights import check_atom_count, fit_atoms
 from kentropy.errors import InputError
 from kentropy.kernels.base import KernelLike
-from kentropy.problems import CoresetProblem
+from kentropy.problems import CoresetProblem, Solution
 from kentropy.requests import find_candidates, read_effort
 from kentropy.selection import Selection
 
@@ -57,15 +58,20 @@ def coreset(
     problem = CoresetProblem(
         found.of(everything), kernel, found.n, found.keep, found.groups, found.quotas, merged
     )
+    is_medoid_task = purpose == "prototypes" and is_default and suits(problem)
     if equal_weights:
         if found.n < n:
             raise InputError(f"equal weights need {n} rows, but only {found.n} have a sample weight")
-        solution = search_equal(problem, effort)
+        solution = Solution(
+            medoid_rows(problem, effort) if is_medoid_task else search_equal(problem, effort), np.ones(n)
+        )
     elif found.n == len(found.rows):
         solution = solve(problem, method, effort, time_limit)
     else:
         check_atom_count(found.n)
         solver = partial(solve, method=method, effort=effort, time_limit=time_limit)
+        if is_medoid_task and method != "exact":
+            solver = partial(search_prototypes, effort=effort)
         holds_shares = is_default and method != "exact" and np.count_nonzero(found.quotas) > 1
         solution = solve_with_shares(problem, solver) if holds_shares else solver(problem)
 

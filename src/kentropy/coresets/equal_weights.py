@@ -17,7 +17,7 @@ from kentropy.coresets.search import find_support, plan_for
 from kentropy.coresets.weights import MOST_ATOMS
 from kentropy.jit import jit
 from kentropy.pools import lowest_in_cells
-from kentropy.problems import CoresetProblem, Solution
+from kentropy.problems import CoresetProblem
 from kentropy.progress import track
 from kentropy.requests import Effort
 from kentropy.scales import median_distance
@@ -42,11 +42,11 @@ class _Pool(NamedTuple):
     chosen: Indices
 
 
-def search_equal(problem: CoresetProblem, effort: Effort) -> Solution:
-    """Here copies of a row are rows like any other, and `n` may be the number of rows."""
+def search_equal(problem: CoresetProblem, effort: Effort) -> Indices:
+    """Sorted rows. Here copies of a row are rows like any other, and `n` may be the number of rows."""
     rows, weights = problem.keep, np.full(problem.n, 1 / problem.n)
     if problem.n in (len(problem.space), len(rows)):
-        return Solution(rows if problem.n == len(rows) else np.arange(problem.n), weights)
+        return rows if problem.n == len(rows) else np.arange(problem.n)
     random = np.random.default_rng(effort.seed)
     with serial_blas(scipy=False):
         candidates, model = build_model(problem, plan_for(problem, effort), random)
@@ -54,13 +54,10 @@ def search_equal(problem: CoresetProblem, effort: Effort) -> Solution:
     if problem.kernel.length < median_distance(model.space) / 2 and problem.n <= MOST_ATOMS:
         # At a narrow scale the model overlooks far rows, and the weighted search does not.
         data = Distribution.on(problem.space, problem.masses)
-        rows = min(
-            (rows, find_support(problem, effort).rows),
-            key=lambda one: data.cross_entropy(
-                Distribution(problem.space.take(one), weights), problem.kernel
-            ),
-        )
-    return Solution(rows, weights)
+        rivals = rows, find_support(problem, effort).rows
+        chosen = (Distribution(problem.space.take(rival), weights) for rival in rivals)
+        rows = rivals[np.argmin([data.cross_entropy(one, problem.kernel) for one in chosen])]
+    return rows
 
 
 def _anneal(

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 KERNELS = {
     "laplace": "table",
     "gaussian": "table",
+    "summary": "table",
     "cosine": "embeddings",
     "tfidf": "texts",
     "sentences": "texts",
@@ -24,7 +25,7 @@ KERNELS = {
 }
 
 KERNEL_HELP = (
-    "what 'similar' means: laplace or gaussian (tables), cosine (embeddings), tfidf or "
+    "what 'similar' means: laplace, gaussian or summary (tables), cosine (embeddings), tfidf or "
     "sentences[:MODEL] (texts), tanimoto[:packed] (molecules), wl[:ATTRIBUTE] (graphs), precomputed or "
     "distances (a square matrix), or FILE.py:FUNCTION (your own). Default: by the file's type"
 )
@@ -49,7 +50,7 @@ def kernel_files(name: str | None) -> list[str]:
 
 def make_kernel(name: str, scale: float | None = None, objects: Any = None) -> "Kernel":
     """The named kernel. `objects` is the matrix for a matrix's kernel, or what a function compares."""
-    from kentropy.kernels import cosine, custom, euclidean, graphs, molecules, precomputed, texts
+    from kentropy.kernels import cosine, custom, euclidean, graphs, molecules, precomputed, summary, texts
 
     if kind_of(name) == "function":
         return custom.Custom.of(_users_function(name), objects, scale)
@@ -57,6 +58,7 @@ def make_kernel(name: str, scale: float | None = None, objects: Any = None) -> "
     builders: dict[str, Callable[[], Kernel]] = {
         "laplace": euclidean.Laplace,
         "gaussian": euclidean.Gaussian,
+        "summary": summary.Summary,
         "cosine": cosine.Cosine,
         "tfidf": texts.Tfidf,
         "sentences": lambda: texts.SentenceEmbedding(option or texts.DEFAULT_MODEL),

@@ -21,7 +21,7 @@ from kentropy.kernels.euclidean import EuclideanSpace
 from kentropy.kernels.panels import Norm
 from kentropy.kernels.sparse import is_sparse
 from kentropy.threads import parallel_map, spans
-from kentropy.validation import check_weights
+from kentropy.validation import check_rows, check_weights
 
 # Between two random rows: the root mean square of ‖u(x) − u(y)‖, and the mean of ‖r(x) − r(y)‖. They make d
 # about 1. More weight on the values matches moments better, and on the ranks, distribution functions.
@@ -69,20 +69,22 @@ class _Coordinates:
     ranks: Floats
 
     @classmethod
-    def learn(cls, space: EuclideanSpace, masses: Floats) -> Self:
+    def learn(cls, space: EuclideanSpace, masses: Floats, columns: Indices | None) -> Self:
         points, equal = space.points, np.ptp(masses) == 0
-        columns = parallel_map(
+        surveys = parallel_map(
             lambda axis: _survey(points[:, axis], None if equal else masses),
             range(points.shape[1]),
             "Ranking columns",
             threaded=len(points) > 10_000,
         )
-        knots, ranks, variances = (np.array(part) for part in zip(*columns, strict=True))
+        knots, ranks, variances = (np.array(part) for part in zip(*surveys, strict=True))
         ranks = np.log((ranks + TAIL_MARGIN) / (1 - ranks + TAIL_MARGIN))
+        if columns is not None:
+            ranks /= np.bincount(columns)[columns, None]
         levels = (np.arange(QUANTILE_STEPS) + 0.5) / QUANTILE_STEPS
         mean_difference = 2 * np.sum(np.diff(ranks) * levels * (1 - levels))
         knots *= space.unit
-        of_values, of_ranks = (VALUE_SPREAD, RANK_SPREAD) if len(columns) > 1 else (LINE_SPREAD, LINE_SPREAD)
+        of_values, of_ranks = (VALUE_SPREAD, RANK_SPREAD) if len(surveys) > 1 else (LINE_SPREAD, LINE_SPREAD)
         stretch = of_values / (np.sqrt(2 * variances.sum()) * space.unit or 1.0)
         ranks *= of_ranks / (mean_difference or 1.0)
         return cls(knots[:, QUANTILE_STEPS // 2].copy(), stretch, knots, ranks)
@@ -142,18 +144,29 @@ class Summary(Kernel):
     """Laplace on a distance that counts both the values of a table's rows and their ranks in each column.
 
     It learns its units and ranks from the first data that it meets, and then treats any rows alike.
+    For an encoded table, `columns` numbers the column of each coordinate, so that all columns count alike.
     """
 
-    def __init__(self, scale: float | None = None) -> None:
+    def __init__(self, scale: float | None = None, columns: Any = None) -> None:
         super().__init__(DEFAULT_SCALE if scale is None else scale)
+        self.columns = None if columns is None else check_rows(columns, np.size(columns), "columns")
         self._coordinates: _Coordinates | None = None
+
+    def for_columns(self, columns: Indices) -> Self:
+        """For an encoding's `columns`, of which there are none if nothing is measured."""
+        return type(self)(self.scale, columns if len(columns) else None)
 
     def learn(self, objects: Any, weights: Any = None) -> Self:
         """This kernel if it has learnt already, and otherwise a copy that has learnt from the rows."""
         if self._coordinates is not None:
             return self
         learnt, space = copy(self), _rows(objects, "X")
-        learnt._coordinates = _Coordinates.learn(space, check_weights(weights, len(space), "sample_weight"))
+        if self.columns is not None and len(self.columns) != space.points.shape[1]:
+            raise InputError(
+                f"X has {space.points.shape[1]} coordinates, but columns has {len(self.columns)}"
+            )
+        masses = check_weights(weights, len(space), "sample_weight")
+        learnt._coordinates = _Coordinates.learn(space, masses, self.columns)
         return learnt
 
     def space(self, objects: Any, name: str = "X") -> Space:

@@ -52,6 +52,12 @@ class Encoding:
         has_marks = self.placeholders is not None
         return [column for column, use in enumerate(self.measured) if use.blanks and has_marks]
 
+    @property
+    def columns(self) -> Indices:
+        """For each coordinate, its column's place among the measured ones."""
+        own = np.repeat(np.arange(len(self.measured)), np.diff(self.edges))
+        return np.concatenate([own, self.marked]).astype(np.intp)
+
     def transform(self, source: Any) -> Floats:
         table = as_table(source)
         values = {use.name: use.read(Column(table, use.name)) for use in self.measured}

@@ -114,16 +114,19 @@ class Labels(Use):
         known = {label: place for place, label in enumerate(self.labels)}
         return np.array([*(known.get(label, self._count) for label in labels), -1], dtype=np.intp)[codes]
 
+    def corners(self) -> Floats:
+        """Where each label lies."""
+        if self._count <= 2:
+            return np.array([[-1.0], [1.0]])[: self._count] / math.sqrt(2)
+        if self._count == self.width:
+            return np.eye(self.width)
+        # Random directions are nearly at right angles, in far fewer coordinates.
+        corners = np.random.default_rng(0).normal(size=(self._count, self.width))
+        return corners / np.linalg.norm(corners, axis=1, keepdims=True)
+
     def place(self, values: Indices, coordinates: Floats) -> None:
         """A label that was not seen in fitting lies at the origin, equally far from all that were."""
-        if self._count <= 2:
-            corners = np.array([[-1.0], [1.0]])[: self._count] / math.sqrt(2)
-        elif self._count == self.width:
-            corners = np.eye(self.width)
-        else:
-            # Random directions are nearly at right angles, in far fewer coordinates.
-            corners = np.random.default_rng(0).normal(size=(self._count, self.width))
-            corners /= np.linalg.norm(corners, axis=1, keepdims=True)
+        corners = self.corners()
         blank = corners[-1] if self.blank_counts else np.full(self.width, np.nan)
         np.vstack([corners, np.zeros(self.width), blank]).T.take(values, 1, coordinates.T, mode="wrap")
 

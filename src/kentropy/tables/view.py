@@ -1,11 +1,13 @@
 """One or two coordinates a row, to draw a user's data by."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from kentropy.arrays import Floats
+from kentropy.arrays import Floats, Mask
 from kentropy.tables import uses
+from kentropy.tables.encode import Encoding
 from kentropy.tables.objects.dataset import Dataset
 from kentropy.threads import spans
 
@@ -27,6 +29,7 @@ def plane_view(data: Dataset) -> View:
         return View(
             [(f"coordinate {axis + 1} (follows the distances)", points[:, axis]) for axis in range(2)]
         )
+    points = points[:, : max(1, data.encoding.edges[-1])]
     measured = [use for use in data.encoding.measured if isinstance(use, uses.Quantity) and use.width == 1]
     if len(measured) == points.shape[1] <= 2:
         return View(
@@ -37,8 +40,33 @@ def plane_view(data: Dataset) -> View:
     return _principal_components(points)
 
 
-def _in_own_units(use: uses.Quantity, values: Floats) -> np.ndarray:
-    values = values * use.spread + use.centre
+class ColumnView(NamedTuple):
+    """A column's values in its own units, or each row's place in `labels`; and its marked blanks, if any."""
+
+    name: str
+    values: np.ndarray
+    labels: list[str] | None
+    blank: Mask | None
+
+
+def column_view(points: Floats, encoding: Encoding, coordinate: int) -> ColumnView:
+    """The column that a coordinate belongs to, read back from the encoded rows."""
+    edges, column = encoding.edges, encoding.columns[coordinate]
+    use, own = encoding.measured[column], points[:, edges[column] : edges[column + 1]]
+    blank = points[:, edges[-1] + encoding.marked.index(column)] > 0 if column in encoding.marked else None
+    if isinstance(use, uses.Labels):
+        # Every label's corner is equally far from the origin, so the nearest has the largest product.
+        corners = use.corners()
+        codes = np.concatenate([(own[span] @ corners.T).argmax(axis=1) for span in spans(len(own), 4096)])
+        return ColumnView(use.name, codes, [*use.labels, "(blank)"][: len(corners)], blank)
+    assert isinstance(use, uses.Quantity)
+    entry = coordinate - edges[column] if coordinate < edges[-1] else 0
+    name = use.name if use.width == 1 else f"{use.name}[{entry}]"
+    return ColumnView(name, _in_own_units(use, own[:, entry], entry), None, blank)
+
+
+def _in_own_units(use: uses.Quantity, values: Floats, entry: int = 0) -> np.ndarray:
+    values = values * use.spread + use.centre[entry]
     return np.round(values * 86_400_000).astype("M8[ms]") if use.kind == uses.DATE else values
 
 

@@ -21,7 +21,15 @@ def measure() -> Measurements:
     half_median = np.median(pdist(rows)) / 2
     with_copies = np.vstack([rows, np.repeat(rows[:1], 400, axis=0)])
     for n in (2, 8):
-        yield "coreset_over_half_median", coreset(with_copies, n).kernel.length / half_median
+        yield (
+            "prototypes_over_median",
+            coreset(with_copies, n, purpose="prototypes").kernel.length / half_median / 2,
+        )
+    spreads = 1 + np.arange(1000) % 2
+    classes = np.random.default_rng(0).normal(size=(1000, 30)) * spreads[:, None]
+    for name, kernel in (("half_median", Laplace(np.median(pdist(classes)) / 2)), ("default", None)):
+        found = coreset(classes, 50, kernel=kernel)
+        yield f"spread_class_at_{name}", found.weights @ (spreads[found.indices] == 2)
     yield "comparison_over_half_median", Selection.of(rows, [0, 1]).kernel.length / half_median
 
     spacing = farthest_point(rows, 64, kernel=None, seed=0)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from kentropy.errors import InputError
 from kentropy.kernels.registry import kind_of
+from kentropy.kernels.summary import Summary
 from kentropy.tables.embeddings import embedding_features, is_printed_list
 from kentropy.tables.encode import features
 from kentropy.tables.objects.dataset import Dataset
@@ -26,10 +27,12 @@ def load(
     columns: Columns = None,
     scale: float | None = None,
     options: Options | None = None,
+    table_kernel: str = "laplace",
 ) -> Dataset:
     """Read the objects that the named kernel compares. Without a name, the file's suffix decides."""
     path = Path(path)
-    kernel_name = kernel_name or _DEFAULT_KERNELS.get(suffix_of(path), "laplace")
+    otherwise = "laplace" if suffix_of(path) in SPARSE_SUFFIXES else table_kernel
+    kernel_name = kernel_name or _DEFAULT_KERNELS.get(suffix_of(path), otherwise)
     request = Request(path, kernel_name, columns or None, scale, options or Options())
     kind = kind_of(kernel_name)
     if request.suffix in SPARSE_SUFFIXES:
@@ -44,14 +47,16 @@ def load(
 
 
 def _load_table(request: Request) -> Dataset:
+    kernel = request.kernel()
     hints = ["for one text a line, use the kernel tfidf"] if request.suffix == ".txt" else []
     try:
         table = request.table()
         hints = _hints(table) if request.columns is None else []
-        matrix, encoding = features(table, request.columns)
+        matrix, encoding = features(table, request.columns, mark_blanks=isinstance(kernel, Summary))
     except ValueError as error:
         raise InputError("; ".join([str(error), *hints])) from None
-    return Dataset.of(matrix, request.kernel(), table, encoding.describe() + hints, encoding)
+    kernel = kernel.for_columns(encoding.columns) if isinstance(kernel, Summary) else kernel
+    return Dataset.of(matrix, kernel, table, encoding.describe() + hints, encoding)
 
 
 def _hints(table: Table) -> list[str]:
