@@ -15,7 +15,7 @@ Call = Callable[[], Coreset]
 _PAM_THREADED_ROWS = 1000
 
 
-def _equal(rows: np.ndarray) -> Coreset:
+def equal(rows: np.ndarray) -> Coreset:
     return np.asarray(rows, int), np.full(len(rows), 1 / len(rows))
 
 
@@ -27,17 +27,17 @@ def _with_cell_masses(points: np.ndarray, rows: np.ndarray) -> Coreset:
 
 
 def random_rows(points: np.ndarray, n: int, scale: float) -> Call:
-    return lambda: _equal(np.random.default_rng(0).choice(len(points), n, replace=False))
+    return lambda: equal(np.random.default_rng(0).choice(len(points), n, replace=False))
 
 
-def _coreax(points: np.ndarray, scale: float, select: Callable) -> Call:
-    """Compiled ahead of time, so that JAX's compilation is not timed."""
+def _coreax(points: np.ndarray, scale: Any, select: Callable) -> Call:
+    """Compiled ahead of time, so that JAX's compilation is not timed. `scale` may be a kernel."""
     import equinox
     from coreax import Data
     from coreax.kernels import ExponentialKernel
     from coreax.weights import MMDWeightsOptimiser
 
-    kernel = ExponentialKernel(float(np.sqrt(scale / 2)))
+    kernel = ExponentialKernel(float(np.sqrt(scale / 2))) if np.isscalar(scale) else scale
 
     def solve(data: Data) -> tuple:
         coreset = select(data, kernel)
@@ -54,7 +54,7 @@ def _coreax(points: np.ndarray, scale: float, select: Callable) -> Call:
     return call
 
 
-def herding(points: np.ndarray, n: int, scale: float) -> Call:
+def herding(points: np.ndarray, n: int, scale: Any) -> Call:
     from coreax.solvers import KernelHerding
 
     def select(data: object, kernel: object) -> object:
@@ -87,7 +87,7 @@ def compress_laplace(points: np.ndarray, n: int, scale: float) -> Call:
 
     def call() -> Coreset:
         halve = compress.symmetrize(lambda part: thin(part, 1, True), seed=0)
-        return _equal(compress.compresspp(points, halve, lambda part: thin(part, 4, False), 4))
+        return equal(compress.compresspp(points, halve, lambda part: thin(part, 4, False), 4))
 
     return call
 
@@ -95,7 +95,7 @@ def compress_laplace(points: np.ndarray, n: int, scale: float) -> Call:
 def compress_gaussian(points: np.ndarray, n: int, scale: float) -> Call:
     from goodpoints import compress
 
-    return lambda: _equal(compress.compresspp_kt(points, b"gaussian", np.array([2 * scale**2]), g=0, seed=0))
+    return lambda: equal(compress.compresspp_kt(points, b"gaussian", np.array([2 * scale**2]), g=0, seed=0))
 
 
 def medoids_of(matrix: np.ndarray, n: int) -> Coreset:

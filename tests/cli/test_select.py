@@ -152,9 +152,9 @@ def test_real_files_need_no_flags(command, name):
     assert sum(float(record["weight"]) for record in result.records) == pytest.approx(1)
 
 
-@pytest.mark.parametrize("job", ["diverse", "coreset"])
-def test_rows_with_blanks_give_way_to_complete_ones(command, job):
+def test_a_summary_keeps_the_share_of_rows_with_blanks(command):
     lines = [f"{x},{y}" for x in range(6) for y in range(0, 60, 10)]
     Path("gaps.csv").write_text("\n".join(["x,y", *(f"{x}," for x in range(6)), *lines]))
-    result = command(f"{job} gaps.csv -n 12")
-    assert min(result.rows) >= 6 and "passed over 6 row(s) with blanks" in result.err
+    result = command("coreset gaps.csv -n 12")
+    blank = sum(float(record["weight"]) for record in result.records if not record["y"])
+    assert blank == pytest.approx(1 / 7, abs=0.005) and "6 blank cell(s) measured as blanks" in result.err

@@ -67,8 +67,9 @@ def test_search_beats_k_means_with_refitted_weights(points, scale):
 @pytest.mark.parametrize("dimensions", [16, 100])
 def test_search_beats_the_most_central_rows_of_a_gaussian(dimensions):
     points = np.random.default_rng(0).normal(size=(1500, dimensions))
-    central = ke.fit_weights(points, np.argsort(np.linalg.norm(points, axis=1))[:30])
-    assert 0 < ke.coreset(points, 30).divergence < central.divergence
+    kernel = ke.Laplace(np.median(pdist(points)) / 2)
+    central = ke.fit_weights(points, np.argsort(np.linalg.norm(points, axis=1))[:30], kernel=kernel)
+    assert 0 < ke.coreset(points, 30, kernel=kernel).divergence < central.divergence
 
 
 def test_sample_weights_act_as_copies():
@@ -104,9 +105,9 @@ def test_too_many_atoms_are_refused():
 @pytest.mark.parametrize(
     "points", [plain.clusters(0, 700, 2), np.random.default_rng(0).standard_cauchy((700, 3))]
 )
-def test_the_default_scale_is_half_the_median_distance_between_distinct_rows(points):
+def test_the_comparison_scale_is_half_the_median_distance_between_distinct_rows(points):
     padded = np.r_[points, np.repeat(points[:1], 2000, axis=0)]
-    assert ke.coreset(padded, 3, method="fast").kernel.scale == pytest.approx(np.median(pdist(points)) / 2)
+    assert ke.Selection.of(padded, [0]).kernel.scale == pytest.approx(np.median(pdist(points)) / 2)
 
 
 @pytest.mark.parametrize(
@@ -125,5 +126,6 @@ def test_no_cluster_is_handed_to_its_centre(dimensions, dense, sparse, spread, c
         assert found.divergence > 0
     assert found.weights[found.indices >= dense + sparse].sum() < 0.6 * sparse / len(points)
     wide = points[dense:]
-    assert ke.divergence(wide, points[-1:], kernel=found.kernel) > 0
+    for kernel in found.kernel, ke.Selection.of(points, [0]).kernel:
+        assert ke.divergence(wide, points[-1:], kernel=kernel) > 0
     assert ke.divergence(wide, points[-1:], kernel=ke.Laplace(np.median(pdist(points[::5])) / 2)) < 0

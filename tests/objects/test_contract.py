@@ -19,6 +19,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.utils import _safe_indexing as take
 
 import kentropy as ke
+from kentropy.audit.summary_kernel import summary_coordinates, summary_distances
 from kentropy.inputs import resolve
 
 # Every case has ten objects. Object 9 repeats object 2, and object 0 is empty wherever that has a meaning.
@@ -100,13 +101,15 @@ def cases():
     tanimoto = np.sqrt(1 - np.array([DataStructs.BulkTanimotoSimilarity(one, vectors) for one in vectors]))
     tfidf = TfidfVectorizer(sublinear_tf=True, token_pattern=r"\w+").fit_transform(TEXTS).toarray()
     columns = {name: POINTS[:, place] * 10**place for place, name in enumerate("abc")}
+    ranked = summary_coordinates(POINTS)
     standard = (POINTS / POINTS.std(axis=0))[:, :3]
     return {
         "laplace": (POINTS, ke.Laplace(), euclidean),
         "gaussian": (POINTS, ke.Gaussian(), euclidean),
         "sparse": (sparse.csr_array(POINTS), None, euclidean),
-        "pandas": (pd.DataFrame(columns), None, cdist(standard, standard)),
-        "polars": (pl.DataFrame(columns), None, cdist(standard, standard)),
+        "pandas": (pd.DataFrame(columns), "laplace", cdist(standard, standard)),
+        "polars": (pl.DataFrame(columns), ke.Laplace(), cdist(standard, standard)),
+        "summary": (POINTS, ke.Summary(), summary_distances(ranked, ranked)),
         "cosine": (POINTS, ke.Cosine(), chords(POINTS)),
         "listed cosine": (pd.Series(list(POINTS)).to_numpy(), ke.Cosine(), chords(POINTS)),
         "sparse cosine": (sparse.csc_matrix(POINTS), "cosine", chords(POINTS)),

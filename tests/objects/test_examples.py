@@ -27,11 +27,16 @@ def test_a_script_prints_its_selection(script, capsys):
     assert capsys.readouterr().out.strip()
 
 
-def rows_in_python(job, file, kernel, method):
-    dataset = load(file, kernel)
-    return dataset.rows[
-        getattr(ke, job)(dataset.objects, 4, kernel=dataset.kernel, method=method).indices
-    ].tolist()
+def rows_in_python(job, file, kernel, method, at_comparison_scale=False):
+    dataset = load(
+        file, kernel, table_kernel="summary" if job == "coreset" and not at_comparison_scale else "laplace"
+    )
+    kernel = (
+        ke.Selection.of(dataset.objects, [0], kernel=dataset.kernel).kernel
+        if at_comparison_scale
+        else dataset.kernel
+    )
+    return dataset.rows[getattr(ke, job)(dataset.objects, 4, kernel=kernel, method=method).indices].tolist()
 
 
 @pytest.mark.parametrize("method", ["exact", "search"])
@@ -55,5 +60,5 @@ def test_the_pipeline_gives_pythons_rows(tmp_path, monkeypatch):
         lines = Path(target).read_text().splitlines()
         cells = {cell.get("method"): cell for cell in map(json.loads, lines)}
         assert cells["coreset"]["indices"] == rows_in_python(
-            "coreset", dataset["file"], dataset.get("kernel"), "auto"
+            "coreset", dataset["file"], dataset.get("kernel"), "auto", at_comparison_scale=True
         )

@@ -25,6 +25,7 @@ def test_a_selector_gives_its_functions_rows_and_weights(selector, job):
     expected = dict(zip(selection.indices, selection.weights, strict=True))
     assert dict(zip(fitted.indices_, fitted.weights_, strict=True)) == expected
     assert np.flatnonzero(fitted.get_support()).tolist() == sorted(expected)
+    fitted = selector(4, kernel="laplace").fit(X)
     np.testing.assert_allclose(fitted.transform(X), cdist(X, X[fitted.indices_]), atol=1e-12)
     np.testing.assert_array_equal(fitted.predict(X), cdist(X, X[fitted.indices_]).argmin(axis=1))
 

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,24 +16,34 @@ def blanked(seed, dimensions, rows=300):
     return frame.mask(random.random(frame.shape) < 0.3 / dimensions)
 
 
-@pytest.mark.parametrize("job", [ke.diverse, ke.coreset])
+@pytest.mark.parametrize("job", [ke.diverse, partial(ke.coreset, purpose="prototypes")])
 @pytest.mark.parametrize("dimensions", [1, 2, 8])
-def test_rows_with_blanked_cells_are_picked_no_more_often_than_chance(job, dimensions):
+def test_estimated_cells_do_not_attract_picks(job, dimensions):
     picked, chance = [], []
-    for seed in range(10):
+    for seed in range(30):
         frame = blanked(seed, dimensions)
         incomplete = frame.isna().any(axis=1).to_numpy()
         picked.extend(incomplete[job(frame, 20, method="search").indices])
         chance.append(incomplete.mean())
-    assert np.mean(picked) <= np.mean(chance)
+    share = np.mean(chance)
+    assert np.mean(picked) < share + 3 * np.sqrt(share * (1 - share) / len(picked))
 
 
-def test_rows_with_blanks_still_count_in_a_coresets_weights_and_score():
-    frame = blanked(0, 3)
-    chosen, plain = ke.coreset(frame, 10), np.asarray(features(frame)[0])
-    refitted = ke.fit_weights(plain, chosen.indices)
-    np.testing.assert_allclose(chosen.weights, refitted.weights, atol=1e-6)
-    assert chosen.divergence == pytest.approx(refitted.divergence, rel=1e-8)
+def test_marked_blanks_lie_at_the_mean_and_get_a_coordinate():
+    frame = pd.DataFrame(
+        {"a": [1.0, None, 5.0, 3.0], "b": [2.0, 4.0, 6.0, 9.0], "c": [None, 7.0, None, None]}
+    )
+    matrix, encoding = features(frame, standardise=False, mark_blanks=True)
+    assert matrix[:, :2].tolist() == [[1, 2], [3, 4], [5, 6], [3, 9]] and matrix[:, 2].tolist() == [
+        0,
+        1,
+        0,
+        0,
+    ]
+    np.testing.assert_array_equal(encoding.transform(frame[2:]), matrix[2:])
+    assert encoding.transform(pd.DataFrame({"a": [1.0], "b": [np.nan], "c": [7.0]})).tolist() == [
+        [1, 5.25, 0]
+    ]
 
 
 @pytest.mark.parametrize("job", [ke.diverse, ke.coreset])
@@ -39,31 +51,6 @@ def test_a_cluster_that_lacks_a_column_is_still_represented(job):
     values = np.random.default_rng(0).normal(size=(200, 3))
     values[:40] += [30, 30, np.nan]
     assert job(pd.DataFrame(values), 6).indices.min() < 40
-
-
-def test_what_is_derived_from_the_matrix_carries_no_marks():
-    matrix = features(blanked(0, 3))[0]
-    assert matrix.replaceable.any() and matrix[::-1].replaceable is None
-    assert type(2 * matrix) is np.ndarray and isinstance(matrix.sum(), float)
-
-
-def test_a_row_with_a_blank_is_picked_when_it_is_kept_heavy_good_or_needed():
-    frame = blanked(0, 3, rows=40)
-    row = int(features(frame)[0].replaceable.argmax())
-    alone = np.arange(40) == row
-    assert row in ke.diverse(frame, 4, keep=[row]).indices
-    assert row in ke.diverse(frame, 4, quality=50.0 * alone).indices
-    assert row in ke.coreset(frame, 4, sample_weight=1 + 100.0 * alone).indices
-    for job in (ke.diverse, ke.coreset):
-        assert row in job(frame, 4, groups=alone, quotas={True: 1, False: 3}).indices
-        assert len(job(frame, 39).indices) > 35
-
-
-@pytest.mark.parametrize("job", [ke.diverse, ke.coreset])
-def test_the_exact_method_passes_over_the_same_rows(job):
-    frame = blanked(1, 3, rows=24)
-    chosen = job(frame, 3, method="exact")
-    assert chosen.exhaustive and not features(frame)[0].replaceable[chosen.indices].any()
 
 
 @pytest.mark.parametrize("seed", range(4))

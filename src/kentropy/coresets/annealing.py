@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kentropy.arrays import Floats, Indices
+from kentropy.coresets.centres import recentre
 from kentropy.coresets.quadratic import Model, model_kernel
 from kentropy.coresets.swapper import Swapper
 from kentropy.kernels.base import Space
@@ -30,21 +31,23 @@ class Plan(NamedTuple):
         return tabulated_if_costly(space) if len(space) <= self.candidates else space
 
 
-def build_model(problem: CoresetProblem, plan: Plan, random: np.random.Generator) -> tuple[Indices, Model]:
-    """The rows that are candidates, and the model on them."""
+def build_model(
+    problem: CoresetProblem, plan: Plan, random: np.random.Generator
+) -> tuple[CoresetProblem, Indices, Model]:
+    """The problem in the model's precision, the rows that are candidates, and the model on them."""
     rows, kernel = np.arange(len(problem.space)), model_kernel(problem)
     problem = replace(problem, space=plan.quickest(problem.space.coarse(kernel.length)))
     if len(rows) > plan.candidates:
         rows = sample_rows(
             problem, rows, problem.masses * _remoteness(problem, random), plan.candidates, random
         )
-    return rows, Model.near_data(problem, kernel, rows, random)
+    return problem, rows, Model.near_data(problem, kernel, rows, random)
 
 
 def anneal(problem: CoresetProblem, plan: Plan, effort: Effort) -> Solution:
     """Rows, with the model's weights made positive."""
     random = np.random.default_rng(effort.seed)
-    rows, model = build_model(problem, plan, random)
+    problem, rows, model = build_model(problem, plan, random)
     run = Swapper(problem, model, random)
     support = np.searchsorted(rows, problem.keep)
     optimum = run.model.solve(support)
@@ -61,8 +64,9 @@ def anneal(problem: CoresetProblem, plan: Plan, effort: Effort) -> Solution:
             if not started or trial.value < optimum.value:
                 support, optimum = found, trial
             advance(1)
+    support, weights = recentre(problem, run, support, optimum.positive_weights(), effort)
     order = np.argsort(support)
-    return Solution(rows[support[order]], optimum.positive_weights()[order])
+    return Solution(rows[support[order]], weights[order])
 
 
 def _remoteness(problem: CoresetProblem, random: np.random.Generator) -> Floats:

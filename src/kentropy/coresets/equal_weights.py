@@ -49,10 +49,10 @@ def search_equal(problem: CoresetProblem, effort: Effort) -> Indices:
         return rows if problem.n == len(rows) else np.arange(problem.n)
     random = np.random.default_rng(effort.seed)
     with serial_blas(scipy=False):
-        candidates, model = build_model(problem, plan_for(problem, effort), random)
+        _, candidates, model = build_model(problem, plan_for(problem, effort), random)
         rows = candidates[_anneal(problem, model, np.searchsorted(candidates, problem.keep), random, effort)]
-    if problem.kernel.length < median_distance(model.space) / 2 and problem.n <= MOST_ATOMS:
-        # At a narrow scale the model overlooks far rows, and the weighted search does not.
+    if problem.kernel.length < 2 * median_distance(model.space) and problem.n <= MOST_ATOMS:
+        # Unless the scale is wide the model overlooks far rows, and the weighted search does not.
         data = Distribution.on(problem.space, problem.masses)
         rivals = rows, find_support(problem, effort).rows
         chosen = (Distribution(problem.space.take(rival), weights) for rival in rivals)

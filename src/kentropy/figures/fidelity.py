@@ -34,7 +34,7 @@ _LOOKS: dict[str, dict[str, Any]] = {
 
 
 def draw(fidelity_summary: pd.DataFrame) -> Figure:
-    figure, panels = new_panels(len(_TITLES), columns=4, row_height=2.2, sharex=True, sharey=True)
+    figure, panels = new_panels(len(_TITLES), columns=4, row_height=2.2, sharex=True, sharey="row")
     sizes = sorted(set(fidelity_summary.n))
     for axes, (family, title) in zip(panels, _TITLES.items(), strict=True):
         axes.axhline(1, color=GREY, linewidth=0.5)

@@ -15,6 +15,7 @@ from kentropy.diversity.api import diverse
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.euclidean import Laplace
 from kentropy.kernels.pullback import Pullback
+from kentropy.scales import with_comparison_scale
 from kentropy.selection import Selection
 from kentropy.studies.check_inputs import point_sets
 from kentropy.studies.coordinate_maps import MAPS, CoordinateMap
@@ -45,14 +46,18 @@ def _solve(rows: Floats, n: int, kernel: Kernel, method: str) -> tuple[Selection
     return diverse(rows, n, kernel=kernel, method=method), coreset(rows, n, kernel=kernel, method=method)
 
 
+def _fresh_kernel(rows: Floats) -> Kernel:
+    return with_comparison_scale(Laplace(), Laplace().space(rows))
+
+
 def _compare(rows: Floats, n: int, method: str) -> Iterator[dict[str, str | float]]:
     # One scale for both jobs: at diversity's own default H_K is log N whatever is picked.
-    original = coreset(rows, n, method=method)
+    original = coreset(rows, n, kernel=_fresh_kernel(rows), method=method)
     before = diverse(rows, n, kernel=original.kernel, method=method), original
     for name, change in MAPS.items():
         if rows.shape[1] >= change.fewest_columns:
             image = change.forward(rows)
-            fresh = coreset(image, n, method=method)
+            fresh = coreset(image, n, kernel=_fresh_kernel(image), method=method)
             outcomes = {
                 "transported": _solve(image, n, Pullback(original.kernel, change.inverse), method),
                 "fresh": (diverse(image, n, kernel=fresh.kernel, method=method), fresh),
