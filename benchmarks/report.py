@@ -79,16 +79,17 @@ def table(rows: Iterable[Row]) -> str:
 
 
 def publish(suites: Sequence[str]) -> None:
-    """Rewrite what follows each `<!-- table: SUITE -->` in the docs, and redraw the plot."""
+    """Rewrite what follows each `<!-- table: SUITE -->` in the docs, for the suites that have run."""
     from benchmarks.plot import draw
 
     page = DOCS / "benchmarks.md"
-    tables = {suite: table(load(suite)) for suite in suites}
+    tables = {suite: table(load(suite)) for suite in suites if (RESULTS / f"{suite}.json").exists()}
     text = re.sub(
         r"(<!-- table: (\w+) -->\n)(?:\|.*\n)*",
-        lambda mark: f"{mark[1]}{tables[mark[2]]}\n",
+        lambda mark: f"{mark[1]}{tables[mark[2]]}\n" if mark[2] in tables else mark[0],
         page.read_text(),
     )
     with atomic_path(page) as path:
         path.write_text(text)
-    draw(DOCS / "time_against_quality.png")
+    if {"coresets", "diversity"} <= tables.keys():
+        draw(DOCS / "time_against_quality.png")

@@ -1,7 +1,8 @@
-"""How many background rows SHAP needs for the error of 100 random ones, on tables that nothing was tuned to."""
+"""How many background rows SHAP needs for the error of 100 random ones, on held-out tables."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 
 import numpy as np
 import shap
@@ -18,9 +19,8 @@ _ROWS, _EXPLAINED = 1024, 40
 _SIZES, _SEEDS = np.array([2, 4, 8, 16, 32, 64, 128]), 5
 
 
-def _values_by_background_row(inputs: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """Interventional SHAP values are linear in the background, so each row's give those of any weighted set."""
-    model = GradientBoostingRegressor(n_estimators=50, max_depth=4, random_state=0).fit(inputs, target)
+def _values_by_background_row(inputs: np.ndarray, model: GradientBoostingRegressor) -> np.ndarray:
+    """Interventional SHAP values are linear in the background, so these give those of any weighted rows."""
     explainer, explained = shap.TreeExplainer(model, inputs[:1]), inputs[:_EXPLAINED]
     values = []
     for row in inputs:
@@ -60,24 +60,29 @@ def run() -> Iterator[Row]:
         "summary, equal weights": partial(_ours, equal_weights=True),
         "goodpoints kernel thinning": _thinned,
     }
-    needed: dict[str, list] = {name: [] for name in methods}
+    needed: dict[tuple[str, str], list] = {}
     for table in HELD_OUT:
         points = standardised_rows(numeric_table(table), _ROWS)
         target = np.argmax([len(np.unique(column)) for column in points.T])
         inputs = np.delete(points, target, axis=1)
-        values = _values_by_background_row(inputs, points[:, target])
-        for name, select in methods.items():
-            seconds = timed(partial(select, inputs, 16, 0), 1).seconds
-            needed[name].append(
-                (_rows_needed(values - values.mean(axis=0), partial(select, inputs)), seconds)
+        model = GradientBoostingRegressor(n_estimators=50, max_depth=4, random_state=0)
+        values = _values_by_background_row(inputs, model.fit(inputs, points[:, target]))
+        views = {
+            "standardised inputs": inputs,
+            "inputs times the root of their importance": inputs * np.sqrt(model.feature_importances_),
+        }
+        for (view, seen), (name, select) in product(views.items(), methods.items()):
+            count = _rows_needed(values - values.mean(axis=0), partial(select, seen))
+            needed.setdefault((name, view), []).append(
+                (count, timed(partial(select, seen, 16, 0), 1).seconds)
             )
-    for name, found in needed.items():
+    for (name, view), found in needed.items():
         counts, (count, seconds) = np.array(found)[:, 0], np.exp(np.log(found).mean(axis=0))
         quality = (
             f"{count:.0f} rows ({counts.min():.0f} to {counts.max():.0f}) do as well as 100 random ones: "
             f"{100 / count:.1f} times fewer"
         )
-        case = f"SHAP background, {len(found)} held-out tables"
+        case = f"SHAP background, {len(found)} held-out tables, {view}"
         yield Row(
             name, "Python", case, seconds, quality=quality, quality_met=name != "summary" or count <= 10
         )
