@@ -1,7 +1,5 @@
 """Molecules, compared by the Tanimoto similarity of their fingerprints."""
 
-import re
-import threading
 from itertools import chain
 from typing import Any
 
@@ -12,15 +10,12 @@ from kentropy.errors import InputError
 from kentropy.extras import require
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.bit_planes import Words
-from kentropy.kernels.bit_vectors import Pickles
 from kentropy.kernels.fingerprints import MOST_BITS, FingerprintSpace
 from kentropy.kernels.sequences import abridged, as_list
 from kentropy.kernels.sparse import is_sparse
 from kentropy.threads import parallel_map, spans
 
 _BATCH = 256
-# A quarter of parsing goes to stereochemistry and hydrogen atoms. Only these let them change a fingerprint.
-_NEEDS_TIDYING = re.compile(r"[@|]|\[\d*[H#]")
 
 
 class Tanimoto(Kernel):
@@ -47,29 +42,22 @@ class Tanimoto(Kernel):
         morgan = require("rdkit.Chem.rdFingerprintGenerator").GetMorganGenerator(
             self.radius, fpSize=self.bits
         )
-        parsed, vector = np.ones(len(items), dtype=bool), structures.ExplicitBitVect
-        # Parsing holds the GIL and fingerprinting does not, so threads that take turns at it overlap best.
-        turn = threading.Lock()
+        parsed = np.ones(len(items), dtype=bool)
 
-        def pickled(span: slice) -> list[bytes]:
-            batch = items[span]
-            with turn:
-                if all(issubclass(kind, vector) for kind in set(map(type, batch))):
-                    return list(map(vector.ToBinary, batch))
-                batch = [_molecule(item, chemistry) for item in batch]
-            parsed[span] = [molecule is not None for molecule in batch]
-            vectors = morgan.GetFingerprints([molecule for molecule in batch if molecule is not None])
-            return list(map(vector.ToBinary, vectors))
+        def as_bytes(span: slice) -> list[bytes]:
+            vectors = items[span]
+            if not all(isinstance(item, structures.ExplicitBitVect) for item in vectors):
+                batch = [_molecule(item, chemistry) for item in items[span]]
+                parsed[span] = [molecule is not None for molecule in batch]
+                vectors = morgan.GetFingerprints([molecule for molecule in batch if molecule is not None])
+            return list(map(structures.BitVectToBinaryText, vectors))
 
         with require("rdkit.rdBase").BlockLogs():
-            pickles = Pickles(
-                list(chain(*parallel_map(pickled, spans(len(items), _BATCH), "Fingerprinting")))
-            )
-        lengths = np.unique(-(-pickles.bits.astype(int) // 8) * 8).tolist() or [self.bits]
-        if len(lengths) > 1:
-            raise InputError(f"{name} mixes fingerprints of {lengths[0]} and {lengths[-1]} bits")
-        _check_width(lengths[0])
-        return pickles.words(lengths[0]), parsed
+            rows = list(chain(*parallel_map(as_bytes, spans(len(items), _BATCH), "Fingerprinting")))
+        widths = sorted(set(map(len, rows))) or [-(-self.bits // 8)]
+        if len(widths) > 1:
+            raise InputError(f"{name} mixes fingerprints of {8 * widths[0]} and {8 * widths[-1]} bits")
+        return _as_words(np.frombuffer(b"".join(rows), np.uint8).reshape(len(rows), widths[0])), parsed
 
     def space(self, objects: Any, name: str = "X") -> FingerprintSpace:
         if is_sparse(objects):
@@ -111,12 +99,7 @@ def _molecule(item: Any, chemistry: Any) -> Any:
     """None for anything that is not a molecule. RDKit would read a blank as one without atoms."""
     if not isinstance(item, str):
         return item if isinstance(item, chemistry.Mol) else None
-    if not item.strip() or not item.isascii():
-        return None
-    if _NEEDS_TIDYING.search(item):
-        return chemistry.MolFromSmiles(item)
-    molecule = chemistry.MolFromSmiles(item, sanitize=False)
-    return None if molecule is None or chemistry.SanitizeMol(molecule, catchErrors=True) else molecule
+    return chemistry.MolFromSmiles(item) if item.strip() and item.isascii() else None
 
 
 def _is_matrix(objects: Any) -> bool:
@@ -144,8 +127,7 @@ def _pack(matrix: Any, name: str, first_row: int = 0) -> Words:
 def _as_words(octets: Any) -> Words:
     """A copy of rows of bytes, padded to whole words."""
     _check_width(8 * octets.shape[1])
-    words = np.empty((len(octets), -(-octets.shape[1] // 8)), np.uint64)
-    words.view(np.uint8)[:, octets.shape[1] :] = 0
+    words = np.zeros((len(octets), -(-octets.shape[1] // 8)), np.uint64)
     words.view(np.uint8)[:, : octets.shape[1]] = octets
     return words
 
