@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from rdkit import Chem, DataStructs, RDConfig, rdBase
 from rdkit.Chem import rdFingerprintGenerator
+from scipy.spatial.distance import cdist
 
 import kentropy as ke
 
@@ -18,7 +19,6 @@ def bits_of(words, count):
 def test_bit_vectors_keep_every_bit(length):
     random = np.random.default_rng(length)
     bits = [random.random(length) < share for share in (0, 1e-4, 0.003, 0.05, 0.5, 1)]
-    # The gaps at which RDKit's pickle spends another byte.
     bits += [np.arange(length) == gap for gap in (0, 127, 128, 16511, 16512, length - 1)]
     vectors = [DataStructs.ExplicitBitVect(length) for _ in bits]
     for vector, row in zip(vectors, bits, strict=True):
@@ -57,3 +57,11 @@ def test_no_molecule_parses():
     words, parsed = ke.Tanimoto(bits=100).fingerprints(["C1", "", None])
     assert words.shape == (0, 2)
     assert not parsed.any()
+
+
+@pytest.mark.parametrize("rows", [7, 8, 4096, 4097, 9000])
+def test_distances_hold_across_tiles_of_rows(rows):
+    bits = np.random.default_rng(rows).random((rows, 130)) < 0.3
+    space = ke.Tanimoto().space(bits)
+    distances = space.take(slice(0, 5)).distances(space)
+    np.testing.assert_allclose(distances**2, cdist(bits[:5], bits, "jaccard"), atol=1e-14)

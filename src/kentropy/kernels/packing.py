@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from kentropy.arrays import Indices
 from kentropy.jit import jit
-from kentropy.kernels.bit_planes import LANES, Words, count_shared
+from kentropy.kernels.bit_planes import Planes, Words, count_shared
 
 Singles = NDArray[np.float32]
 
@@ -18,19 +18,18 @@ _AMBITIONS = 1.15, 0.4
 _EXCHANGES_PER_GAIN = 24
 # Added to the crowding or similarity of a pick, so that it is not chosen again.
 _TAKEN = 2
-_STRETCH = 4 * LANES
 
 
-def far_apart(words: Words, rows: Indices, planes: Words, sizes: Singles, count: int) -> Indices:
+def far_apart(words: Words, rows: Indices, planes: Planes, count: int) -> Indices:
     """`count` positions in `rows`. It uses no seed."""
     sample, joined = np.empty(count, np.intp), np.empty(count, np.float32)
-    _sample(words, rows, planes, sizes, sample, joined)
+    _sample(words, rows, planes, sample, joined)
     for ambition in _AMBITIONS:
         gain = int(ambition * (np.sqrt(count) + 2))
         limit = joined[max(1, count - 1 - gain)] if count > 1 else 0
         if limit > 0:
             picks, clear = sample.copy(), int(np.searchsorted(joined, limit))
-            if _regrow(words, rows, planes, sizes, picks, clear, limit, _EXCHANGES_PER_GAIN * (gain + 2)):
+            if _regrow(words, rows, planes, picks, clear, limit, _EXCHANGES_PER_GAIN * (gain + 2)):
                 return picks
     return sample
 
@@ -42,50 +41,38 @@ def _similarity(common: np.uint16, size: np.float32, other_size: np.float32) -> 
 
 
 @jit
-def _sample(
-    words: Words, rows: Indices, planes: Words, sizes: Singles, picks: Indices, joined: Singles
-) -> None:
+def _sample(words: Words, rows: Indices, planes: Planes, picks: Indices, joined: Singles) -> None:
     """Farthest-point picks from the first row on, and each one's highest similarity to those before it."""
-    scratch, shared = np.empty(len(planes), np.intp), np.empty(len(sizes), np.uint16)
+    sizes, shared = planes.sizes, np.empty(len(planes.sizes), np.uint16)
     closest = np.zeros(len(rows), np.float32)
-    # Floats that are not negative sort as their bits do, and a minimum of integers runs in vector lanes.
-    ranks, pick = closest.view(np.int32), 0
+    pick = 0
     for step in range(len(picks)):
         picks[step], joined[step], closest[pick] = pick, closest[pick], _TAKEN
-        size = np.float32(count_shared(words[rows[pick]], planes, scratch, shared))
+        size = np.float32(count_shared(words[rows[pick]], planes, shared))
         for row in range(len(closest)):
             closest[row] = max(closest[row], _similarity(shared[row], size, sizes[row]))
-        best = np.int32(2**31 - 1)
-        for start in range(0, len(ranks), _STRETCH):
-            stretch, least = ranks[start : start + _STRETCH], best
-            for row in range(len(stretch)):
-                least = min(least, stretch[row])
-            if least < best:
-                best, pick = least, start
-        while ranks[pick] != best:
-            pick += 1
+        pick = int(closest.argmin())
 
 
 @jit
 def _regrow(
     words: Words,
     rows: Indices,
-    planes: Words,
-    sizes: Singles,
+    planes: Planes,
     picks: Indices,
     clear: int,
     limit: np.float32,
     exchanges: int,
 ) -> bool:
     """Try to grow `picks[:clear]` to fill `picks`, keeping every similarity among them below `limit`."""
-    scratch, shared = np.empty(len(planes), np.intp), np.empty(len(sizes), np.uint16)
+    sizes, shared = planes.sizes, np.empty(len(planes.sizes), np.uint16)
     # For each row, how many picks crowd it, and the sum of their places: the place itself if there is one.
     crowding, owners = np.zeros(len(rows), np.int32), np.zeros(len(rows), np.int32)
     place, sign, entrant, filled, state = 0, 1, 0, 0, 1
     while True:
         pick, free = picks[place], np.int32(0)
         crowding[pick] += sign * _TAKEN
-        size = np.float32(count_shared(words[rows[pick]], planes, scratch, shared))
+        size = np.float32(count_shared(words[rows[pick]], planes, shared))
         for row in range(len(crowding)):
             change = np.int32(sign if _similarity(shared[row], size, sizes[row]) >= limit else 0)
             crowded = np.int32(crowding[row] + change)
