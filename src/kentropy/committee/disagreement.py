@@ -9,6 +9,7 @@ import numpy as np
 from kentropy.arrays import Floats
 from kentropy.committee import loops
 from kentropy.committee.members import Predictions
+from kentropy.errors import InputError
 from kentropy.threads import parallel_map, spans
 from kentropy.validation import check_weights
 
@@ -46,17 +47,23 @@ def _disagreement(predictions: Predictions, weights: Any, voting: bool) -> Float
     tolerance = max(_SUM_TOLERANCE, 4 * predictions.precision)
     scores = np.empty(math.prod(predictions.token_shape))
 
-    def score(span: slice) -> int:
-        block, first = predictions.block(span)
+    def score(span: slice) -> InputError | None:
+        block = predictions.block(span)
+        totals = np.einsum("mtl->mt", block)
+        if not (block.min() >= 0 and np.abs(totals - 1).max() < tolerance):
+            valid = (block >= 0).all(axis=2) & (np.abs(totals - 1) < tolerance)
+            token, member = np.argwhere(~valid.T)[0].tolist()
+            return predictions.fault(member, span.start + token)
         if voting:
-            return loops.vote_entropies(block, first, shares, tolerance, scores[span])
-        return loops.divergences(block, first, shares, heaviest, tolerance, scores[span])
+            scores[span] = loops.vote_entropies(block, shares)
+        else:
+            loops.divergences(block, totals, shares, heaviest, scores[span])
+        return None
 
-    tiles = max(1, _BLOCK_ENTRIES // (members * len(predictions.labels) * loops.LANES))
-    pieces = spans(len(scores), tiles * loops.LANES)
-    for span, fault in zip(pieces, parallel_map(score, pieces, "Scoring disagreement"), strict=True):
-        if fault >= 0:
-            raise predictions.fault(fault % members, span.start + fault // members)
+    pieces = spans(len(scores), _BLOCK_ENTRIES // (members * len(predictions.labels)))
+    # The earliest fault is raised, whichever thread finds one first.
+    for fault in filter(None, parallel_map(score, pieces, "Scoring disagreement")):
+        raise fault
     # Members with no label in common reach H(w), and rounding can carry them just past it.
     np.minimum(scores, _weight_entropy(shares.tolist()), out=scores)
     return scores.reshape(predictions.token_shape) if predictions.token_shape else float(scores[0])

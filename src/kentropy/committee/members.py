@@ -14,15 +14,6 @@ class Predictions:
     """Views of the members' arrays. Nothing the size of the pool is copied."""
 
     def __init__(self, members: Any, labels: Sequence[Sequence[Hashable]] | None) -> None:
-        self._stack = None if labels is not None else _as_stack(members)
-        if self._stack is None:
-            self._take_apart(members, labels)
-        else:
-            self.member_count, self.token_shape = len(members), members.shape[1:-1]
-            self.labels: Sequence[Hashable] = range(members.shape[-1])
-            self.precision = 0.0
-
-    def _take_apart(self, members: Any, labels: Sequence[Sequence[Hashable]] | None) -> None:
         if hasattr(members, "columns"):
             members = np.asarray(members)
         if not np.iterable(members) or hasattr(members, "keys"):
@@ -42,10 +33,8 @@ class Predictions:
         self.labels, self._columns = _align(arrays, _own_labels(members) if labels is None else labels)
         self._flat = [_flat_view(array) for array in arrays]
 
-    def block(self, span: slice) -> tuple[Floats, int]:
-        """Read-only float64 (members, tokens, labels), 0 for a label not known, and where `span` begins."""
-        if self._stack is not None:
-            return self._stack, span.start
+    def block(self, span: slice) -> Floats:
+        """Those tokens as float64 (members, tokens, labels), with 0 for a label that a member lacks."""
         block = np.empty((self.member_count, span.stop - span.start, len(self.labels)))
         for rows, array, columns in zip(block, self._flat, self._columns, strict=True):
             if array.ndim == 2:
@@ -57,13 +46,11 @@ class Predictions:
             else:
                 rows[:] = 0
                 rows[:, columns] = values
-        block.flags.writeable = False
-        return block, 0
+        return block
 
     def fault(self, member: int, token: int) -> InputError:
         """The error for a row that is not a distribution."""
-        block, first = self.block(slice(token, token + 1))
-        row = block[member, first]
+        row = self.block(slice(token, token + 1))[member, 0]
         position = tuple(map(int, np.unravel_index(token, self.token_shape)))
         place = f"member {member}, token {position if len(position) > 1 else token}"
         return InputError(f"{place}: {describe_fault(row, self.labels)}")
@@ -76,16 +63,6 @@ def describe_fault(row: Floats, labels: Sequence[Hashable]) -> str:
             cause = "negative" if value < 0 else "NaN" if math.isnan(value) else "infinite"
             return f"the probability of label {label!r} is {cause} ({value:g})"
     return f"the probabilities sum to {row.sum():.9g}, not 1"
-
-
-def _as_stack(members: Any) -> Floats | None:
-    """A read-only view of (members, tokens, labels), if the compiled loops can read the array as it is."""
-    plain = type(members) in (np.ndarray, np.memmap) and members.dtype == np.float64
-    if not (plain and members.ndim > 1 and members.size and members.flags.c_contiguous):
-        return None
-    stack = np.asarray(members).reshape(len(members), -1, members.shape[-1])
-    stack.flags.writeable = False
-    return stack
 
 
 def _as_numbers(member: Any, number: int) -> Floats:
