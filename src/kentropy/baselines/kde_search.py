@@ -7,9 +7,8 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from kentropy.arrays import Floats, Indices
-from kentropy.baselines.kde_loops import swap_atoms
 from kentropy.baselines.limits import check_table
-from kentropy.baselines.mixture import BandwidthRule, Mixture, Sample, bump_shapes, explain, refit
+from kentropy.baselines.mixture import DEEPEST, BandwidthRule, Mixture, Sample, explain, log_bumps, refit
 from kentropy.baselines.starts import random_part, spread_rows
 from kentropy.kernels.euclidean import EuclideanSpace
 
@@ -86,34 +85,42 @@ def _snapped(space: EuclideanSpace, rows: Indices, centres: Floats) -> Indices:
 
 def _centred(sample: Sample, mixture: Mixture, rule: BandwidthRule, rng: np.random.Generator) -> Mixture:
     """Each atom moved to the free row nearest to the mean of the points that it explains."""
-    shares = np.empty((len(mixture.rows), len(sample.panels[1])))
+    shares = np.empty((len(mixture.rows), len(sample.points)))
     weights = explain(sample, mixture, shares).weights
-    centres = shares[:, : len(sample.points)] @ (sample.masses[:, None] * sample.points) / weights[:, None]
+    centres = shares @ (sample.masses[:, None] * sample.points) / weights[:, None]
     rows = _snapped(sample.space, mixture.rows, centres)
     return Mixture(rows, weights, mixture.bandwidths if rule.fixed is None else rule.fixed[rows])
 
 
 def _swapped(sample: Sample, mixture: Mixture, rule: BandwidthRule, rng: np.random.Generator) -> Mixture:
     """Each atom in turn replaced by the best of some random rows, if that raises the likelihood."""
-    (panels, masses), count, n = sample.panels, len(sample.points), len(mixture.rows)
+    count, n = len(sample.points), len(mixture.rows)
     # An atom whose weight has withered needs some to show what it could do elsewhere.
     weights = np.maximum(mixture.weights, 0.25 / n)
     weights /= weights.sum()
-    rows, terms = mixture.rows.copy(), np.empty((n, len(masses)))
+    rows, terms = mixture.rows.copy(), np.empty((n, count))
     log_density = explain(sample, replace(mixture, weights=weights), terms).log_density
-    trials = np.tile(_candidates(log_density, rows, max(16, _SWEEP_PAIRS // (count * n)), rng), (n, 1))
+    candidates = _candidates(log_density, rows, max(16, _SWEEP_PAIRS // (count * n)), rng)
+    squares, tried = sample.squares(candidates), np.ones(n, dtype=bool)
     if count * n > _FEW_PAIRS:
         # Besides the lightest, which are the cheapest to move, some at random.
-        trials[rng.permutation(np.argsort(weights, kind="stable")[n // 16 :])[max(4, n // 8) :]] = -1
-    widths = (
-        np.broadcast_to(mixture.bandwidths[:, None], trials.shape)
-        if rule.fixed is None
-        else rule.fixed[trials]
-    )
-    bumps = bump_shapes(weights[:, None], widths, sample.dimension)
-    swap_atoms(
-        panels, masses, np.pad(log_density, (0, len(masses) - count), "edge"), terms, rows, trials, bumps
-    )
+        tried[rng.permutation(np.argsort(weights, kind="stable")[n // 16 :])[max(4, n // 8) :]] = False
+    # `terms` are the weighted bumps as multiples of the density. They are summed before and after each atom,
+    # since taking its term from the total would cancel.
+    earlier, later = np.zeros(count), np.zeros((n, count))
+    for atom in range(n - 1, 0, -1):
+        later[atom - 1] = later[atom] + terms[atom]
+    for atom in range(n):
+        if tried[atom]:
+            widths = mixture.bandwidths[[atom]] if rule.fixed is None else rule.fixed[candidates]
+            bumps = log_bumps(squares, widths, sample.dimension) + (math.log(weights[atom]) - log_density)
+            # Clipping can only spoil a proposal, which the search then rejects.
+            options, others = np.exp(bumps.clip(-DEEPEST, DEEPEST)), earlier + later[atom]
+            values = np.log(others + options) @ sample.masses
+            values[(candidates[:, None] == rows).any(axis=1)] = -np.inf
+            if values[best := values.argmax()] > np.log(others + terms[atom]) @ sample.masses + 1e-9:
+                rows[atom], terms[atom] = candidates[best], options[best]
+        earlier += terms[atom]
     return Mixture(rows, weights, mixture.bandwidths if rule.fixed is None else rule.fixed[rows])
 
 

@@ -6,17 +6,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from kentropy.arrays import Floats, Indices
-from kentropy.baselines.kde_loops import DEEPEST, LANES, explain_panels
 from kentropy.kernels.euclidean import EuclideanSpace
 from kentropy.threads import parallel_map, spans
 
-# Pairs of point and atom that are worth a thread.
-_PIECE_PAIRS = 1 << 17
+# No bump counts for less than exp(-this) of a point's highest, so that every atom keeps some weight.
+DEEPEST = 300.0
+# Pairs of point and atom in a piece of work: few enough to stay in a core's cache.
+_PIECE_PAIRS = 1 << 16
 _ALL = slice(None)
-_NO_SHARES = np.empty((0, 0))
 
 
 @dataclass(frozen=True)
@@ -32,18 +31,11 @@ class Sample:
 
     def squares(self, rows: Indices, columns: Indices | slice = _ALL) -> Floats:
         """Squared distances from some of the points to others, by default to all."""
-        return cdist(self.points[rows], self.points[columns], "sqeuclidean")
+        return np.square(self.space.take(rows).distances(self.space.take(columns)))
 
     @cached_property
     def space(self) -> EuclideanSpace:
         return EuclideanSpace(self.points)
-
-    @cached_property
-    def panels(self) -> tuple[Floats, Floats]:
-        """The points and masses as `explain_panels` reads them. Spare lanes repeat a point, with no mass."""
-        spare = -len(self.points) % LANES
-        points = np.concatenate([self.points, self.points[[-1] * spare]]).reshape(-1, LANES, self.dimension)
-        return points.transpose(0, 2, 1).copy(), np.append(self.masses, np.zeros(spare))
 
     def take(self, rows: Indices) -> "Sample":
         return Sample(self.points[rows], self.masses[rows] / self.masses[rows].sum())
@@ -87,12 +79,6 @@ def log_mix(bumps: Floats, weights: Floats) -> tuple[Floats, Floats]:
     return (peak + np.log(total))[..., 0, :], shares
 
 
-def bump_shapes(weights: Floats, bandwidths: Floats, dimension: int) -> Floats:
-    """The log of each weighted bump at its centre, and its fall with squared distance."""
-    peaks = log_bumps(np.zeros(1), bandwidths, dimension)[..., 0]
-    return np.array([np.log(weights) + peaks, 0.5 / bandwidths**2])
-
-
 class Explanation(NamedTuple):
     """The log-density at each point, the mass that each atom explains, and each atom's scatter.
 
@@ -104,20 +90,20 @@ class Explanation(NamedTuple):
     scatter: Floats
 
 
-def explain(sample: Sample, mixture: Mixture, shares: Floats = _NO_SHARES) -> Explanation:
-    """`log_mix` and its sums over the sample. A table of atoms by padded points may take the shares."""
-    (panels, masses), atoms = sample.panels, sample.points[mixture.rows]
-    bumps = bump_shapes(mixture.weights, mixture.bandwidths, sample.dimension)
+def explain(sample: Sample, mixture: Mixture, shares: Floats | None = None) -> Explanation:
+    """`log_mix` and its sums over the sample. A table of atoms by points may take the shares."""
+    log_density = np.empty(len(sample.points))
 
     def piece(span: slice) -> tuple[Floats, Floats]:
-        own = masses[span.start * LANES : span.stop * LANES]
-        densities = np.empty((2, len(own)))
-        sums = explain_panels(panels[span], own, atoms, bumps, densities, shares, span.start * LANES)
-        return densities[0] + np.log(densities[1]), sums
+        squares = sample.squares(mixture.rows, span)
+        bumps = log_bumps(squares, mixture.bandwidths, sample.dimension)
+        log_density[span], own = log_mix(bumps, mixture.weights)
+        if shares is not None:
+            shares[:, span] = own
+        return own @ sample.masses[span], (own * squares) @ sample.masses[span]
 
-    pieces = parallel_map(piece, spans(len(panels), _PIECE_PAIRS // (len(atoms) * LANES)))
-    weights, squares = np.sum([sums for _, sums in pieces], axis=0)
-    log_density = np.concatenate([part for part, _ in pieces])[: len(sample.points)]
+    pieces = spans(len(log_density), _PIECE_PAIRS // len(mixture.rows))
+    weights, squares = np.sum(parallel_map(piece, pieces), axis=0)
     return Explanation(log_density, weights, squares / sample.dimension)
 
 
