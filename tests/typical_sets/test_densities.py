@@ -82,3 +82,9 @@ def test_distinct_rows_are_numbered_in_order_of_their_bytes(digits):
     rows = np.random.default_rng(digits).normal(size=(500, 3)).round(digits)
     order = sorted({row.tobytes() for row in rows})
     assert _number_distinct(rows).tolist() == [order.index(row.tobytes()) for row in rows]
+
+
+def test_the_mixture_scores_a_row_whose_distance_overflows():
+    density = fit_density(np.random.default_rng(0).normal(size=(300, 2)) / 1000, "mixture", 0)
+    near, far, farthest = density.score_samples([[0, 0], [1e100, 0], [1e308, 0]])
+    assert -np.inf < farthest < far < near

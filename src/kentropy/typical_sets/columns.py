@@ -57,7 +57,8 @@ class ColumnMap:
 
     def forward(self, X: ArrayLike) -> tuple[Floats, Floats]:
         """The mapped rows, and log |det J| at each."""
-        scaled = (as_rows(X, len(self.centres)) - self.centres) / self.widths
+        with np.errstate(over="ignore"):
+            scaled = np.nan_to_num((as_rows(X, len(self.centres)) - self.centres) / self.widths)
         log_slopes = np.log(_LINEAR_RANGE / self.widths) - np.log(np.hypot(1.0, scaled))
         return _LINEAR_RANGE * np.arcsinh(scaled), log_slopes.sum(axis=1)
 
@@ -69,7 +70,7 @@ class ColumnMap:
             mapped, log_jacobians = self.forward(rows[span])
             return of_mapped(mapped) + log_jacobians
 
-        with serial_blas(scipy=False):
+        with serial_blas():
             return np.concatenate(parallel_map(score, spans(len(rows), _PIECE_ROWS), "Scoring rows"))
 
     def inverse(self, mapped: Floats) -> Floats:

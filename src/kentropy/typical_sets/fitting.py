@@ -57,12 +57,8 @@ def fit_with_held_out(
 
 
 def _number_distinct(rows: Floats) -> Indices:
-    """Each row's place among the distinct ones, in order of their bytes. The first cell mostly settles it."""
-    places = np.unique(rows[:, 0].view(">u8").astype(np.uint64), return_inverse=True)[1]
-    tied, within = np.bincount(places)[places] > 1, np.zeros(len(rows), np.intp)
-    as_bytes = np.ascontiguousarray(rows[tied]).view(f"V{rows[0].nbytes}")[:, 0]
-    within[tied] = np.unique(as_bytes, return_inverse=True)[1]
-    return np.unique(places * len(rows) + within, return_inverse=True)[1]
+    """Each row's place among the distinct ones, in order of their bytes."""
+    return np.unique(np.ascontiguousarray(rows).view(f"V{rows[0].nbytes}")[:, 0], return_inverse=True)[1]
 
 
 def cross_fitted_log_densities(X: ArrayLike, model: str = "mixture", seed: int = 0) -> Floats:
@@ -82,6 +78,6 @@ def cross_fitted_log_densities(X: ArrayLike, model: str = "mixture", seed: int =
         left_out = folds == fold
         log_densities[left_out] = fit_density(rows[~left_out], model, seed).score_samples(rows[left_out])
 
-    with serial_blas(scipy=model == "flow"):
+    with serial_blas():
         parallel_map(score, range(min(count, folds.max() + 1)), "Fitting densities")
     return log_densities

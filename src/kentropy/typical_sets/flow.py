@@ -62,8 +62,7 @@ class Flow:
 
     def score_samples(self, X: ArrayLike) -> Floats:
         """The natural log-density of each row."""
-        with serial_blas():
-            return self.columns.log_densities(X, lambda mapped: _log_densities(*self._from_mapped(mapped)))
+        return self.columns.log_densities(X, lambda mapped: _log_densities(*self._from_mapped(mapped)))
 
 
 def _whitening(rows: Floats) -> tuple[Floats, Floats]:
