@@ -11,8 +11,7 @@ from kentropy.arrays import Floats, Indices
 from kentropy.errors import InputError
 from kentropy.kernels.base import Space
 from kentropy.kernels.copies import first_equal_rows
-from kentropy.kernels.copying import PIECE_ENTRIES
-from kentropy.kernels.sparse_loops import Keys, Postings, Rows, digests, fill_distances, fill_postings
+from kentropy.kernels.sparse_loops import Keys, Postings, Rows, digests, fill_distances
 from kentropy.threads import parallel_map, spans
 
 _EMPTY_KEY = np.iinfo(np.int64).min
@@ -29,7 +28,6 @@ class SparseSpace(Space):
     starts: Indices
     ends: Indices
     squared_lengths: Floats
-    most_keys: int  # no fewer than the distinct keys
 
     def __post_init__(self) -> None:
         self._index: Postings | None = None
@@ -39,8 +37,7 @@ class SparseSpace(Space):
         """Rows of non-zero entries in the order of their keys. Row i runs from `bounds[i]` to the next."""
         lengths, filled = np.zeros(len(bounds) - 1), np.flatnonzero(np.diff(bounds))
         lengths[filled] = np.add.reduceat(values * values, bounds[filled])
-        key_range = int(keys.max(initial=0)) - int(keys.min(initial=0)) + 1
-        return cls(keys, values, bounds[:-1], bounds[1:], lengths, key_range)
+        return cls(keys, values, bounds[:-1], bounds[1:], lengths)
 
     @classmethod
     def of_directions(cls, owners: Indices, keys: Keys, values: Floats, count: int) -> Self:
@@ -64,7 +61,7 @@ class SparseSpace(Space):
     def take(self, rows: Indices | slice) -> Self:
         starts, ends = np.ascontiguousarray(self.starts[rows]), np.ascontiguousarray(self.ends[rows])
         lengths = np.ascontiguousarray(self.squared_lengths[rows])
-        return type(self)(self.keys, self.values, starts, ends, lengths, self.most_keys)
+        return type(self)(self.keys, self.values, starts, ends, lengths)
 
     def distances(self, other: Self) -> Floats:
         block = np.empty((len(self), len(other)))
@@ -78,7 +75,7 @@ class SparseSpace(Space):
     def pair_cost(self) -> float:
         # Two rows cost a product for each key that they share.
         sample = self.take(slice(0, None, len(self) // 256 + 1))
-        shares = np.diff(sample._postings[2]).clip(min=0) / len(sample)
+        shares = np.diff(sample._postings.bounds) / len(sample)
         return 4.0 + float(np.sum(shares * shares))
 
     @property
@@ -87,16 +84,22 @@ class SparseSpace(Space):
 
     @property
     def _postings(self) -> Postings:
-        """The inverted index: for each key, the rows that hold it."""
         if self._index is None:
-            entries = int((self.ends - self.starts).sum())
-            keys = min(entries, self.most_keys)
-            table = np.zeros(1 << (keys + keys // 2).bit_length(), np.uint32)
-            known, ends = np.empty(keys + 1, np.int64), np.zeros(keys + 1, np.intp)
-            postings = table, known, ends, np.empty(entries, np.uint32), np.empty(entries)
-            fill_postings(self._rows, postings)
-            self._index = postings
+            self._index = self._inverted()
         return self._index
+
+    def _inverted(self) -> Postings:
+        from scipy.sparse import csr_array
+
+        bounds = np.append(0, np.cumsum(self.ends - self.starts))
+        entries = np.repeat(self.starts - bounds[:-1], np.diff(bounds)) + np.arange(bounds[-1])
+        keys = self.keys[entries]
+        # Only each key's first entry is sorted, which is far quicker than sorting them all.
+        first, ranks = first_equal_rows(keys[:, None]), np.empty(len(keys), np.intp)
+        leading = np.flatnonzero(first == np.arange(len(keys)))
+        known, ranks[leading] = np.unique(keys[leading], return_inverse=True)
+        by_key = csr_array((self.values[entries], ranks[first], bounds), (len(self), len(known))).tocsc()
+        return Postings(known, by_key.indptr.astype(np.intp), by_key.indices.astype(np.uint32), by_key.data)
 
 
 def is_sparse(objects: Any) -> bool:
@@ -129,17 +132,10 @@ def sparse_space(matrix: Any, name: str = "X", directions: bool = False) -> Spar
 
 def _tidy_entries(rows: Any) -> tuple[Indices, Keys, Floats]:
     """A copy of a CSR array's entries, with each row's columns in order, and no repeats or zeros."""
-
-    def tidy(span: slice) -> Any:
-        part = rows[span].astype(np.float64, copy=False)
-        part.sum_duplicates()
-        part.eliminate_zeros()
-        return part
-
-    parts = parallel_map(tidy, spans(rows.shape[0], rows.shape[0] * PIECE_ENTRIES // (rows.nnz + 1)))
-    bounds = np.cumsum(np.concatenate([[0], *(np.diff(part.indptr) for part in parts)]))
-    keys = np.concatenate([part.indices for part in parts], dtype=np.int64)
-    return bounds, keys, np.concatenate([part.data for part in parts])
+    rows = rows.astype(np.float64, copy=True)
+    rows.sum_duplicates()
+    rows.eliminate_zeros()
+    return rows.indptr.astype(np.intp), rows.indices.astype(np.int64), rows.data
 
 
 def sparse_spaces(first: Any, second: Any, directions: bool = False) -> tuple[SparseSpace, SparseSpace]:

@@ -1,5 +1,7 @@
 """Compiled loops over sparse rows. Row i is `keys[starts[i]:ends[i]]`, ascending, with its `values`."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,8 +10,16 @@ from kentropy.jit import jit
 
 Keys = NDArray[np.int64]
 Rows = tuple[Keys, Floats, Indices, Indices, Floats]  # keys, values, starts, ends, squared lengths
-# A hash table of key numbers, from 1; each number's key; where its entries end; their rows and values.
-Postings = tuple[NDArray[np.uint32], Keys, Indices, NDArray[np.uint32], Floats]
+
+
+class Postings(NamedTuple):
+    """An inverted index. The rows that hold `keys[i]`, and their values, run from `bounds[i]` to the next."""
+
+    keys: Keys
+    bounds: Indices
+    rows: NDArray[np.uint32]
+    values: Floats
+
 
 # Below this share of the squared lengths, ‖x‖² + ‖y‖² − 2x·y has lost four digits and is redone term by term.
 _CANCELLATION = 1e-4
@@ -19,45 +29,6 @@ _CANCELLATION = 1e-4
 def _scramble(bits: np.uint64) -> np.uint64:
     bits = (bits ^ (bits >> np.uint64(32))) * np.uint64(0xBF58476D1CE4E5B9)
     return bits ^ (bits >> np.uint64(29))
-
-
-@jit(forceinline=True, no_cpython_wrapper=True)
-def _slot(table: NDArray[np.uint32], known: Keys, key: int) -> np.uint64:
-    """Where the key is in the table, or would go. The table's length is a power of two."""
-    mask = np.uint64(len(table) - 1)
-    slot = _scramble(np.uint64(key)) & mask
-    while table[slot] and known[table[slot]] != key:
-        slot = (slot + np.uint64(1)) & mask
-    return slot
-
-
-@jit
-def fill_postings(rows: Rows, postings: Postings) -> None:
-    """A counting sort of the entries by key, into a table and ends that start as zeros."""
-    keys, values, starts, ends, _ = rows
-    table, known, posting_ends, posted_rows, posted_values = postings
-    numbers, distinct, seen = np.empty(len(posted_rows), np.uint32), 0, 0
-    for row in range(len(starts)):
-        own_keys, own_numbers = keys[starts[row] : ends[row]], numbers[seen:]
-        for entry in range(len(own_keys)):
-            slot = _slot(table, known, own_keys[entry])
-            if not table[slot]:
-                distinct += 1
-                table[slot], known[distinct] = distinct, own_keys[entry]
-            own_numbers[entry] = table[slot]
-            posting_ends[table[slot]] += 1
-        seen += len(own_keys)
-    seen = 0
-    for number in range(1, distinct + 1):
-        posting_ends[number], seen = seen, seen + posting_ends[number]
-    seen = 0
-    for row in range(len(starts)):
-        own_values, own_numbers = values[starts[row] : ends[row]], numbers[seen:]
-        for entry in range(len(own_values)):
-            place = posting_ends[own_numbers[entry]]
-            posted_rows[np.uintp(place)], posted_values[np.uintp(place)] = row, own_values[entry]
-            posting_ends[own_numbers[entry]] = place + 1
-        seen += len(own_values)
 
 
 @jit
@@ -95,16 +66,16 @@ def fill_distances(first: Rows, second: Rows, postings: Postings, block: Floats)
     """Euclidean distances into `block`, visiting only the keys that two rows share."""
     keys, values, starts, ends, lengths = first
     other_lengths = second[4]
-    table, known, posting_ends, posted_rows, posted_values = postings
+    known, bounds, posted_rows, posted_values = postings
     for row in range(len(starts)):
         line = block[row]
         for column in range(len(line)):
             line[column] = 0.0
         for entry in range(starts[row], ends[row]):
-            number = np.intp(table[_slot(table, known, keys[entry])])
-            if number:
+            number = np.searchsorted(known, keys[entry])
+            if number < len(known) and known[number] == keys[entry]:
                 value = values[entry]
-                for posting in range(np.uintp(posting_ends[number - 1]), np.uintp(posting_ends[number])):
+                for posting in range(np.uintp(bounds[number]), np.uintp(bounds[number + 1])):
                     line[posted_rows[posting]] += value * posted_values[posting]
         length, doubtful = lengths[row], 0
         for column in range(len(line)):
