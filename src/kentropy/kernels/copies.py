@@ -6,20 +6,10 @@ from numpy.typing import NDArray
 from kentropy.arrays import Indices
 from kentropy.jit import jit
 
-# Most wide rows differ this early, and then the rest need not be read.
-_LEADING_WORDS = 32
-
 
 def first_equal_rows(matrix: NDArray[np.generic]) -> Indices:
     """For each row, the first row with the same bytes. A row's bytes must be a multiple of four."""
-    words = np.ascontiguousarray(matrix).view(np.uint32)
-    if words.shape[1] > 4 * _LEADING_WORDS:
-        first = _first_equal_rows(words[:, :_LEADING_WORDS].copy())
-        suspects = np.flatnonzero(np.bincount(first)[first] > 1)
-        if len(suspects) < len(words) / 4:
-            first[suspects] = suspects[_first_equal_rows(words[suspects])]
-            return first
-    return _first_equal_rows(words)
+    return _first_equal_rows(np.ascontiguousarray(matrix).view(np.uint32))
 
 
 @jit

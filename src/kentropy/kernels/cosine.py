@@ -6,7 +6,6 @@ import numpy as np
 
 from kentropy.arrays import Floats
 from kentropy.errors import InputError
-from kentropy.jit import VECTOR_SUMS, jit
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.copying import PIECE_ENTRIES
 from kentropy.kernels.euclidean import EuclideanSpace
@@ -52,41 +51,16 @@ def _directions(objects: Any, name: str) -> Floats:
     def normalise(span: slice) -> None:
         rows = directions[span]
         rows[:, :-1], rows[:, -1] = vectors[span], 0.0
-        if not _to_unit_length(rows):
+        largest = np.abs(rows).max(axis=1)
+        if not np.isfinite(largest).all():
             row, column = np.argwhere(~np.isfinite(rows))[0]
             raise InputError(f"{name} holds {rows[row, column]} in row {span.start + row}, column {column}")
+        rows[:, -1] = largest == 0
+        # Dividing by the largest entry first keeps the squares within range.
+        rows /= np.where(largest == 0, 1.0, largest)[:, None]
+        rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+        # Copies are found by their bytes, so −0 must become 0.
+        rows += 0.0
 
     parallel_map(normalise, spans(len(vectors), PIECE_ENTRIES // vectors.shape[1]))
     return directions
-
-
-@jit
-def _to_unit_length(rows: Floats) -> bool:
-    """Scale each row in place, marking one of zeros in its last column. Stops at one that is not finite."""
-    for place in range(len(rows)):
-        row = rows[place]
-        # Magnitudes order as their bits do, NaN last, and a maximum of integers runs in vector lanes.
-        most: Any = 0
-        for column in range(len(row)):
-            most = max(most, np.float64(abs(row[column])).view(np.int64))
-        largest = np.int64(most).view(np.float64)
-        if not largest < np.inf:
-            return False
-        if largest == 0:
-            row[-1] = largest = np.float64(1)
-        # Dividing by the largest entry first keeps the squares within range.
-        for column in range(len(row)):
-            row[column] /= largest
-        shrink = 1 / np.sqrt(_squared_length(row))
-        # Copies are found by their bytes, so −0 must become 0.
-        for column in range(len(row)):
-            row[column] = row[column] * shrink + 0.0
-    return True
-
-
-@jit(fastmath=VECTOR_SUMS, no_cpython_wrapper=True)
-def _squared_length(row: Floats) -> float:
-    total = 0.0
-    for column in range(len(row)):
-        total += row[column] * row[column]
-    return total
