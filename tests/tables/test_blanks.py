@@ -68,5 +68,5 @@ def test_a_blank_gets_the_blend_of_its_nearest_donors(seed):
         blend = np.clip((2 * values[0] + 2 * values[1] - values[2]) / 3, values.min(), values.max())
         expected[row, column] = values[0] if column == 3 else blend
     rows = np.asfortranarray(rows)
-    Donors([donors], np.arange(5)).fill(rows)
+    Donors(donors, np.arange(5)).fill(rows)
     np.testing.assert_allclose(rows, expected, rtol=1e-12)
