@@ -16,7 +16,7 @@ class Problem:
     """Choose `n` of the rows of `space`: all of `keep`, and `quotas[g]` in all from each group g.
 
     Without groups there is one, so `groups` is all zeros and `quotas` is `[n]`. Quotas sum to `n`, and can
-    be met. `n` is less than the number of rows.
+    be met. `n` is at most the number of rows.
     """
 
     space: Space
@@ -47,7 +47,11 @@ class CoresetProblem(Problem):
 
 @dataclass(frozen=True)
 class Solution:
-    """Sorted rows of the problem's space and, for a coreset, their weights, which may be zero."""
+    """Sorted rows of the problem's space and, for a coreset, their weights, which may be zero.
+
+    `exhaustive` says that every subset was scored or validly excluded. `gap` is a proved bound on the
+    distance from the optimum over all rows and all weights, or None.
+    """
 
     rows: Indices
     weights: Floats | None = None

@@ -48,6 +48,7 @@ class Candidates:
         rows: their positions in X, in order.
         stand_ins: for each row of X, the candidate that is a copy of it, if it has mass.
         n, keep, groups, quotas: as in `Problem`.
+        even_copies: where copies must make up the number, an even choice of them for a search to start from.
     """
 
     rows: Indices
@@ -56,6 +57,7 @@ class Candidates:
     keep: Indices
     groups: Indices
     quotas: Indices
+    even_copies: Indices
 
     def of(self, space: Space) -> Space:
         return space if len(self.rows) == len(space) else space.take(self.rows)
@@ -75,7 +77,8 @@ def find_candidates(
     """Validate a request. Among copies, the kept ones stand for the rest, else the first of highest quality.
 
     With `masses` the request is for a coreset: rows without mass are left out, and n shrinks if the distinct
-    rows are too few. Otherwise exactly n rows are due, and copies make up the number.
+    rows are too few. Otherwise exactly n rows are due: if need be every distinct row is kept, and the solver
+    chooses which copies make up the number.
 
     A `replaceable` row is not picked, unless it is kept, has more than the median mass or quality, or its
     group would be left with no choice. It joins a further group with no quota, so its mass still counts.
@@ -112,22 +115,25 @@ def find_candidates(
         chosen &= masses > 0
     chosen[kept] = True
 
-    distinct = np.bincount(labels[chosen], minlength=len(counts))
+    distinct, even = np.bincount(labels[chosen], minlength=len(counts)), np.zeros(total, bool)
     if masses is not None:
         counts = np.minimum(counts, distinct)
         if not counts.any():
             raise InputError("the groups that have a quota have no sample weight")
     elif (short := distinct < counts).any():
-        chosen |= _spare_copies(copies, chosen, labels, counts - distinct)
         kept = np.union1d(kept, np.flatnonzero(chosen & short[labels]))
+        spare, even = _spare_copies(copies, chosen, labels, counts - distinct, quality)
+        chosen |= spare
     if replaceable is not None:
         others = np.bincount(labels[chosen & ~replaceable], minlength=len(counts))
-        passed = chosen & replaceable & (others > counts)[labels]
+        passed = chosen & replaceable & (others > counts)[labels] & ~even
+        passed[kept] = False
         if passed.any():
             labels, counts = np.where(passed, len(counts), labels), np.append(counts, 0)
     rows = np.flatnonzero(chosen)
     position = np.maximum(np.cumsum(chosen) - 1, 0)
-    return Candidates(rows, position[leaders], int(counts.sum()), position[kept], labels[rows], counts)
+    n = int(counts.sum())
+    return Candidates(rows, position[leaders], n, position[kept], labels[rows], counts, position[even])
 
 
 def _read_keep(keep: Any, total: int) -> Indices:
@@ -137,14 +143,16 @@ def _read_keep(keep: Any, total: int) -> Indices:
     return rows
 
 
-def _spare_copies(copies: Indices, chosen: Mask, labels: Indices, shortfalls: Indices) -> Mask:
-    """Enough further rows for each group, taking every row's second copy before any row's third."""
-    order = np.lexsort((~chosen, copies))
-    turn = np.empty(len(copies), np.intp)
-    turn[order] = np.arange(len(order)) - np.searchsorted(copies[order], copies[order])
-    queue = np.argsort(turn, kind="stable")
-    queue = queue[~chosen[queue]]
-    spare = np.zeros(len(copies), bool)
+def _spare_copies(
+    copies: Indices, chosen: Mask, labels: Indices, shortfalls: Indices, quality: Floats | None
+) -> tuple[Mask, Mask]:
+    """Every copy that its group could use, and just enough of them: all second copies before any third."""
+    rest = np.flatnonzero(~chosen)
+    rest = rest[np.lexsort((np.zeros(len(rest)) if quality is None else -quality[rest], copies[rest]))]
+    turn = np.arange(len(rest)) - np.searchsorted(copies[rest], copies[rest])
+    usable, even = np.zeros((2, len(copies)), bool)
+    usable[rest] = turn < shortfalls[labels[rest]]
+    queue = rest[np.lexsort((rest, turn))]
     for group in np.flatnonzero(shortfalls > 0):
-        spare[queue[labels[queue] == group][: shortfalls[group]]] = True
-    return spare
+        even[queue[labels[queue] == group][: shortfalls[group]]] = True
+    return usable, even

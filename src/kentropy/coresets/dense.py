@@ -6,8 +6,19 @@ import numpy as np
 
 from kentropy.arrays import Floats, Indices
 from kentropy.coresets.objective import atom_terms, row_terms
-from kentropy.coresets.simplex import KKT_TOLERANCE, MOST_STEPS, is_progress, kkt_residual, newton_target
+from kentropy.coresets.simplex import (
+    KKT_TOLERANCE,
+    MOST_STEPS,
+    STALLED_TOLERANCE,
+    is_progress,
+    kkt_residual,
+    newton_target,
+    spare_emptied,
+)
 from kentropy.jit import VECTOR_SUMS, jit
+
+# A start with a greater KKT residual leaves some row all but uncovered.
+_STEEPEST_START = 1e4
 
 
 class DenseProblem(NamedTuple):
@@ -36,8 +47,8 @@ def dense_problem(exponents: Floats, masses: Floats) -> DenseProblem:
 @jit
 def fit_support(
     problem: DenseProblem, support: Indices, weights: Floats, tolerance: float = KKT_TOLERANCE
-) -> float:
-    """Move `weights`, a point of the simplex, to a KKT point on `support`, and return C_K there.
+) -> tuple[float, bool]:
+    """Move `weights`, a point of the simplex, to a KKT point on `support`. Returns C_K, and whether it is one.
 
     The error in C_K is about the tolerance squared. A row unrelated to every atom makes it infinite.
     """
@@ -48,21 +59,21 @@ def fit_support(
     own, at_atoms, gradient, start, target = vectors[0], vectors[1], vectors[2], vectors[3], vectors[4]
     constant = _gather(problem, support, block, inner, own)
     if constant == np.inf:
-        return constant
+        return constant, True
     unit = 1e-300 if problem.offset else 1.0
     for atom in range(atoms):
         start[atom], target[atom] = weights[atom], 1 / atoms
         unit = max(unit, -own[atom])
 
-    value, residual, length = np.inf, np.inf, 0.0
+    value, residual, length, spared = 1e300, _STEEPEST_START, 0.0, True
     for _ in range(4 * MOST_STEPS):
         for atom in range(atoms):
             weights[atom] = (1 - length) * start[atom] + length * target[atom]
         trial = row_terms(block, problem.masses, problem.offset, weights, typical, gradient)
         trial += atom_terms(inner, own, problem.offset, weights, at_atoms, gradient)
         trial_residual = kkt_residual(weights, gradient)
-        if trial < np.inf and is_progress(trial, value, trial_residual, residual):
-            value, residual, length = trial, trial_residual, 1.0
+        if is_progress(trial, value, trial_residual, residual):
+            value, residual, length, spared = trial, trial_residual, 1.0, False
             for atom in range(atoms):
                 start[atom] = weights[atom]
             if residual <= tolerance * unit:
@@ -75,11 +86,13 @@ def fit_support(
             length = 0.5  # The warm start leaves a row uncovered: move towards equal weights.
         elif length < 1e-9:
             break
+        elif not spared and spare_emptied(hessian, start, target):
+            spared = True
         else:
             length /= 2
     for atom in range(atoms):
         weights[atom] = start[atom]
-    return value + constant
+    return value + constant, residual <= max(tolerance, STALLED_TOLERANCE) * unit
 
 
 @jit(no_cpython_wrapper=True)

@@ -1,80 +1,110 @@
-"""Finds the best support of a coreset by solving or excluding each, or bounds how far off one is."""
+"""Finds the best support of a coreset, for any kernel, by solving or excluding each.
+
+The weight problem is not convex, so this proves nothing about the weights, and gives no gap.
+"""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices
-from kentropy.coresets.exact_supports import UNCOVERED, SupportTree, costs_of
-from kentropy.kernels.typical import line_positions
-from kentropy.problems import CoresetProblem, Solution
+from kentropy.arrays import Indices
+from kentropy.coresets.exact_supports import UNCOVERED, Pairs, SupportTree, costs_of, pairs_of
+from kentropy.problems import TIE_TOLERANCE, CoresetProblem, Solution
 from kentropy.proofs.allowance import Allowance, log_subsets
 from kentropy.proofs.driver import branch_and_bound
-from kentropy.proofs.ties import ROUNDING
-from kentropy.scores import Distribution
 
 # Every pair is held in memory, several times over.
 _MOST_ROWS = 3000
-# Up to this much work, going through the supports is quicker than searching for a seed.
-_UNSEEDED_WORK = 1e8
-_GAP_WORK = 3e8
+# Smaller supports outnumber the full ones once n passes half the rows. They are gone through if that costs
+# at most this many times as much, or this much work in all.
+_SMALLER_RATIO, _SMALLER_WORK = 10.0, 2e10
+# The counted work of starting on the supports of one size.
+_TREE_WORK = 5e5
 
 
-def prove(
-    problem: CoresetProblem, search: Callable[[], Solution], *, automatic: bool, time_limit: float | None
-) -> Solution:
+def prove(problem: CoresetProblem, search: Callable[[], Solution], allowance: Allowance) -> Solution:
     """The best support with its fitted weights, or the best found when the work or time allowed runs out."""
-    allowance, size = Allowance(automatic, time_limit), len(problem.space)
-    supports, costs = math.exp(min(log_subsets(problem), 500)), costs_of(problem)
+    if not within_reach(problem, allowance):
+        if 0 < problem.n - len(problem.keep) < len(problem.space) - len(problem.keep):
+            allowance.decline(problem, _MOST_ROWS)
+        return search()
+    seed, smaller = search(), _smaller_problems(problem, allowance)
+    if allowance.out_of_time() or (smaller is None and problem.n == len(problem.space)):
+        return seed
+    assert seed.weights is not None
+    pairs = pairs_of(problem)
+    tree, rows = SupportTree(problem, pairs), np.ascontiguousarray(seed.rows, np.intp)
+    value = tree.fit(rows, seed.weights)
+    probe = _supports(problem) * costs_of(problem).fit > allowance.most_work
+    outcome = branch_and_bound(problem, tree, value, rows, allowance, probe=probe)
+    value, rows, exhaustive = outcome.value, outcome.rows, outcome.exhaustive and smaller is not None
+    for part in smaller or []:
+        if not exhaustive:
+            break
+        better, exhaustive = _beat(part, pairs, value, allowance)
+        if better is not None:
+            rows = _filled(problem, better.rows)
+            value = tree.fit(rows, np.bincount(np.searchsorted(rows, better.rows), better.weights, len(rows)))
+    # If all are infinitely bad, the search still covers what it can.
+    best = Solution(rows, tree.weights(rows)) if value < UNCOVERED else seed
+    exhaustive = exhaustive and tree.settled
+    # One atom has no weights to choose.
+    return replace(best, exhaustive=exhaustive, gap=0.0 if exhaustive and problem.n == 1 else None)
+
+
+def within_reach(problem: CoresetProblem, allowance: Allowance) -> bool:
+    """Whether the supports can be gone through, if bounds exclude nearly all of them."""
+    size = len(problem.space)
     set_up = size**2 * (problem.space.pair_cost() + 10)
-    least_work, most_work = set_up + 2 * supports * costs.bound_pass, set_up + supports * costs.fit
-    if size > _MOST_ROWS or least_work > allowance.most_work:
-        allowance.decline(problem, _MOST_ROWS)
-        return search() if automatic else _with_gap(problem, search())
-    seed = search() if most_work > _UNSEEDED_WORK or time_limit is not None else None
-    if seed is not None and allowance.out_of_time():
-        return _with_gap(problem, seed)
-    distances = problem.space.distances(problem.space)
-    tree = SupportTree(problem, distances)
-    rows = _greedy_medoids(problem, distances) if seed is None else np.ascontiguousarray(seed.rows, np.intp)
-    value = tree.fit(rows, None if seed is None else seed.weights)
-    outcome = branch_and_bound(problem, tree, value, rows, allowance, probe=most_work > allowance.most_work)
-    if outcome.value < UNCOVERED:
-        best = Solution(outcome.rows, tree.weights(outcome.rows))
-    else:
-        best = seed or search()  # All are infinitely bad, and the search still covers what it can.
-    return replace(best, exhaustive=True, gap=0.0) if outcome.exhaustive else _with_gap(problem, best)
+    return size <= _MOST_ROWS and set_up + _least_work(problem) <= allowance.most_work
 
 
-def _greedy_medoids(problem: CoresetProblem, distances: Floats) -> Indices:
-    """A start that costs microseconds and is good enough for the bounds to exclude most supports."""
-    rows, needs, distances = problem.keep.tolist(), problem.open_quotas(), np.minimum(distances, 1e300)
-    while len(rows) < problem.n:
-        nearest = distances[rows].min(axis=0, initial=np.inf)
-        costs = (np.minimum(distances, nearest) * problem.masses).sum(axis=1)
-        costs[rows] = costs[needs[problem.groups] == 0] = np.inf
-        rows.append(int(costs.argmin()))
-        needs[problem.groups[rows[-1]]] -= 1
-    return np.sort(rows)
+def _supports(problem: CoresetProblem) -> float:
+    return math.exp(min(log_subsets(problem), 500))
 
 
-def _with_gap(problem: CoresetProblem, solution: Solution) -> Solution:
-    data = Distribution.on(problem.space, problem.masses)
-    value = data.cross_entropy(
-        Distribution.on(problem.space.take(solution.rows), solution.weights), problem.kernel
-    )
-    return replace(
-        solution, gap=max(value - _least_cross_entropy(problem, data), 0.0) + ROUNDING * abs(value)
-    )
+def _least_work(problem: CoresetProblem) -> float:
+    return _TREE_WORK + costs_of(problem).fit + 2 * _supports(problem) * costs_of(problem).bound_pass
 
 
-def _least_cross_entropy(problem: CoresetProblem, data: Distribution) -> float:
-    """A bound on C_K for any n atoms and any weights. See docs/exact.md."""
-    if line_positions(problem.space, problem.kernel) is not None:
-        return data.entropy(problem.kernel)
-    if len(problem.space) ** 2 * problem.space.pair_cost() > _GAP_WORK:
-        return 1.0 - problem.n
-    logs = np.sort(data.log_typicality(problem.space, problem.kernel))[-problem.n :]
-    return float(1 - logs[-1] - np.exp(logs).sum())
+def _smaller_problems(problem: CoresetProblem, allowance: Allowance) -> list[CoresetProblem] | None:
+    """Those with fewer free rows, or None if they cost too much.
+
+    A fit can miss a lower minimum on a face of its simplex. Solving the faces as supports of their own
+    means that a larger n never gives a worse answer.
+    """
+    left = min(max(_SMALLER_RATIO * _least_work(problem), _SMALLER_WORK), allowance.most_work)
+    parts = []
+    for quotas in _smaller_quotas(problem):
+        parts.append(replace(problem, n=int(quotas.sum()), quotas=quotas))
+        if (left := left - _least_work(parts[-1])) < 0:
+            return None
+    return parts
+
+
+def _smaller_quotas(problem: CoresetProblem) -> Iterator[Indices]:
+    for fewer in product(*(range(need + 1) for need in problem.open_quotas())):
+        if 0 < sum(fewer) < problem.n:
+            yield problem.quotas - fewer
+
+
+def _beat(
+    part: CoresetProblem, pairs: Pairs, value: float, allowance: Allowance
+) -> tuple[Solution | None, bool]:
+    """The best support of `part` if it beats `value` beyond a tie, and whether all were gone through."""
+    tree, nobody = SupportTree(part, pairs), np.full(part.n, -1)
+    allowance.spent += _TREE_WORK
+    outcome = branch_and_bound(part, tree, value - TIE_TOLERANCE * abs(value), nobody, allowance, probe=False)
+    better = None if outcome.rows is nobody else Solution(outcome.rows, tree.weights(outcome.rows))
+    return better, outcome.exhaustive and tree.settled
+
+
+def _filled(problem: CoresetProblem, rows: Indices) -> Indices:
+    """`rows`, and the first others that meet the quotas."""
+    others = np.delete(np.arange(len(problem.space)), rows)
+    needs = problem.quotas - np.bincount(problem.groups[rows], minlength=len(problem.quotas))
+    added = [others[problem.groups[others] == group][:need] for group, need in enumerate(needs)]
+    return np.sort(np.concatenate([rows, *added]))

@@ -13,7 +13,7 @@ from kentropy.jit import jit
 from kentropy.problems import CoresetProblem
 from kentropy.proofs.allowance import log_choose
 from kentropy.proofs.driver import State, Visit
-from kentropy.proofs.ties import Window, comes_before
+from kentropy.proofs.ties import ROUNDING, Window, comes_before
 
 # Stands for an infinite C_K, so that such supports tie.
 UNCOVERED = 1e300
@@ -43,21 +43,36 @@ def costs_of(problem: CoresetProblem) -> Costs:
     return Costs(1500 + rows * (20 + 0.5 * n * n) + 4.0 * n**3, 10 * n + rows * (0.2 + 0.07 * n) + 0.1 * n**3)
 
 
+class Pairs(NamedTuple):
+    """Every pair of rows, in the forms that the tour, the fits and the bounds need."""
+
+    distances: Floats
+    dense: DenseProblem
+    bounds: Bounds
+
+
+def pairs_of(problem: CoresetProblem) -> Pairs:
+    distances = problem.space.distances(problem.space)
+    exponents = problem.kernel.exponents(distances)
+    return Pairs(distances, dense_problem(exponents, problem.masses), bounds_of(exponents, problem.masses))
+
+
 class SupportTree:
-    """A state holds each slot's place in the next support, then how many leading slots must stay put."""
+    """A state holds each slot's place in the next support, then how many leading slots must stay put.
 
-    def __init__(self, problem: CoresetProblem, distances: Floats) -> None:
-        self._slots, self._costs = _slots(problem, distances), costs_of(problem)
-        exponents = problem.kernel.exponents(distances)
-        self._dense, self._bounds = (
-            dense_problem(exponents, problem.masses),
-            bounds_of(exponents, problem.masses),
-        )
+    `settled` stays true while every support met was excluded or fitted to the KKT conditions.
+    """
+
+    def __init__(self, problem: CoresetProblem, pairs: Pairs) -> None:
+        self._slots, self._costs = _slots(problem, pairs.distances), costs_of(problem)
+        self._dense, self._bounds = pairs.dense, pairs.bounds
         self._fits: dict[tuple[int, ...], Floats] = {}
+        self.settled = True
 
-    def fit(self, rows: Indices, start: Floats | None = None) -> float:
-        weights = np.full(len(rows), 1 / len(rows)) if start is None else np.array(start, np.float64)
-        value = fit_support(self._dense, rows, weights, KKT_TOLERANCE)
+    def fit(self, rows: Indices, start: Floats) -> float:
+        weights = np.array(start, np.float64)
+        value, settled = fit_support(self._dense, rows, weights, KKT_TOLERANCE)
+        self.settled &= settled
         self._fits[tuple(rows)] = weights
         return min(value, UNCOVERED)
 
@@ -71,9 +86,11 @@ class SupportTree:
     def explore(self, state: State, window: Window, work: float) -> Visit:
         places, fixed, n = state[:-1].copy(), int(state[-1]), len(state) - 1
         rows, weights = np.empty(n, np.intp), np.full(n, 1 / n)
-        more, value, spent = _scan(
+        more, value, spent, settled = _scan(
             self._dense, self._bounds, self._slots, places, fixed, window, self._costs, work, rows, weights
         )
+        if not settled:
+            self.settled = False
         found = None
         if not math.isnan(value):
             self._fits[tuple(np.sort(rows))] = weights[np.argsort(rows)]
@@ -119,25 +136,27 @@ def _tour(rows: Indices, distances: Floats) -> list[int]:
 
 
 @jit
-def _screen(problem: DenseProblem, support: Indices, weights: Floats, spare: Floats) -> float:
-    """Fit from the last weights. A fit that ends near an edge may be trapped, so try equal ones too."""
+def _screen(problem: DenseProblem, support: Indices, weights: Floats, spare: Floats) -> tuple[float, bool]:
+    """Fit from the last weights. One that fails, or may be trapped near an edge, is tried from equal ones."""
     n, total = len(weights), 0.0
     for slot in range(n):
         weights[slot] = max(weights[slot], _NEAR_EDGE / n)
         total += weights[slot]
     for slot in range(n):
         weights[slot] /= total
-    value = fit_support(problem, support, weights, _SCREENING_TOLERANCE)
+    value, settled = fit_support(problem, support, weights, _SCREENING_TOLERANCE)
     least = 1.0
     for slot in range(n):
         least, spare[slot] = min(least, weights[slot]), 1 / n
-    if least >= _NEAR_EDGE / n:
-        return value
-    second = fit_support(problem, support, spare, _SCREENING_TOLERANCE)
-    if second < value:
+    if settled and least >= _NEAR_EDGE / n:
+        return value, True
+    second, second_settled = fit_support(problem, support, spare, _SCREENING_TOLERANCE)
+    tied = abs(second - value) <= ROUNDING * abs(value)
+    if (second_settled and not settled) if tied else second < value:
         for slot in range(n):
             weights[slot] = spare[slot]
-    return min(value, second)
+        return second, second_settled
+    return value, settled
 
 
 @jit
@@ -152,13 +171,13 @@ def _scan(
     work: float,
     rows: Indices,
     weights: Floats,
-) -> tuple[bool, float, float]:
+) -> tuple[bool, float, float, bool]:
     """Go through supports from `places` on, until `work` is spent or one is worth finding.
 
     Leaves the last support in `places` and `rows`. Returns whether any may remain, a find's value or NaN,
-    and the work spent.
+    the work spent, and whether every fit met the KKT conditions.
     """
-    n, spent = len(places), 0.0
+    n, spent, all_settled = len(places), 0.0, True
     scratch, cover = np.empty((n + 3, n)), np.empty(len(bounds.masses), np.float32)
     mixture, spare, factor, bits = scratch[0], scratch[1], scratch[2:], cover.view(np.int32)
     for slot in range(n):
@@ -172,18 +191,19 @@ def _scan(
         spent += (passes + 1) * costs.bound_pass
         if not excluded:
             spent += costs.fit
-            value = _screen(problem, rows, weights, spare)
+            value, settled = _screen(problem, rows, weights, spare)
             if value <= window.high + margin:
-                value = fit_support(problem, rows, weights, KKT_TOLERANCE)
-                if value < window.low or (value <= window.high and comes_before(rows, window.rows)):
-                    return True, value, spent
+                value, settled = fit_support(problem, rows, weights, KKT_TOLERANCE)
+            all_settled &= settled
+            if value < window.low or (value <= window.high and comes_before(rows, window.rows)):
+                return True, value, spent, all_settled
         if spent >= work:
-            return True, np.nan, spent
+            return True, np.nan, spent, all_settled
         slot = n - 1
         while slot >= fixed and places[slot] == slots.last[slot]:
             slot -= 1
         if slot < fixed:
-            return False, np.nan, spent
+            return False, np.nan, spent, all_settled
         places[slot] += 1
         for later in range(slot + 1, n):
             places[later] = max(slots.first[later], places[later - 1] + 1)

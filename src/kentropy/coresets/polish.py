@@ -60,7 +60,7 @@ def _descend(
     trials: int,
 ) -> tuple[float, int]:
     """Take improving swaps, nearest replacements first, until none is left or the trials run out."""
-    value, trial_weights = fit_support(dense, rows, weights, _TRIAL_TOLERANCE), weights.copy()
+    value, trial_weights = fit_support(dense, rows, weights, _TRIAL_TOLERANCE)[0], weights.copy()
     rank = 1
     while rank < len(neighbours) and trials > 0:
         improved = False
@@ -73,8 +73,8 @@ def _descend(
                 trial_weights[other] = weights[other]
             if allowed:
                 rows[place], trials = new, trials - 1
-                trial = fit_support(dense, rows, trial_weights, _TRIAL_TOLERANCE)
-                if trial < value - TIE_TOLERANCE * abs(value):
+                trial, settled = fit_support(dense, rows, trial_weights, _TRIAL_TOLERANCE)
+                if settled and trial < value - TIE_TOLERANCE * abs(value):
                     value, improved = trial, True
                     for other in range(len(rows)):
                         weights[other] = trial_weights[other]

@@ -7,6 +7,12 @@ from kentropy.jit import VECTOR_SUMS, jit
 
 KKT_TOLERANCE = 1e-10
 MOST_STEPS = 200
+# A fit that float64 stops short of its tolerance still counts up to this residual.
+STALLED_TOLERANCE = 1e-7
+# A weight counts as zero once this many times it is under the tolerance.
+_VANISHING = 1e30
+# A step may raise the residual up to this. Beyond it, a row has lost the only atom that covered it.
+_STEEP = 1e3
 
 
 @jit
@@ -17,15 +23,41 @@ def kkt_residual(weights: Floats, gradient: Floats) -> float:
         level += weights[atom] * gradient[atom]
     worst = 0.0
     for atom in range(len(weights)):
-        worst = max(worst, abs(gradient[atom] - level) if weights[atom] > 0 else level - gradient[atom])
-    return worst
+        excess = gradient[atom] - level
+        worst = max(worst, -excess, min(excess, _VANISHING * weights[atom]))
+    return worst if np.isfinite(level) else np.inf
 
 
 @jit
 def is_progress(value: float, previous: float, residual: float, previous_residual: float) -> bool:
-    """Near the solution the value no longer changes in float64, and the KKT residual decides."""
+    """Near the solution the value no longer changes in float64, and the KKT residual decides.
+
+    The value hardly sees a light row, so a lower one does not excuse a residual that leaps.
+    """
     rounding = 1e-13 * abs(previous)
-    return value < previous - rounding or (value <= previous + rounding and residual < previous_residual)
+    if value < previous - rounding:
+        return residual <= max(2 * previous_residual, _STEEP)
+    # A very light atom shrinks for many steps before the residual notices.
+    unmoved = residual == previous_residual and residual > STALLED_TOLERANCE
+    return value <= previous + rounding and (residual < previous_residual or unmoved)
+
+
+@jit
+def spare_emptied(hessian: Floats, weights: Floats, target: Floats) -> bool:
+    """Give a little weight back to the atoms that `target` all but empties, and say if there were any.
+
+    An atom that alone covers rows of mass m adds w - m log w, whose minimum Newton's method overshoots.
+    That minimum is at m, which is the curvature times w².
+    """
+    spared, total = False, 0.0
+    for atom in range(len(weights)):
+        floor = weights[atom] * min(max(hessian[atom, atom] * weights[atom], 1e-12), 0.5)
+        if target[atom] < floor:
+            target[atom], spared = floor, True
+        total += target[atom]
+    for atom in range(len(weights)):
+        target[atom] /= total
+    return spared
 
 
 @jit

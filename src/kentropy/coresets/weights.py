@@ -1,11 +1,20 @@
 """Weights on a given support of a problem of any size, by Newton's method on the simplex."""
 
+import warnings
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from kentropy.arrays import Floats, tally
-from kentropy.coresets.simplex import KKT_TOLERANCE, MOST_STEPS, is_progress, newton_target
+from kentropy.coresets.simplex import (
+    KKT_TOLERANCE,
+    MOST_STEPS,
+    STALLED_TOLERANCE,
+    is_progress,
+    newton_target,
+    spare_emptied,
+)
 from kentropy.coresets.streaming import Objective, Point
 from kentropy.errors import InputError
 from kentropy.kernels.base import Kernel, Space
@@ -21,6 +30,7 @@ MANY_ATOMS = 200
 class Fit(NamedTuple):
     weights: Floats
     cross_entropy: float  # finite even if some row is unrelated to every atom: see streaming.UNRELATED
+    settled: bool  # whether the KKT conditions were met
 
 
 def check_atom_count(count: int) -> None:
@@ -29,12 +39,16 @@ def check_atom_count(count: int) -> None:
 
 
 def fit_atoms(data: Distribution, atoms: Space, kernel: Kernel, start: Floats | None = None) -> Fit:
-    """Weights on `atoms` that satisfy the KKT conditions for C_K(data, ·), and C_K there."""
+    """Weights on `atoms` that satisfy the KKT conditions for C_K(data, ·), and C_K there; else a warning."""
     check_atom_count(len(atoms))
     with serial_blas(scipy=len(atoms) > MANY_ATOMS):
         objective = Objective(data, atoms, kernel)
         point = minimise(objective, start)
-    return Fit(point.weights / point.weights.sum(), point.value + objective.constant)
+    settled = point.residual <= STALLED_TOLERANCE * objective.unit
+    if not settled:
+        message = f"the fitted weights miss the KKT conditions by {point.residual:.3g}: better ones may exist"
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
+    return Fit(point.weights / point.weights.sum(), point.value + objective.constant, settled)
 
 
 def minimise(objective: Objective, start: Floats | None, tolerance: float = KKT_TOLERANCE) -> Point:
@@ -49,7 +63,7 @@ def minimise(objective: Objective, start: Floats | None, tolerance: float = KKT_
             break
         exact = newton is None and rows_per_atom * atoms >= len(masses)
         newton = newton or _Newton(objective.hessian(point, rows_per_atom))
-        better = _line_search(objective, point, newton.target(point))
+        better = _line_search(objective, point, newton)
         if better is None and exact:
             break
         if better is None or better.residual > point.residual / 4:
@@ -90,9 +104,18 @@ class _Newton:
         return target
 
 
-def _line_search(objective: Objective, point: Point, target: Floats) -> Point | None:
-    for length in 0.5 ** np.arange(24):
-        trial = objective.at((1 - length) * point.weights + length * target)
+def _line_search(objective: Objective, point: Point, newton: _Newton) -> Point | None:
+    for weights in _trial_weights(point, newton):
+        trial = objective.at(weights)
         if is_progress(trial.value, point.value, trial.residual, point.residual):
             return trial
     return None
+
+
+def _trial_weights(point: Point, newton: _Newton) -> Iterator[Floats]:
+    target = newton.target(point)
+    yield target.copy()
+    if spare_emptied(newton.hessian, point.weights, spared := target.copy()):
+        yield spared
+    for length in 0.5 ** np.arange(1, 24):
+        yield (1 - length) * point.weights + length * target

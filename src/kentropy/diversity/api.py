@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from kentropy.diversity.farthest import diversity_scale, farthest_sample, shortcut_sample
+from kentropy.diversity.quality import settled_by_quality
 from kentropy.diversity.search import search
 from kentropy.inputs import resolve
 from kentropy.kernels.base import KernelLike
@@ -52,16 +53,22 @@ def diverse(
         everything, n, keep, groups, quotas, quality=quality, replaceable=replaceable_rows(X)
     )
     space = found.of(everything)
-    quality = np.zeros(len(space)) if quality is None else quality[found.rows] - quality.max()
+    quality = np.zeros(len(space)) if quality is None else quality[found.rows]
+    has_quality = bool((quality != quality[0]).any())
 
-    unconstrained = len(found.keep) == 0 and len(found.quotas) == 1 and not quality.any()
+    unconstrained = len(found.keep) == 0 and len(found.quotas) == 1 and not has_quality
     shortcut = shortcut_sample(space, found.n) if unconstrained else None
-    start = shortcut or farthest_sample(space, found.keep, found.groups, found.quotas)
+    first_rows = np.concatenate([found.keep, found.even_copies])
+    start = shortcut or farthest_sample(space, first_rows, found.groups, found.quotas)
     default_scale = kernel.scale is None
     if default_scale:
-        kernel = kernel.with_scale(diversity_scale(space, start, kernel.power, bool(quality.any())))
-    problem = DiversityProblem(space, kernel, found.n, found.keep, found.groups, found.quotas, quality)
-    if found.n in (len(space), len(found.keep)):
+        kernel = kernel.with_scale(diversity_scale(space, start, kernel.power, has_quality))
+    problem = settled_by_quality(
+        DiversityProblem(space, kernel, found.n, found.keep, found.groups, found.quotas, quality)
+    )
+    if len(problem.keep) > len(found.keep) or len(problem.quotas) > len(found.quotas):
+        start = farthest_sample(space, problem.keep, problem.groups, problem.quotas)
+    if found.n in (len(space), len(problem.keep)):
         solution = Solution(np.sort(start.rows), exhaustive=True, gap=0.0)
     elif shortcut and default_scale and method == "fast":
         solution = Solution(np.sort(start.rows))

@@ -56,7 +56,10 @@ def _line_positions(problem: DiversityProblem, automatic: bool) -> Floats | None
     if not 1 < problem.n <= (_MOST_AUTOMATIC_SLOTS if automatic else _MOST_SLOTS):
         return None
     too_long = automatic and len(problem.space) > _MOST_AUTOMATIC_LINE_ROWS
-    return None if too_long else line_positions(problem.space, problem.kernel)
+    positions = None if too_long else line_positions(problem.space, problem.kernel)
+    # Only the general method treats copies as one choice.
+    has_choice_of_copies = positions is not None and len(np.unique(positions)) < problem.n
+    return None if has_choice_of_copies else positions
 
 
 def _general_method_fits(problem: DiversityProblem, allowance: Allowance) -> bool:

@@ -28,6 +28,9 @@ class SubsetTree:
         np.fill_diagonal(pairs, 0.0)
         incoming = np.ascontiguousarray(pairs.T) if len(problem.keep) else pairs
         self._terms = Terms(pairs, incoming, least, costs, np.ascontiguousarray(problem.groups, np.intp))
+        # Twins are copies with one group and one cost, so any of them serves as well as another.
+        traits = np.column_stack([problem.space.first_copies(), problem.groups, costs])
+        self._twins = np.unique(traits, axis=0, return_inverse=True)[1].ravel()
 
     def value(self, rows: Indices) -> float:
         return subset_value(self._terms.pairs, self._terms.costs, rows)
@@ -50,7 +53,7 @@ class SubsetTree:
         states, notes = np.zeros((levels, len(state)), np.int8), np.empty((2, levels))
         tallies = np.empty((4, max(levels, len(quotas))), np.intp)
         count, value, spent = _explore(
-            self._terms, rows, needs, lists, window, work, tables, tallies, states, notes
+            self._terms, self._twins, rows, needs, lists, window, work, tables, tallies, states, notes
         )
         found = None if math.isnan(value) else (value, np.sort(rows))
         return Visit(states[:count], notes[0, :count], notes[1, :count], found, spent)
@@ -126,6 +129,7 @@ def _may_come_before(marks: State, groups: Indices, needs: Indices, rival: Indic
 @jit
 def _explore(
     terms: Terms,
+    twins: Indices,
     rows: Indices,
     needs: Indices,
     lists: Indices,
@@ -136,9 +140,10 @@ def _explore(
     states: State,
     notes: Floats,
 ) -> tuple[int, float, float]:
-    """Depth first: take the cheapest candidate, then go on without it. Level k has chosen k more rows.
+    """Depth first: take the cheapest candidate, then go on without it or its twins.
 
-    Leaves the open levels in `states`, their bounds and log sizes in `notes`, and any find in `rows`.
+    Level k has chosen k more rows. Leaves the open levels in `states`, their bounds and log sizes in
+    `notes`, and any find in `rows`.
     Returns the count of open levels, the find's value or NaN, and the work spent.
     """
     own, floors, bounds, scratch = tables[0], tables[1], tables[2], tables[3]
@@ -190,10 +195,15 @@ def _explore(
             continue
         rows[size] = lists[level, 0]
         needs[groups[rows[size]]] -= 1
-        for place in range(count - 1):
-            lists[level, place] = lists[level + 1, place] = lists[level, place + 1]
-            bounds[level, place] = bounds[level, place + 1]
-        counts[level] = counts[level + 1] = count - 1
+        counts[level], counts[level + 1] = 0, count - 1
+        for place in range(1, count):
+            other = lists[level, place]
+            if twins[other] == twins[rows[size]]:
+                rows[size], other = min(rows[size], other), max(rows[size], other)
+            else:
+                lists[level, counts[level]], bounds[level, counts[level]] = other, bounds[level, place]
+                counts[level] += 1
+            lists[level + 1, place - 1] = other
         notes[0, level] = notes[0, level + 1] = bound
         level, entering = level + 1, True
         if spent >= work:
