@@ -1,0 +1,94 @@
+"""The best coreset known during a proof on the line, and how close a bound must come to it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from kentropy.arrays import Floats, Indices
+from kentropy.coresets.line.chain import Chain
+from kentropy.coresets.streaming import Objective
+from kentropy.coresets.weights import minimise
+from kentropy.problems import TIE_TOLERANCE, CoresetProblem, Solution
+from kentropy.proofs.allowance import Allowance
+from kentropy.scores import Distribution
+
+# A proof ends when its gap is this share of D_K. Each further tenth costs about two short rounds.
+RELATIVE_GAP = 1e-7
+# What float64 may lose in a sum of links, as a share of C_K, and whatever C_K is.
+_RELATIVE_ROUNDING, _ABSOLUTE_ROUNDING = 1e-13, 1e-15
+# The counted work of a fit: to begin, and for each atom and row.
+_FIT_WORK, _FIT_ENTRY_WORK = 5e5, 20.0
+
+
+class Fitted(NamedTuple):
+    """A support with its D_K. `prices` are the multipliers of w ≥ 0, for every point of the line."""
+
+    divergence: float
+    solution: Solution
+    points: Indices
+    prices: Floats
+
+
+class Incumbent:
+    """Fits each support that it is offered. Among ties, `leader` is the one whose rows come first."""
+
+    def __init__(self, problem: CoresetProblem, chain: Chain, seed: Solution, allowance: Allowance) -> None:
+        self._problem, self._chain, self._allowance = problem, chain, allowance
+        self._data = Distribution.on(problem.space, problem.masses)
+        line = chain.line
+        self._entropy = -float(np.sum(line.masses[1:-1] * line.log_typical[1:-1]))
+        self._span = min(float(line.positions[-2] - line.positions[1]) / line.scale, 1.0)
+        self._fits: dict[bytes, Fitted] = {}
+        self.least = np.inf
+        positions = problem.space.take(seed.rows).line()
+        assert positions is not None
+        points, places = np.unique(np.searchsorted(line.positions, positions), return_inverse=True)
+        self.offer(points, np.bincount(places, seed.weights))
+
+    def offer(self, points: Indices, start: Floats | None = None) -> Fitted:
+        """A support that is known is fitted again only from a new `start`."""
+        known = self._fits.get(points.tobytes())
+        if known is not None and start is None:
+            return known
+        rows = self._chain.rows[points]
+        objective = Objective(self._data, self._problem.space.take(rows), self._problem.kernel)
+        point = minimise(objective, start)
+        self._allowance.spent += _FIT_WORK + _FIT_ENTRY_WORK * len(rows) * len(self._chain.rows)
+        prices = np.zeros(len(self._chain.rows))
+        prices[points] = np.maximum(point.gradient - point.weights @ point.gradient, 0) * (point.weights == 0)
+        divergence = point.value + objective.constant - self._entropy
+        if known is not None and known.divergence <= divergence:
+            return known
+        fitted = Fitted(divergence, solution_on(self._problem, rows, point.weights), points, prices)
+        self._fits[points.tobytes()], self.least = fitted, min(self.least, divergence)
+        return fitted
+
+    @property
+    def rounding(self) -> float:
+        return _RELATIVE_ROUNDING * (self._entropy + abs(self.least)) + _ABSOLUTE_ROUNDING * self._span
+
+    @property
+    def tie(self) -> float:
+        """A share of C_K, as for any kernel, but never so much that it would spoil the gap."""
+        share = min(TIE_TOLERANCE * (self._entropy + self.least), RELATIVE_GAP * self.least)
+        return max(share, self.rounding)
+
+    @property
+    def ceiling(self) -> float:
+        """What costs more is neither better nor tied."""
+        return self.least + self.tie + self.rounding
+
+    def closes(self, bound: float) -> bool:
+        return self.least - bound <= RELATIVE_GAP * self.least + 2 * self.rounding
+
+    def leader(self) -> Fitted:
+        tied = (fit for fit in self._fits.values() if fit.divergence <= self.least + self.tie)
+        return min(tied, key=lambda fit: fit.solution.rows.tolist())
+
+
+def solution_on(problem: CoresetProblem, rows: Indices, weights: Floats) -> Solution:
+    """Sorted, and with any kept row that shares its point with another, at no weight."""
+    everything = np.union1d(rows, problem.keep)
+    return Solution(
+        everything, np.bincount(np.searchsorted(everything, rows), weights / weights.sum(), len(everything))
+    )
