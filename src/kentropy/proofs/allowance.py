@@ -19,6 +19,12 @@ class Allowance:
         self.automatic = automatic
         self.spent = 0.0
         self._deadline = math.inf if time_limit is None else time.monotonic() + time_limit
+        self._last_work = 2 * AUTOMATIC_WORK if automatic else math.inf
+
+    def stop_at(self, work: float) -> None:
+        """End a proof whose cost cannot be estimated after this much work, unless a time limit ends it."""
+        if self._deadline == math.inf:
+            self._last_work = min(self._last_work, work)
 
     @property
     def most_work(self) -> float:
@@ -31,7 +37,7 @@ class Allowance:
         return time.monotonic() >= self._deadline
 
     def used_up(self) -> bool:
-        return self.out_of_time() or (self.automatic and self.spent > 2 * AUTOMATIC_WORK)
+        return self.out_of_time() or self.spent > self._last_work
 
     def decline(self, problem: Problem, most_rows: float = math.inf) -> None:
         """Pass over a proof that costs too much, which is an error if the user asked for nothing less."""

@@ -12,6 +12,7 @@ from kentropy.arrays import Floats, Indices
 from kentropy.coresets.line.chain import Chain
 from kentropy.coresets.line.incumbent import Incumbent
 from kentropy.coresets.line.paths import Links, least_costs, shortest
+from kentropy.progress import track
 from kentropy.proofs.allowance import Allowance
 
 # Halving makes four links of each, and each takes about 100 bytes.
@@ -33,19 +34,21 @@ def narrow(chain: Chain, best: Incumbent, slack: float, allowance: Allowance) ->
     count, ranks, bound = len(sites) - 2, np.arange(chain.n + 1), 0.0
     links = Links(ranks, np.minimum(ranks, 1), np.where(ranks < chain.n, 1, count + 1))
     size = 1 << count.bit_length()
-    while size > 1:
-        if len(links.ranks) > _MOST_LINKS or allowance.used_up():
-            return Survivors(bound)
-        size //= 2
-        links = _halved(links, size, chain, sites)
-        tails, heads = sites[_last(links.tails, size, count)], sites[links.heads]
-        if (costs := least_costs(chain.line, tails, heads, slack * size, allowance)) is None:
-            return Survivors(bound)
-        through, path = shortest(links, costs)
-        bound = max(bound, float(through.min()))
-        if size == 1:
-            best.offer(sites[path])
-        links, through = links.take(through <= best.ceiling), through[through <= best.ceiling]
+    with track("Proving", 2 * count) as advance:
+        while size > 1:
+            if len(links.ranks) > _MOST_LINKS or allowance.used_up():
+                return Survivors(bound)
+            size //= 2
+            links = _halved(links, size, chain, sites)
+            tails, heads = sites[_last(links.tails, size, count)], sites[links.heads]
+            if (costs := least_costs(chain.line, tails, heads, slack * size, allowance)) is None:
+                return Survivors(bound)
+            through, path = shortest(links, costs)
+            bound = max(bound, float(through.min()))
+            if size == 1:
+                best.offer(sites[path])
+            links, through = links.take(through <= best.ceiling), through[through <= best.ceiling]
+            advance(count // size)
     return Survivors(
         bound, Links(links.ranks, sites[links.tails], sites[links.heads]), best.ceiling - through
     )

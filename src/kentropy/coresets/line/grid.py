@@ -126,7 +126,8 @@ class Round:
     def loss(self, path: Path) -> float:
         """About the most by which the bound understates the path's cost, after `prune`."""
         curvatures = self._marks.incoming[path.corners] + self._marks.outgoing[path.corners]
-        return float(np.sum(curvatures * self._graph.widths[path.corners] ** 2 / 8 + self._slack / 4))
+        shrinks = np.minimum(self._graph.widths[path.corners] ** 2 / 8, 1.0)
+        return float(np.sum(curvatures * shrinks + self._slack / 4))
 
     def refined(self, slack: float) -> Grid:
         """What `prune` marked, with cells split towards a loss of `slack` at each corner."""
@@ -136,6 +137,8 @@ class Round:
         with np.errstate(over="ignore", invalid="ignore"):
             curvatures = (marks.incoming + marks.outgoing)[self._corners[live]].max(axis=1)
             parts = np.ceil((cells.highs - cells.lows) * np.sqrt(curvatures / (8 * slack)))
+        # A corner cannot lose more than its exponentials, however wide its cells are.
+        parts[curvatures <= slack] = 1
         cells = _split(cells, np.nan_to_num(parts).clip(1, _MOST_PARTS).astype(np.intp))
         grid = replace(self._grid, steps=marks.steps, cells=cells)
         return grid._with_links(marks.steps[:, 0] <= marks.steps[:, 1])

@@ -8,6 +8,7 @@ from kentropy.arrays import Floats, Indices
 from kentropy.coresets.line.chain import Chain
 from kentropy.coresets.streaming import Objective
 from kentropy.coresets.weights import minimise
+from kentropy.kernels.euclidean import Laplace
 from kentropy.problems import TIE_TOLERANCE, CoresetProblem, Solution
 from kentropy.proofs.allowance import Allowance
 from kentropy.scores import Distribution
@@ -34,15 +35,18 @@ class Incumbent:
 
     def __init__(self, problem: CoresetProblem, chain: Chain, seed: Solution, allowance: Allowance) -> None:
         self._problem, self._chain, self._allowance = problem, chain, allowance
-        self._data = Distribution.on(problem.space, problem.masses)
+        # Fits see the very positions that the bounds do, whatever rounding the problem's distances have.
         line = chain.line
+        self._kernel = Laplace(line.scale)
+        self._space = self._kernel.space(line.positions[1:-1])
+        self._data = Distribution.on(self._space, line.masses[1:-1])
         self._entropy = -float(np.sum(line.masses[1:-1] * line.log_typical[1:-1]))
         self._span = min(float(line.positions[-2] - line.positions[1]) / line.scale, 1.0)
         self._fits: dict[bytes, Fitted] = {}
         self.least = np.inf
-        positions = problem.space.take(seed.rows).line()
+        positions = problem.space.line()
         assert positions is not None
-        points, places = np.unique(np.searchsorted(line.positions, positions), return_inverse=True)
+        points, places = np.unique(np.searchsorted(line.positions, positions[seed.rows]), return_inverse=True)
         self.offer(points, np.bincount(places, seed.weights))
 
     def offer(self, points: Indices, start: Floats | None = None) -> Fitted:
@@ -51,7 +55,7 @@ class Incumbent:
         if known is not None and start is None:
             return known
         rows = self._chain.rows[points]
-        objective = Objective(self._data, self._problem.space.take(rows), self._problem.kernel)
+        objective = Objective(self._data, self._space.take(points - 1), self._kernel)
         point = minimise(objective, start)
         self._allowance.spent += _FIT_WORK + _FIT_ENTRY_WORK * len(rows) * len(self._chain.rows)
         prices = np.zeros(len(self._chain.rows))
@@ -59,7 +63,7 @@ class Incumbent:
         divergence = point.value + objective.constant - self._entropy
         if known is not None and known.divergence <= divergence:
             return known
-        fitted = Fitted(divergence, solution_on(self._problem, rows, point.weights), points, prices)
+        fitted = Fitted(divergence, _solution_on(self._problem, rows, point.weights), points, prices)
         self._fits[points.tobytes()], self.least = fitted, min(self.least, divergence)
         return fitted
 
@@ -86,7 +90,7 @@ class Incumbent:
         return min(tied, key=lambda fit: fit.solution.rows.tolist())
 
 
-def solution_on(problem: CoresetProblem, rows: Indices, weights: Floats) -> Solution:
+def _solution_on(problem: CoresetProblem, rows: Indices, weights: Floats) -> Solution:
     """Sorted, and with any kept row that shares its point with another, at no weight."""
     everything = np.union1d(rows, problem.keep)
     return Solution(

@@ -11,6 +11,7 @@ from kentropy.coresets.line.chain import Chain, Line
 from kentropy.coresets.line.grid import Grid, Path, Round
 from kentropy.coresets.line.incumbent import Incumbent
 from kentropy.coresets.line.relaxation import relax
+from kentropy.coresets.weights import MANY_ATOMS
 from kentropy.problems import CoresetProblem, Solution
 from kentropy.progress import track
 from kentropy.proofs.allowance import Allowance
@@ -22,8 +23,13 @@ _FIRST_STAGE_LOSS = 1e-3
 _ROUND_SHARE = 1 / 8
 # Limits on memory, and on the rounds of one branch that has reached the limits of float64.
 _MOST_CELLS, _MOST_ROUNDS = 8_000_000, 100
+_USUAL_ROUNDS = 10
 # Counted work for choosing among tied supports.
 _TIE_WORK = 3e8
+# The most distinct rows for a proof that was asked for, and for an automatic one.
+MOST_POINTS, _MOST_AUTOMATIC_POINTS = 5000, 1200
+# Without a time limit, a proof ends with its gap after this much counted work.
+_MOST_WORK = 6e11
 
 
 class _Branch(NamedTuple):
@@ -35,9 +41,16 @@ class _Branch(NamedTuple):
     prices: Floats | None = None
 
 
+def is_worth_trying(chain: Chain, allowance: Allowance) -> bool:
+    """Each pair of allowed points is a link, which costs a pass over the points between them."""
+    most = _MOST_AUTOMATIC_POINTS if allowance.automatic else MOST_POINTS
+    return allowance.most_work == np.inf or int(chain.allowed.sum()) ** 2 * (chain.end - 1) <= most**3
+
+
 def prove_on_line(problem: CoresetProblem, chain: Chain, seed: Solution, allowance: Allowance) -> Solution:
     """A coreset no worse than `seed`, with its gap. It is exhaustive if the gap was closed."""
-    with serial_blas(scipy=False):
+    allowance.stop_at(_MOST_WORK)
+    with serial_blas(scipy=chain.n > MANY_ATOMS):
         best = Incumbent(problem, chain, seed, allowance)
         bound = 0.0 if best.closes(0.0) else _bound(chain, best, allowance)
     leader = best.leader()
@@ -55,12 +68,10 @@ def _bound(chain: Chain, best: Incumbent, allowance: Allowance) -> float:
         return bound
     slack = max(best.least - bound, best.rounding) / chain.n
     branches, finished = [_Branch(bound, Grid.over(chain.line, links, relaxed), slack)], []
-    with track("Proving", 1.0) as advance:
-        while branches and not allowance.used_up():
-            branch, parts = _tighten(branches.pop(), chain, best, allowance)
-            branches += parts
-            finished += [] if parts else [branch]
-            advance(0.0)
+    while branches and not allowance.used_up():
+        branch, parts = _tighten(branches.pop(), chain, best, allowance)
+        branches += parts
+        finished += [] if parts else [branch]
     bound = min(branch.bound for branch in branches + finished)
     if best.closes(bound):
         for branch in finished:
@@ -72,27 +83,29 @@ def _tighten(
     branch: _Branch, chain: Chain, best: Incumbent, allowance: Allowance
 ) -> tuple[_Branch, list[_Branch]]:
     """Refine a branch until its gap closes or stalls. Returns it, and any branches that replace it."""
-    for _ in range(_MOST_ROUNDS):
-        prices = best.leader().prices if branch.prices is None else branch.prices
-        sweeps = Round(branch.grid, prices, branch.slack, allowance)
-        if (path := sweeps.best_path()) is None:
-            break
-        branch = branch._replace(bound=max(branch.bound, path.cost))
-        if path.cost > best.ceiling:
-            break
-        best.offer(path.points)
-        if not sweeps.prune(best.ceiling):
-            break
-        gap = max(best.least - path.cost, best.rounding)
-        slack = _ROUND_SHARE * gap / chain.n
-        branch = branch._replace(grid=sweeps.refined(slack), slack=slack)
-        if best.closes(branch.bound) or len(branch.grid.cells.nodes) > _MOST_CELLS:
-            break
-        if sweeps.loss(path) < gap / 4:
-            # Finer cells will not help: this path has better weights than were fitted, or negative ones.
-            fitted = best.offer(path.points, _weights(chain.line, path))
-            if best.least - path.cost > gap / 2:
-                return branch, _divided(branch, path, fitted.prices, prices)
+    with track("Closing the gap", _USUAL_ROUNDS) as advance:
+        for _ in range(_MOST_ROUNDS):
+            prices = best.leader().prices if branch.prices is None else branch.prices
+            sweeps = Round(branch.grid, prices, branch.slack, allowance)
+            if (path := sweeps.best_path()) is None:
+                break
+            branch = branch._replace(bound=max(branch.bound, path.cost))
+            if path.cost > best.ceiling:
+                break
+            best.offer(path.points)
+            if not sweeps.prune(best.ceiling):
+                break
+            gap = max(best.least - path.cost, best.rounding)
+            slack = _ROUND_SHARE * gap / chain.n
+            branch = branch._replace(grid=sweeps.refined(slack), slack=slack)
+            advance(1)
+            if best.closes(branch.bound) or len(branch.grid.cells.nodes) > _MOST_CELLS:
+                break
+            if sweeps.loss(path) < gap / 4:
+                # Finer cells will not help: this path has better weights than were fitted, or negative ones.
+                fitted = best.offer(path.points, _weights(chain.line, path))
+                if best.least - path.cost > gap / 2:
+                    return branch, _divided(branch, path, fitted.prices, prices)
     return branch, []
 
 

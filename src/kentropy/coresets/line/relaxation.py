@@ -23,9 +23,11 @@ from kentropy.coresets.line.links import (
 )
 from kentropy.jit import jit
 from kentropy.proofs.allowance import Allowance
-from kentropy.threads import parallel_map
+from kentropy.threads import parallel_map, spans
 
 _NEWTON_STEPS = 4
+# Pieces between looks at the work spent. More keep the threads busier.
+_BATCH = 32
 # Past these a link's bound stays valid, but may be looser than was asked.
 _MOST_PROBES, _MOST_DEPTH = 200, 48
 # Counted work: to fill or probe one point, for a link apart from its points, and in one piece.
@@ -52,7 +54,7 @@ class _Probe(NamedTuple):
 def relax(
     line: Line, tails: Indices, heads: Indices, rooms: Floats, slack: float, allowance: Allowance
 ) -> Relaxed | None:
-    """Bounds within `slack` of each least cost, or None if time runs out. An infinite slack gives estimates."""
+    """Bounds within `slack` of each least cost, or None if the allowance ends. An infinite slack gives estimates."""
     relaxed = Relaxed(np.empty(len(tails)), *np.empty((3, len(tails), 2)))
     pieces = np.cumsum(LINK_WORK + FILL_WORK * (heads - tails)) // _PIECE_WORK
     cuts = [0, *(np.flatnonzero(np.diff(pieces)) + 1).tolist(), len(tails)]
@@ -62,10 +64,13 @@ def relax(
             return math.nan
         return float(_relax(line, tails, heads, rooms, slack, cuts[piece], cuts[piece + 1], relaxed))
 
-    work = sum(parallel_map(relax_piece, range(len(cuts) - 1)))
-    if math.isnan(work):
-        return None
-    allowance.spent += work
+    for batch in spans(len(cuts) - 1, _BATCH):
+        work = sum(parallel_map(relax_piece, range(batch.start, batch.stop)))
+        if math.isnan(work):
+            return None
+        allowance.spent += work
+        if allowance.used_up():
+            return None
     return relaxed
 
 
@@ -86,7 +91,7 @@ def _relax(
         # At step 0 the best common level is `level`, and moving it by x costs `weight`·ψ(x).
         log_own = max(link.tail.log, link.head.log) + softplus(-abs(link.tail.log - link.head.log))
         level = softplus(np.log(-link.drift) - log_own)
-        weight = Factor(math.exp(log_own + level), log_own + level)
+        weight = Factor(link.tail.value + link.head.value - link.drift, log_own + level)
         least, low, high, probes = 0.0, 0.0, 0.0, 0
         if link.length < math.inf:
             least, low, high, probes = _least_over_steps(link, weight.value, cover, rooms[at], slack, pending)

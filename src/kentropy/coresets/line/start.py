@@ -1,6 +1,8 @@
 """The search on the line: the shortest path over relaxed links, first far and wide, then close by."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -12,66 +14,70 @@ from kentropy.requests import Effort
 
 # Longer data are gathered into this many bins, or this many for each atom. The loss falls as their square.
 _BINS, _BINS_AN_ATOM = 4096, 48
-# A wide pass tries enough points between each two atoms to cost about this much counted work, within limits.
-_WIDE_WORK, _FAST_WIDE_WORK = 2e8, 2e7
-_LEAST_TRIED, _MOST_TRIED = 5, 32
-# In a wide pass an atom may move past this many others, and a link may span this many of today's.
-_DRIFT, _SPAN = 4, 3
-_MOST_WIDE_PASSES = 3
+# Wide passes try few points between each two atoms, and let an atom move past many others, until the atoms
+# are shared out well. Then they try as many points as this much counted work allows, with little drift.
+_ROUGH_TRIED, _ROUGH_DRIFT = 4, 12
+_FINE_WORK, _LEAST_TRIED, _MOST_TRIED, _FINE_DRIFT = 1.5e8, 8, 32, 3
+# In a wide pass a link may span this many of the last path's.
+_SPAN = 3
 # In a close pass an atom may move this many strides either way.
-_STRIDES, _MOST_CLOSE_PASSES = 3, 12
+_STRIDES = 3
+# Passes of one kind end at this count, or once one gains less than this share of the cost.
+_MOST_PASSES, _LEAST_GAIN = 16, 2e-3
 
 
 def path_rows(chain: Chain, effort: Effort) -> Indices:
     """The rows of a good support, in order of position."""
     binned = _binned(chain, max(_BINS, _BINS_AN_ATOM * chain.n))
-    sites = np.concatenate([[0], np.flatnonzero(binned.allowed), [binned.end]])
-    # A path lists places in `sites`, with both ends.
-    path = _even_path(binned, sites)
-    work = _FAST_WIDE_WORK if effort.fast else _WIDE_WORK
-    tried = int(np.clip(math.sqrt(work / (200 * binned.end + 4000 * chain.n)), _LEAST_TRIED, _MOST_TRIED))
-    for _ in range(1 if effort.fast else _MOST_WIDE_PASSES):
-        if effort.out_of_time():
-            break
-        path, last = _best(binned, sites, _wide_links(path, tried)), path
-        # Another pass is worth its cost only if this one may have been held back.
-        if (np.abs(np.searchsorted(last, path) - np.arange(len(path))) < _DRIFT - 1).all():
-            break
-    share = 1 / (2 * tried)
-    for _ in range(_MOST_CLOSE_PASSES):
-        if effort.out_of_time():
-            break
-        strides = np.ceil(share * (path[2:] - path[:-2]) / 2).astype(np.intp)
-        path, last = _best(binned, sites, _close_links(path, strides)), path
-        if (np.abs(path - last)[1:-1] < _STRIDES * strides).all():
-            if strides.max() == 1:
-                break
-            share /= _STRIDES
-    return binned.rows[sites[path[1:-1]]]
+    walk = _Walk(binned, effort)
+    walk.repeat(partial(_wide_links, tried=_ROUGH_TRIED, drift=_ROUGH_DRIFT))
+    tried = _ROUGH_TRIED
+    if not effort.fast:
+        # A pass costs the square of the points tried, for each point and for each atom.
+        affordable = math.sqrt(_FINE_WORK / (200 * binned.end + 4000 * chain.n))
+        tried = int(np.clip(affordable, _LEAST_TRIED, _MOST_TRIED))
+        walk.repeat(partial(_wide_links, tried=tried, drift=_FINE_DRIFT))
+    stride = np.diff(walk.path).max() / (2 * tried)
+    for share in _STRIDES ** -np.arange(1.0 + math.ceil(math.log(max(stride, 1), _STRIDES))) / (2 * tried):
+        walk.repeat(partial(_close_links, share=share))
+    return binned.rows[walk.sites[walk.path[1:-1]]]
 
 
-def _best(chain: Chain, sites: Indices, links: Links) -> Indices:
-    links = links.take(
-        (links.tails < links.heads) & ~chain.skips_kept(sites[links.tails], sites[links.heads])
-    )
-    costs = least_costs(chain.line, sites[links.tails], sites[links.heads], math.inf, Allowance(False, None))
-    assert costs is not None
-    return np.concatenate([[0], shortest(links, costs)[1], [len(sites) - 1]])
+class _Walk:
+    """`path` lists places in `sites`, the points that are allowed. Both have the two ends."""
+
+    def __init__(self, chain: Chain, effort: Effort) -> None:
+        self._chain, self._effort, self._cost = chain, effort, math.inf
+        self.sites = np.concatenate([[0], np.flatnonzero(chain.allowed), [chain.end]])
+        self.path = _even_path(chain, self.sites)
+
+    def repeat(self, links_around: Callable[[Indices], Links]) -> None:
+        chain, sites, unlimited = self._chain, self.sites, Allowance(False, None)
+        for _ in range(_MOST_PASSES):
+            if self._effort.out_of_time():
+                return
+            links = links_around(self.path)
+            links = links.take(
+                (links.tails < links.heads) & ~chain.skips_kept(sites[links.tails], sites[links.heads])
+            )
+            costs = least_costs(chain.line, sites[links.tails], sites[links.heads], math.inf, unlimited)
+            assert costs is not None
+            through, self.path[1:-1] = shortest(links, costs)
+            self._cost, last = float(through.min()), self._cost
+            if last - self._cost <= _LEAST_GAIN * abs(self._cost):
+                return
 
 
-def _wide_links(path: Indices, tried: int) -> Links:
-    n, end = len(path) - 2, path[-1]
-    places = np.unique(
-        np.interp(np.arange((n + 1) * tried + 1) / tried, np.arange(n + 2), path).astype(np.intp)
-    )
-    atoms, ranks = np.searchsorted(places, path), np.arange(n + 2)
-    firsts = atoms[np.maximum(ranks - _DRIFT, 0)].clip(min=1)
-    stops = (atoms[np.minimum(ranks + _DRIFT, n + 1)] + 1).clip(max=len(places) - 1)
+def _wide_links(path: Indices, tried: int, drift: int) -> Links:
+    n, ranks = len(path) - 2, np.arange(len(path))
+    places = np.unique(np.interp(np.arange((n + 1) * tried + 1) / tried, ranks, path).astype(np.intp))
+    atoms = np.searchsorted(places, path)
+    firsts = atoms[np.maximum(ranks - drift, 0)].clip(min=1)
+    stops = (atoms[np.minimum(ranks + drift, n + 1)] + 1).clip(max=len(places) - 1)
     firsts[0], stops[0], firsts[-1], stops[-1] = 0, 1, len(places) - 1, len(places)
     rank, tails = _ranges(firsts[:-1], stops[:-1])
     farthest = atoms[np.minimum(np.searchsorted(atoms, tails, "right") - 1 + _SPAN, n + 1)]
     link, heads = _ranges(np.maximum(tails + 1, firsts[rank + 1]), np.minimum(farthest + 1, stops[rank + 1]))
-    assert places[-1] == end
     return Links(rank[link], places[tails[link]], places[heads])
 
 
@@ -82,7 +88,9 @@ def _ranges(firsts: Indices, stops: Indices) -> tuple[Indices, Indices]:
     return owners, np.arange(len(owners)) + (firsts - np.cumsum(counts) + counts)[owners]
 
 
-def _close_links(path: Indices, strides: Indices) -> Links:
+def _close_links(path: Indices, share: float) -> Links:
+    """A stride is `share` of the way to an atom's neighbours."""
+    strides = np.ceil(share * (path[2:] - path[:-2]) / 2).astype(np.intp)
     places = path[:, None] + np.pad(strides, 1)[:, None] * np.arange(-_STRIDES, _STRIDES + 1)
     places[1:-1] = places[1:-1].clip(1, path[-1] - 1)
     ranks = np.arange(len(path) - 1)[:, None, None]
@@ -92,9 +100,11 @@ def _close_links(path: Indices, strides: Indices) -> Links:
 
 
 def _progress(chain: Chain) -> Floats:
-    """The share of the atoms due before each point. At a wide ℓ their density is the data's to the power ⅔."""
-    masses = chain.line.masses[1:-1]
-    due = np.cumsum(np.cbrt((masses[1:] + masses[:-1]) ** 2) * np.cbrt(np.diff(chain.line.positions[1:-1])))
+    """The share of the atoms due before each point. A short link costs about mass² × length / τ_p."""
+    masses, typical = chain.line.masses[1:-1], np.exp(chain.line.log_typical[1:-1])
+    pairs = masses[1:] + masses[:-1]
+    shares = pairs / (typical[1:] + typical[:-1] + 1e-300)
+    due = np.cumsum(np.cbrt(pairs * shares) * np.cbrt(np.diff(chain.line.positions[1:-1])))
     return np.append(0.0, due / max(due[-1], 1e-300))
 
 

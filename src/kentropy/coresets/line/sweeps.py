@@ -137,7 +137,9 @@ def sweep(
                         before[other], marks.previous[other] = before[corner] + cost, corner
                 elif before[corner] + cost + after[other] <= ceiling:
                     after[corner] = min(after[corner], cost + after[other])
-                    curvature = _curvature(terms.forward, step) + _curvature(terms.backward, -step)
+                    # Far outside the steps allowed, a steep exponential is no reason to split a cell.
+                    inside = min(max(step, low - 1), high + 1)
+                    curvature = _curvature(terms.forward, inside) + _curvature(terms.backward, -inside)
                     marks.outgoing[corner] = max(marks.outgoing[corner], curvature + tail_curvature)
                     marks.incoming[other] = max(marks.incoming[other], curvature + at_heads[1, other])
                     marks.steps[link, 0] = min(marks.steps[link, 0], max(step - reach, low))
