@@ -6,12 +6,12 @@ from scipy.optimize import minimize
 from small_problems import allowed_subsets, constraints, space_and_kernel, unconstrained, worked_example
 
 import kentropy as ke
-from kentropy.coresets import exact
 from kentropy.coresets.dense import dense_problem, fit_support
 from kentropy.coresets.exact import prove
 from kentropy.coresets.exact_bounds import bounds_of, is_excluded
 from kentropy.problems import CoresetProblem, Solution
 from kentropy.proofs import driver
+from kentropy.proofs.allowance import Allowance
 from kentropy.scores import Distribution
 
 KINDS = ["line", "laplace", "gaussian", "matrix"]
@@ -28,9 +28,9 @@ def random_problem(seed, kind, largest=8, **options):
     return CoresetProblem(space, kernel, n, keep, groups, quotas, masses / masses.sum()), rows
 
 
-def solve(problem, rows, automatic=False, time_limit=None):
+def solve(problem, rows, time_limit=None):
     seed = Solution(rows, np.full(problem.n, 1 / problem.n))
-    return prove(problem, lambda: seed, automatic=automatic, time_limit=time_limit)
+    return prove(problem, lambda: seed, Allowance(False, time_limit))
 
 
 def exponents_of(problem):
@@ -43,15 +43,16 @@ def cross_entropy(problem, rows, weights):
 
 
 def check_against_cold_fits(problem, seed_rows):
-    """Brute force, with no bound, no warm start and no screening."""
+    """The same fitter with no bound, warm start or screening. `test_certificates` checks the fitter."""
     dense = dense_problem(exponents_of(problem), problem.masses)
     scores = {
-        rows: fit_support(dense, np.array(rows), np.full(problem.n, 1 / problem.n), 1e-10)
+        rows: fit_support(dense, np.array(rows), np.full(problem.n, 1 / problem.n), 1e-10)[0]
         for rows in allowed_subsets(problem)
     }
     solution, best = solve(problem, seed_rows), min(scores.values())
     rows = tuple(solution.rows.tolist())
-    assert solution.exhaustive
+    # A massless atom that no other reaches can gain as its weight shrinks, so that no KKT point exists.
+    assert solution.exhaustive or not problem.masses.all()
     assert rows in scores
     assert solution.weights.min() >= 0
     assert solution.weights.sum() == pytest.approx(1)
@@ -60,17 +61,17 @@ def check_against_cold_fits(problem, seed_rows):
         assert value <= best + 1e-9 * abs(best) + 1e-15 * (not dense.offset)
         ties = [other for other in scores if scores[other] <= best + 1e-13 * abs(best)]
         assert rows <= min(ties) or value < best - 1e-10 * abs(best) or abs(best) < 1e-12 * (not dense.offset)
+    return solution.exhaustive
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_agrees_with_brute_force(kind):
-    for seed in range(400):
-        check_against_cold_fits(*random_problem(seed, kind))
+def test_agrees_with_cold_fits(kind):
+    assert sum(check_against_cold_fits(*random_problem(seed, kind)) for seed in range(400)) >= 390
 
 
 @settings(derandomize=True, deadline=None, max_examples=40)
 @given(st.integers(1000, 2**32), st.sampled_from(KINDS))
-def test_agrees_with_brute_force_when_every_visit_is_cut_short(seed, kind):
+def test_agrees_with_cold_fits_when_every_visit_is_cut_short(seed, kind):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(driver, "_SHORTEST_VISIT", 1.0)
         patch.setattr(driver, "_LONGEST_VISIT", 1.0)
@@ -105,14 +106,10 @@ def test_no_bound_exceeds_the_score_of_any_weights(kind):
         bounds = bounds_of(exponents, problem.masses)
         cover = np.empty(len(bounds.masses), np.float32)
         scratch = np.full(n, 1 / n), np.empty((n + 1, n)), cover, cover.view(np.int32)
-        fitted = fit_support(dense_problem(exponents, problem.masses), rows, np.full(n, 1 / n), 1e-10)
+        fitted = fit_support(dense_problem(exponents, problem.masses), rows, np.full(n, 1 / n), 1e-10)[0]
         least = min(fitted, *(cross_entropy(problem, rows, w) for w in random.dirichlet(np.full(n, 0.3), 3)))
         assert not is_excluded(bounds, rows, least, *scratch)[0]
         exclusions += is_excluded(bounds, rows, 0.8 * least - 0.1, *scratch)[0]
-        assert (
-            exact._least_cross_entropy(problem, Distribution.on(problem.space, problem.masses))
-            <= least + 1e-12
-        )
     assert exclusions > 30
 
 
@@ -144,6 +141,7 @@ def test_worked_example(scale, weights, divergence):
     assert X[selection.indices].tolist() == [-1.2, -0.6, 0.65, 1.65]
     assert selection.weights == pytest.approx(weights, abs=1e-6)
     assert selection.divergence == pytest.approx(divergence, abs=1e-10)
+    assert 0 < selection.gap < 1e-6 * divergence
 
 
 def test_copies_count_as_one_heavy_row():
@@ -155,13 +153,8 @@ def test_copies_count_as_one_heavy_row():
     assert repeated.weights == pytest.approx(weighted.weights)
 
 
-@pytest.mark.parametrize("dimension", [1, 2])
-def test_a_time_limit_gives_a_valid_gap(dimension):
-    X, kernel = np.random.default_rng(0).normal(size=(24, dimension)), ke.Laplace(1.0)
+def test_a_stopped_proof_off_the_line_claims_nothing():
+    X, kernel = np.random.default_rng(0).normal(size=(24, 2)), ke.Laplace(1.0)
     problem = CoresetProblem(kernel.space(X), kernel, 4, *unconstrained(24, 4), np.full(24, 1 / 24))
-    best, stopped = solve(problem, np.arange(4)), solve(problem, np.arange(4), time_limit=1e-9)
-    assert not stopped.exhaustive
-    shortfall = cross_entropy(problem, stopped.rows, stopped.weights) - cross_entropy(
-        problem, best.rows, best.weights
-    )
-    assert 0 < shortfall <= stopped.gap < 2
+    stopped = solve(problem, np.arange(4), time_limit=1e-9)
+    assert (stopped.exhaustive, stopped.gap) == (False, None)

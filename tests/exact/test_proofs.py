@@ -26,7 +26,7 @@ def test_hopeless_problems(job, size, n):
         job(X, n, kernel=kernel, method="exact")
     limited = job(X, n, kernel=kernel, method="exact", time_limit=0.1)
     assert not limited.exhaustive
-    assert 0 < limited.gap < np.inf
+    assert limited.gap is None if job is ke.coreset else 0 < limited.gap < np.inf
     assert not job(X, n, kernel=kernel).exhaustive
 
 
@@ -55,7 +55,13 @@ def test_a_proof_shows_its_progress(monkeypatch, capsys):
 
 
 @pytest.mark.parametrize(
-    ("job", "shape", "n"), [(ke.diverse, (90, 2), 10), (ke.diverse, (900, 1), 32), (ke.coreset, (24, 2), 4)]
+    ("job", "shape", "n"),
+    [
+        (ke.diverse, (90, 2), 10),
+        (ke.diverse, (900, 1), 32),
+        (ke.coreset, (24, 2), 4),
+        (ke.coreset, (300, 1), 12),
+    ],
 )
 def test_counted_work_and_answers_ignore_the_thread_count(job, shape, n, monkeypatch):
     seen, used_up = [], allowance.Allowance.used_up

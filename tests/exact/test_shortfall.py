@@ -23,5 +23,13 @@ def test_shortfalls_are_measured_from_the_true_optimum():
     assert len(draw(summary).axes) == 5
 
 
+def test_the_search_on_the_line_is_measured_from_a_proved_optimum():
+    tables = run([], [0.25, 1.0], [0], line={"cases": [{"rows": 200, "n": 10}], "draws": 2})
+    runs = tables["shortfall"]
+    assert len(runs) == 8 and runs.exhaustive.all()
+    assert -2e-7 < runs.relative_shortfall.min() <= runs.relative_shortfall.max() < 0.05
+    assert len(draw(tables["shortfall_summary"]).axes) == 3
+
+
 def test_no_data_sets_give_empty_tables():
     assert all(table.empty for table in run([], [1.0], [0], **JOBS).values())

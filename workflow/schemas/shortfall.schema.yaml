@@ -41,3 +41,22 @@ properties:
         type: array
         items: {type: integer, minimum: 1}
         default: [2, 3, 4, 5]
+  line:
+    description: Larger coreset problems, on clusters drawn on a line. Here ℓ is a multiple of their σ.
+    type: object
+    properties:
+      cases:
+        description: The sizes, M and N.
+        type: array
+        items:
+          type: object
+          required: [rows, n]
+          properties:
+            rows: {description: Rows drawn., type: integer, minimum: 2, maximum: 5000}
+            n: {description: Rows to choose., type: integer, minimum: 1}
+        default: [{rows: 200, n: 10}, {rows: 1000, n: 20}]
+      draws:
+        description: Samples drawn for each case.
+        type: integer
+        minimum: 1
+        default: 4

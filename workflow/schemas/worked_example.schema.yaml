@@ -1,4 +1,4 @@
-description: The essay's twenty points, solved exhaustively.
+description: The essay's twenty points, with both selections proved optimal.
 type: object
 properties:
   n:

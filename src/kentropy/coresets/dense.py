@@ -48,7 +48,7 @@ def dense_problem(exponents: Floats, masses: Floats) -> DenseProblem:
 def fit_support(
     problem: DenseProblem, support: Indices, weights: Floats, tolerance: float = KKT_TOLERANCE
 ) -> tuple[float, bool]:
-    """Move `weights`, a point of the simplex, to a KKT point on `support`. Returns C_K, and whether it is one.
+    """Move `weights` along the simplex to a KKT point on `support`. Returns C_K, and whether it got there.
 
     The error in C_K is about the tolerance squared. A row unrelated to every atom makes it infinite.
     """

@@ -10,11 +10,12 @@ from itertools import product
 
 import numpy as np
 
-from kentropy.arrays import Indices
+from kentropy.arrays import Indices, tally
 from kentropy.coresets.exact_supports import UNCOVERED, Pairs, SupportTree, costs_of, pairs_of
 from kentropy.problems import TIE_TOLERANCE, CoresetProblem, Solution
 from kentropy.proofs.allowance import Allowance, log_subsets
 from kentropy.proofs.driver import branch_and_bound
+from kentropy.scores import Distribution
 
 # Every pair is held in memory, several times over.
 _MOST_ROWS = 3000
@@ -23,11 +24,13 @@ _MOST_ROWS = 3000
 _SMALLER_RATIO, _SMALLER_WORK = 10.0, 2e10
 # The counted work of starting on the supports of one size.
 _TREE_WORK = 5e5
+# Scores this close may differ by rounding alone, however small they are.
+_NOISE = 1e-15
 
 
 def prove(problem: CoresetProblem, search: Callable[[], Solution], allowance: Allowance) -> Solution:
     """The best support with its fitted weights, or the best found when the work or time allowed runs out."""
-    if not within_reach(problem, allowance):
+    if not _within_reach(problem, allowance):
         if 0 < problem.n - len(problem.keep) < len(problem.space) - len(problem.keep):
             allowance.decline(problem, _MOST_ROWS)
         return search()
@@ -45,17 +48,24 @@ def prove(problem: CoresetProblem, search: Callable[[], Solution], allowance: Al
         if not exhaustive:
             break
         better, exhaustive = _beat(part, pairs, value, allowance)
-        if better is not None:
+        if better is not None and better.weights is not None:
             rows = _filled(problem, better.rows)
-            value = tree.fit(rows, np.bincount(np.searchsorted(rows, better.rows), better.weights, len(rows)))
+            value = tree.fit(rows, tally(np.searchsorted(rows, better.rows), better.weights, len(rows)))
     # If all are infinitely bad, the search still covers what it can.
     best = Solution(rows, tree.weights(rows)) if value < UNCOVERED else seed
+    if _score(problem, seed) < (score := _score(problem, best)) - 2 * TIE_TOLERANCE * abs(score) - _NOISE:
+        return seed  # Its weights were no KKT point, and the fits went astray from them.
     exhaustive = exhaustive and tree.settled
     # One atom has no weights to choose.
     return replace(best, exhaustive=exhaustive, gap=0.0 if exhaustive and problem.n == 1 else None)
 
 
-def within_reach(problem: CoresetProblem, allowance: Allowance) -> bool:
+def _score(problem: CoresetProblem, solution: Solution) -> float:
+    chosen = Distribution.on(problem.space.take(solution.rows), solution.weights)
+    return Distribution.on(problem.space, problem.masses).cross_entropy(chosen, problem.kernel)
+
+
+def _within_reach(problem: CoresetProblem, allowance: Allowance) -> bool:
     """Whether the supports can be gone through, if bounds exclude nearly all of them."""
     size = len(problem.space)
     set_up = size**2 * (problem.space.pair_cost() + 10)

@@ -53,16 +53,18 @@ def atom_terms(
     """
     value = 0.0
     for atom in range(len(weights)):
-        total = 0.0
+        others = 0.0
         for other in range(len(weights)):
-            total += inner[atom, other] * weights[other]
+            others += inner[atom, other] * weights[other] if other != atom else 0.0
+        total = others + inner[atom, atom] * weights[atom]
         typical[atom] = max(total + offset, _LEAST_TYPICALITY)
         excess = (own[atom] - total if offset else own[atom] - typical[atom]) / typical[atom]
         value -= weights[atom] * excess
-        gradient[atom] -= excess
-        pull = weights[atom] * (own[atom] + offset) / typical[atom] ** 2
+        pull = (own[atom] + offset) / typical[atom] ** 2
         for other in range(len(weights)):
-            gradient[other] += pull * inner[atom, other]
+            gradient[other] += weights[atom] * pull * inner[atom, other] if other != atom else 0.0
+        # A light, isolated atom's pull on itself would cancel nearly all of its excess.
+        gradient[atom] -= excess if offset else pull * max(others, _LEAST_TYPICALITY - weights[atom]) - 1
     return value
 
 

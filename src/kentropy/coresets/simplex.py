@@ -38,7 +38,7 @@ def is_progress(value: float, previous: float, residual: float, previous_residua
     if value < previous - rounding:
         return residual <= max(2 * previous_residual, _STEEP)
     # A very light atom shrinks for many steps before the residual notices.
-    unmoved = residual == previous_residual and residual > STALLED_TOLERANCE
+    unmoved = STALLED_TOLERANCE < residual < (1 + 1e-6) * previous_residual
     return value <= previous + rounding and (residual < previous_residual or unmoved)
 
 

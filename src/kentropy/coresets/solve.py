@@ -1,11 +1,12 @@
 """Sends a coreset problem to the solver that suits it."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from kentropy.coresets.line.chain import Chain, chain_of
-from kentropy.coresets.line.start import path_rows
+from kentropy.coresets.line.start import even_rows, path_rows
 from kentropy.coresets.polish import is_small, polish
 from kentropy.coresets.search import search
 from kentropy.coresets.weights import fit_atoms
@@ -15,9 +16,11 @@ from kentropy.proofs.allowance import Allowance
 from kentropy.requests import Effort
 from kentropy.scores import Distribution
 
+_UNSEEDED_ROWS = 64
+
 
 def solve(problem: CoresetProblem, method: str, effort: Effort, time_limit: float | None) -> Solution:
-    """Rows and weights by `method`. Here `n` may be the number of rows. A proof starts from the search."""
+    """Rows and weights by `method`. Here `n` may be the number of rows."""
     takes_all = problem.n == len(problem.space)
     if takes_all and (problem.n == 1 or line_positions(problem.space, problem.kernel) is not None):
         # D_K is 0 at the data itself, and only on the line is it known never to be less.
@@ -28,12 +31,15 @@ def solve(problem: CoresetProblem, method: str, effort: Effort, time_limit: floa
     from kentropy.coresets.exact import prove
     from kentropy.coresets.line.proof import MOST_POINTS, is_worth_trying, prove_on_line
 
+    searched = cache(lambda: _search(problem, chain, effort))
     if chain is None:
-        return prove(problem, lambda: _search(problem, None, effort), allowance)
-    if is_worth_trying(chain, allowance):
-        return prove_on_line(problem, chain, _search(problem, chain, effort), allowance)
-    allowance.decline(problem, MOST_POINTS)
-    return _search(problem, chain, effort)
+        return prove(problem, searched, allowance)
+    if not is_worth_trying(chain, allowance):
+        allowance.decline(problem, MOST_POINTS)
+        return searched()
+    # A small proof is over sooner than the search, whatever it starts from.
+    seed = Solution(even_rows(chain)) if len(problem.space) <= _UNSEEDED_ROWS else searched()
+    return prove_on_line(problem, chain, seed, searched, allowance)
 
 
 def _search(problem: CoresetProblem, chain: Chain | None, effort: Effort) -> Solution:

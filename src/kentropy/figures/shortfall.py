@@ -8,7 +8,11 @@ from matplotlib.figure import Figure
 
 from kentropy.figures.style import letter_panels, new_panels
 
-_TITLES = {"diverse": "Diverse set (redundancy)", "coreset": "Coreset ($D_K$)"}
+_TITLES = {
+    "diverse": "Diverse set (redundancy)",
+    "coreset": "Coreset ($D_K$)",
+    "line": "Coreset on a line ($D_K$)",
+}
 _PERCENT_RANGE = (0.01, 100.0)
 _MOST_LABELLED = 6
 
@@ -18,7 +22,8 @@ def draw(shortfall_summary: pd.DataFrame) -> Figure:
     figure, panels = new_panels(len(parts), columns=2, row_height=2.4)
     for axes, ((job, method), part) in zip(panels, parts, strict=True):
         _map(axes, part)
-        axes.set(title=f'{_TITLES[job]}, "{method}"', xlabel=r"$\ell$ / default scale", ylabel="$N$")
+        unit = r"$\sigma$" if job == "line" else "default scale"
+        axes.set(title=f'{_TITLES[job]}, "{method}"', xlabel=rf"$\ell$ / {unit}", ylabel="$N$")
     letter_panels(panels)
     label = "Mean shortfall from the exact score (%)"
     figure.colorbar(

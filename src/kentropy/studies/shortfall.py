@@ -1,4 +1,4 @@
-"""How far the search solvers fall short of the exact answer, on samples small enough to have one."""
+"""How far the search solvers fall short of the exact answer, wherever one can be proved."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 
 from kentropy.coresets.api import coreset
+from kentropy.datasets.generators import mixture
 from kentropy.datasets.samples import Sample
 from kentropy.diversity.api import diverse
 from kentropy.kernels.base import Space
+from kentropy.kernels.euclidean import Laplace
 
 _JOBS: dict[str, Any] = {"diverse": (diverse, "redundancy"), "coreset": (coreset, "divergence")}
 _METHODS = ("search", "fast")
@@ -33,17 +35,22 @@ _MATCHED = 1e-7
 
 
 def run(
-    samples: Sequence[Sample], scales: Sequence[float], seeds: Sequence[int], **jobs: Mapping[str, Any]
+    samples: Sequence[Sample],
+    scales: Sequence[float],
+    seeds: Sequence[int],
+    line: Mapping[str, Any] | None = None,
+    **jobs: Mapping[str, Any],
 ) -> dict[str, pd.DataFrame]:
-    """`jobs` gives `rows` and `sizes` for "diverse" and "coreset"."""
-    runs = pd.DataFrame(
-        [
-            row
-            for sample, job in product(samples, jobs)
-            for row in _runs(sample, job, scales, seeds, **jobs[job])
-        ],
-        columns=_COLUMNS,
-    ).astype({"exhaustive": bool, "exact_score": float, "score": float})
+    """`jobs` gives `rows` and `sizes` for "diverse" and "coreset", and `line` gives `cases` and `draws`."""
+    rows = [
+        row
+        for sample, job in product(samples, jobs)
+        for row in _runs(sample, job, scales, seeds, **jobs[job])
+    ]
+    rows += _line_runs(scales, seeds[0], **line) if line else []
+    runs = pd.DataFrame(rows, columns=_COLUMNS).astype(
+        {"exhaustive": bool, "exact_score": float, "score": float}
+    )
     runs["shortfall"] = runs.score - runs.exact_score
     runs["relative_shortfall"] = (runs.shortfall / runs.exact_score.abs()).mask(
         runs.score == runs.exact_score, 0.0
@@ -73,3 +80,20 @@ def _runs(
         for method, seed in product(_METHODS, seeds):
             found = select(objects, n, kernel=kernel, method=method, seed=seed)
             yield *cell, method, seed, exact.exhaustive, exact_score, getattr(found, score)
+
+
+def _line_runs(
+    scales: Sequence[float], seed: int, cases: Sequence[Mapping[str, int]], draws: int
+) -> Iterator[tuple[Any, ...]]:
+    """Coresets of clusters on a line, where proofs reach far larger sizes. Scales are multiples of σ."""
+    for case, draw, multiple in product(cases, range(draws), scales):
+        values, n = mixture(np.random.default_rng(draw), case["rows"], 1)[0], case["n"]
+        if n >= len(values):
+            continue
+        kernel = Laplace(multiple * float(values.std()))
+        exact = coreset(values, n, kernel=kernel, method="exact")
+        exact_score = exact.divergence if exact.exhaustive else math.nan
+        cell = f"line_{draw}", "line", len(values), multiple, kernel.scale, n
+        for method in _METHODS:
+            found = coreset(values, n, kernel=kernel, method=method, seed=seed)
+            yield *cell, method, seed, exact.exhaustive, exact_score, found.divergence

@@ -1,4 +1,4 @@
-"""The essay's example: both selections from twenty points on a line, by exhaustive search."""
+"""The essay's example: both selections from twenty points on a line, each proved optimal."""
 
 import math
 from collections.abc import Sequence

@@ -22,7 +22,8 @@ def _shortfall(table: Table, evidence: Evidence) -> None:
         exact, score = number(row["exact_score"]), number(row["score"])
         relative = 0.0 if score == exact else np.float64(score - exact) / abs(exact)
         expected: dict[str, Any] = {"shortfall": score - exact, "relative_shortfall": relative}
-        sample = evidence.samples.get(row["dataset"])
+        # The problems on the line are drawn by the study, and are beyond brute force.
+        sample = None if row["job"] == "line" else evidence.samples.get(row["dataset"])
         if sample is not None:
             expected["scale"] = scale = float(row["grid_scale"]) * sample.description["default_scale"]
         if sample is not None and sample.data is not None and row["exhaustive"] == "True":

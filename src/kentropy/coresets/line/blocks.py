@@ -30,7 +30,7 @@ class Survivors(NamedTuple):
 def narrow(chain: Chain, best: Incumbent, slack: float, allowance: Allowance) -> Survivors:
     """A lower bound on D_K, and the links that it does not exclude. `slack` is what one link may lose."""
     # Links name a block by the place of its first point in `sites`. Each end is a block of its own.
-    sites = np.concatenate([[0], np.flatnonzero(chain.allowed), [chain.end]])
+    sites = chain.sites
     count, ranks, bound = len(sites) - 2, np.arange(chain.n + 1), 0.0
     links = Links(ranks, np.minimum(ranks, 1), np.where(ranks < chain.n, 1, count + 1))
     size = 1 << count.bit_length()
@@ -39,7 +39,7 @@ def narrow(chain: Chain, best: Incumbent, slack: float, allowance: Allowance) ->
             if len(links.ranks) > _MOST_LINKS or allowance.used_up():
                 return Survivors(bound)
             size //= 2
-            links = _halved(links, size, chain, sites)
+            links = _halved(links, size, chain)
             tails, heads = sites[_last(links.tails, size, count)], sites[links.heads]
             if (costs := least_costs(chain.line, tails, heads, slack * size, allowance)) is None:
                 return Survivors(bound)
@@ -58,12 +58,13 @@ def _last(blocks: Indices, size: int, count: int) -> Indices:
     return np.where((blocks == 0) | (blocks > count), blocks, np.minimum(blocks + size - 1, count))
 
 
-def _halved(links: Links, size: int, chain: Chain, sites: Indices) -> Links:
+def _halved(links: Links, size: int, chain: Chain) -> Links:
     """The links between the halves, now of `size`, that leave room for every other atom and kept point."""
+    sites = chain.sites
     count, ranks = len(sites) - 2, links.ranks[:, None]
 
     def halves(blocks: Indices, atom: Indices) -> tuple[Indices, Indices, Indices]:
-        first = blocks[:, None] + [0, size]
+        first = np.column_stack([blocks, blocks + size])
         last = _last(first, size, count)
         real = (last >= atom) & (first <= count - chain.n + atom) & (first <= count)
         return first, last, np.where((atom == 0) | (atom > chain.n), [True, False], real)

@@ -1,6 +1,7 @@
 """A coreset problem on the line, as sorted points between two ends. A support is a path from end to end."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -45,6 +46,11 @@ class Chain:
     @property
     def end(self) -> int:
         return len(self.rows) - 1
+
+    @cached_property
+    def sites(self) -> Indices:
+        """The allowed points, between the two ends."""
+        return np.concatenate([[0], np.flatnonzero(self.allowed), [self.end]])
 
     def skips_kept(self, tails: Indices, heads: Indices) -> Mask:
         """Whether a kept point lies strictly between each tail and its head."""

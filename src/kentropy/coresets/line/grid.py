@@ -13,7 +13,7 @@ from kentropy.arrays import Floats, Indices, Mask
 from kentropy.coresets.line.chain import Line
 from kentropy.coresets.line.paths import Links, trace
 from kentropy.coresets.line.relaxation import Relaxed
-from kentropy.coresets.line.sweeps import Graph, Marks, sweep
+from kentropy.coresets.line.sweeps import Course, Graph, Marks, sweep
 from kentropy.proofs.allowance import Allowance
 
 # More parts take fewer rounds, but split cells that one more round would have dropped.
@@ -144,21 +144,12 @@ class Round:
         return grid._with_links(marks.steps[:, 0] <= marks.steps[:, 1])
 
     def _sweep(self, backward: bool, ceiling: float) -> bool:
-        count = len(self._grid.tails)
+        count, course = len(self._grid.tails), Course(backward, ceiling, self._slack / 4)
         link = count - 1 if backward else 0
         while 0 <= link < count:
             if self._allowance.used_up():
                 return False
-            link, spent = sweep(
-                self._grid.line,
-                self._graph,
-                self._marks,
-                link,
-                backward,
-                ceiling,
-                self._slack / 4,
-                _PIECE_WORK,
-            )
+            link, spent = sweep(self._grid.line, self._graph, self._marks, course, link, _PIECE_WORK)
             self._allowance.spent += spent
         return True
 

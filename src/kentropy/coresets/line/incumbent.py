@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices
+from kentropy.arrays import Floats, Indices, tally
 from kentropy.coresets.line.chain import Chain
 from kentropy.coresets.streaming import Objective
 from kentropy.coresets.weights import minimise
@@ -44,10 +44,14 @@ class Incumbent:
         self._span = min(float(line.positions[-2] - line.positions[1]) / line.scale, 1.0)
         self._fits: dict[bytes, Fitted] = {}
         self.least = np.inf
-        positions = problem.space.line()
+        self.adopt(seed)
+
+    def adopt(self, found: Solution) -> None:
+        positions = self._problem.space.line()
         assert positions is not None
-        points, places = np.unique(np.searchsorted(line.positions, positions[seed.rows]), return_inverse=True)
-        self.offer(points, np.bincount(places, seed.weights))
+        points = np.searchsorted(self._chain.line.positions, positions[found.rows])
+        points, places = np.unique(points, return_inverse=True)
+        self.offer(points, None if found.weights is None else tally(places, found.weights, len(points)))
 
     def offer(self, points: Indices, start: Floats | None = None) -> Fitted:
         """A support that is known is fitted again only from a new `start`."""
@@ -94,5 +98,5 @@ def _solution_on(problem: CoresetProblem, rows: Indices, weights: Floats) -> Sol
     """Sorted, and with any kept row that shares its point with another, at no weight."""
     everything = np.union1d(rows, problem.keep)
     return Solution(
-        everything, np.bincount(np.searchsorted(everything, rows), weights / weights.sum(), len(everything))
+        everything, tally(np.searchsorted(everything, rows), weights / weights.sum(), len(everything))
     )

@@ -41,7 +41,7 @@ class Link(NamedTuple):
     length: float  # in units of ℓ; infinite to an end
     rise: float  # of log τ_p, from tail to head
     mass: float  # of the points in between
-    count: int  # of the columns of `cover` that describe them
+    points: int  # how many they are
 
 
 # The rows of `cover`, scratch with a column for each point in between.
@@ -84,7 +84,7 @@ def blend(logit: float, step: float) -> tuple[float, float]:
 def concave_terms(link: Link, cover: Floats, step: float) -> tuple[float, float]:
     """tilt·s - Σ p log(1 - θ + θ·eˢ), and its slope."""
     value, slope, growth = link.tilt * step, link.tilt, math.expm1(step)
-    for point in range(link.count):
+    for point in range(link.points):
         if abs(step) < 1:
             gain = cover[_SHARE, point] * growth
             term, share = math.log1p(gain), (cover[_SHARE, point] + gain) / (1 + gain)
@@ -100,7 +100,7 @@ def _factor(log: float) -> Factor:
     return Factor(math.exp(log), log)
 
 
-@jit(no_cpython_wrapper=True, _nrt=False)
+@jit
 def link_between(line: Line, tail: int, head: int, cover: Floats) -> Link:
     """The link's coefficients. Fills `cover`."""
     positions, logs = line.positions, line.log_typical

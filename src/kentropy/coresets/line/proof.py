@@ -1,5 +1,6 @@
 """Proves the rows and weights of a coreset on the line optimal, or bounds how far off they are."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -47,12 +48,20 @@ def is_worth_trying(chain: Chain, allowance: Allowance) -> bool:
     return allowance.most_work == np.inf or int(chain.allowed.sum()) ** 2 * (chain.end - 1) <= most**3
 
 
-def prove_on_line(problem: CoresetProblem, chain: Chain, seed: Solution, allowance: Allowance) -> Solution:
-    """A coreset no worse than `seed`, with its gap. It is exhaustive if the gap was closed."""
+def prove_on_line(
+    problem: CoresetProblem,
+    chain: Chain,
+    seed: Solution,
+    search: Callable[[], Solution],
+    allowance: Allowance,
+) -> Solution:
+    """A coreset with its gap. It is exhaustive if the gap was closed, and else no worse than `search`."""
     allowance.stop_at(_MOST_WORK)
     with serial_blas(scipy=chain.n > MANY_ATOMS):
         best = Incumbent(problem, chain, seed, allowance)
         bound = 0.0 if best.closes(0.0) else _bound(chain, best, allowance)
+        if not best.closes(bound):
+            best.adopt(search())
     leader = best.leader()
     gap = max(leader.divergence - bound, 0.0) + best.rounding
     return replace(leader.solution, exhaustive=best.closes(bound), gap=gap)

@@ -54,7 +54,10 @@ class _Probe(NamedTuple):
 def relax(
     line: Line, tails: Indices, heads: Indices, rooms: Floats, slack: float, allowance: Allowance
 ) -> Relaxed | None:
-    """Bounds within `slack` of each least cost, or None if the allowance ends. An infinite slack gives estimates."""
+    """Bounds within `slack` of each least cost, or None if the allowance ends.
+
+    An infinite slack gives quick estimates in place of bounds.
+    """
     relaxed = Relaxed(np.empty(len(tails)), *np.empty((3, len(tails), 2)))
     pieces = np.cumsum(LINK_WORK + FILL_WORK * (heads - tails)) // _PIECE_WORK
     cuts = [0, *(np.flatnonzero(np.diff(pieces)) + 1).tolist(), len(tails)]

@@ -40,19 +40,23 @@ def path_rows(chain: Chain, effort: Effort) -> Indices:
     stride = np.diff(walk.path).max() / (2 * tried)
     for share in _STRIDES ** -np.arange(1.0 + math.ceil(math.log(max(stride, 1), _STRIDES))) / (2 * tried):
         walk.repeat(partial(_close_links, share=share))
-    return binned.rows[walk.sites[walk.path[1:-1]]]
+    return binned.rows[binned.sites[walk.path[1:-1]]]
+
+
+def even_rows(chain: Chain) -> Indices:
+    """The rows of a fair support, found at once."""
+    return chain.rows[chain.sites[_even_path(chain)[1:-1]]]
 
 
 class _Walk:
-    """`path` lists places in `sites`, the points that are allowed. Both have the two ends."""
+    """`path` lists places in the chain's `sites`, with both ends."""
 
     def __init__(self, chain: Chain, effort: Effort) -> None:
         self._chain, self._effort, self._cost = chain, effort, math.inf
-        self.sites = np.concatenate([[0], np.flatnonzero(chain.allowed), [chain.end]])
-        self.path = _even_path(chain, self.sites)
+        self.path = _even_path(chain)
 
     def repeat(self, links_around: Callable[[Indices], Links]) -> None:
-        chain, sites, unlimited = self._chain, self.sites, Allowance(False, None)
+        chain, sites, unlimited = self._chain, self._chain.sites, Allowance(False, None)
         for _ in range(_MOST_PASSES):
             if self._effort.out_of_time():
                 return
@@ -108,8 +112,9 @@ def _progress(chain: Chain) -> Floats:
     return np.append(0.0, due / max(due[-1], 1e-300))
 
 
-def _even_path(chain: Chain, sites: Indices) -> Indices:
+def _even_path(chain: Chain) -> Indices:
     """The kept points, and others spread as they are due."""
+    sites = chain.sites
     kept, free = np.flatnonzero(chain.kept[sites]), np.flatnonzero((chain.allowed & ~chain.kept)[sites])
     order = np.arange(chain.n - len(kept))
     wanted = np.searchsorted(_progress(chain)[sites[free] - 1], (order + 0.5) / len(order))
@@ -125,7 +130,7 @@ def _binned(chain: Chain, bins: int) -> Chain:
         part[1:-1] for part in (chain.line.positions, chain.line.masses, chain.allowed, chain.kept)
     )
     # Counting the allowed points too leaves enough bins, even if one far value takes all the progress.
-    keys = np.floor(bins * (0.75 * _progress(chain) + 0.25 * np.cumsum(allowed) / allowed.sum()))
+    keys = np.floor(bins / 4 * (3 * _progress(chain) + np.cumsum(allowed) / allowed.sum()))
     fresh = np.append(True, (np.diff(keys) > 0) | kept[1:] | kept[:-1])
     firsts, owners = np.flatnonzero(fresh), np.cumsum(fresh) - 1
     totals = np.add.reduceat(masses, firsts)

@@ -12,7 +12,7 @@ import numpy as np
 
 from kentropy.arrays import Floats, Indices
 from kentropy.coresets.line.chain import Line
-from kentropy.coresets.line.links import Factor, concave_terms, link_between, new_cover, psi
+from kentropy.coresets.line.links import Factor, Link, concave_terms, link_between, new_cover, psi
 from kentropy.coresets.line.relaxation import FILL_WORK, LINK_WORK, PROBE_WORK
 from kentropy.jit import jit
 
@@ -46,107 +46,129 @@ class Marks(NamedTuple):
     steps: Floats  # for each link, the (low, high) that it still needs
 
 
+class Course(NamedTuple):
+    backward: bool
+    ceiling: float
+    slack: float  # what the table of a link's concave terms may lose
+
+
+class _Scratch(NamedTuple):
+    cover: Floats
+    knots: Floats  # of the table; NaN until needed
+    head_terms: Floats
+    head_curvatures: Floats
+
+
 @jit
 def sweep(
-    line: Line,
-    graph: Graph,
-    marks: Marks,
-    link: int,
-    backward: bool,
-    ceiling: float,
-    slack: float,
-    work: float,
+    line: Line, graph: Graph, marks: Marks, course: Course, link: int, work: float
 ) -> tuple[int, float]:
-    """Follow links from `link` on, until `work` is spent. Returns the next link and the work spent.
+    """Follow links from `link` on, until `work` is spent. Returns the next link and the work spent."""
+    size, spent = len(graph.levels), 0.0
+    scratch = _Scratch(new_cover(line), np.empty(_MOST_KNOTS + 2), np.empty(size), np.empty(size))
+    while spent < work and 0 <= link < len(graph.tails):
+        spent += _follow(line, graph, marks, course, link, scratch)
+        link += -1 if course.backward else 1
+    return link, spent
 
-    The table of a link's concave terms may lose `slack`.
-    """
-    cover, knots, at_heads = new_cover(line), np.empty(_MOST_KNOTS + 2), np.empty((2, len(graph.levels)))
+
+@jit(no_cpython_wrapper=True, _nrt=False)
+def _follow(line: Line, graph: Graph, marks: Marks, course: Course, link: int, scratch: _Scratch) -> float:
+    """Try each pair of the link's corners whose cells hold a step that it allows. Returns the work spent."""
     levels, widths, before, after = graph.levels, graph.widths, marks.before, marks.after
-    spent, direction = 0.0, -1 if backward else 1
-    link -= direction
-    while spent < work and 0 <= link + direction < len(graph.tails):
-        link += direction
-        tail, head = graph.tails[link], graph.heads[link]
-        first, stop = graph.starts[head], graph.starts[head + 1]
-        while backward and first < stop and before[first] + after[first] > ceiling:
-            first += 1
-        while backward and first < stop and before[stop - 1] + after[stop - 1] > ceiling:
-            stop -= 1
-        corners = range(graph.starts[tail], graph.starts[tail + 1])
-        if first == stop or not len(corners):
-            continue
-        left, right = graph.points[tail], graph.points[head]
-        terms = link_between(line, left, right, cover)
-        # An atom's weight is linear in τ_q there and at its two neighbours.
-        pull, own = 0.5 / math.sinh(terms.length), math.tanh(terms.length / 2) / 2
-        traded = pull * (graph.prices[right] - graph.prices[left])
-        tail_price, head_price = traded - own * graph.prices[left], -traded - own * graph.prices[right]
-        head_width = tail_width = 0.0
-        for corner in range(first, stop):
-            at_heads[0, corner], at_heads[1, corner] = _own_terms(
-                terms.head, head_price, line.log_typical[right], levels[corner], widths[corner]
-            )
-            head_width = max(head_width, widths[corner])
-        for corner in corners:
-            tail_width = max(tail_width, widths[corner])
+    tail, head = graph.tails[link], graph.heads[link]
+    corners, first, stop = (
+        range(graph.starts[tail], graph.starts[tail + 1]),
+        graph.starts[head],
+        graph.starts[head + 1],
+    )
+    while course.backward and first < stop and after[first] == math.inf:
+        first += 1
+    while course.backward and first < stop and after[stop - 1] == math.inf:
+        stop -= 1
+    if first == stop or not len(corners):
+        return 0.0
+    left, right = graph.points[tail], graph.points[head]
+    terms = link_between(line, left, right, scratch.cover)
+    tail_price, head_price = _prices(terms.length, graph.prices[left], graph.prices[right])
+    widest = 0.0
+    for corner in corners:
+        widest = max(widest, widths[corner])
+    for other in range(first, stop):
+        widest = max(widest, widths[other])
+        scratch.head_terms[other], scratch.head_curvatures[other] = _own_terms(
+            terms.head, head_price, line.log_typical[right], levels[other], widths[other]
+        )
+    low, high = graph.steps[link, 0], graph.steps[link, 1]
+    least = max(low - 2 * widest, levels[first] - levels[corners.stop - 1])
+    most = min(high + 2 * widest, levels[stop - 1] - levels[corners.start])
+    density, pairs, probes = _clear_table(terms, scratch.knots, most - least, course.slack), 0, 0
 
-        low, high = graph.steps[link, 0], graph.steps[link, 1]
-        origin = max(low - tail_width - head_width, levels[first] - levels[corners.stop - 1])
-        extent = min(high + tail_width + head_width, levels[stop - 1] - levels[corners.start]) - origin
-        # The concave terms curve by at most a quarter of the mass.
-        needed = 1 + extent * math.sqrt(terms.mass / (32 * slack))
-        tabled = extent > 0 and needed < _MOST_KNOTS
-        density = int(needed) / extent if tabled else 0.0
-        for knot in range(int(needed) + 2 if tabled else 0):
-            knots[knot] = np.nan
-        pairs = probes = 0
-        for corner in corners:
-            if before[corner] == math.inf:
+    for corner in corners:
+        if before[corner] == math.inf:
+            continue
+        level, width = levels[corner], widths[corner]
+        at_tail, tail_curvature = _own_terms(terms.tail, tail_price, line.log_typical[left], level, width)
+        at_tail += terms.base + terms.drift * level
+        while first < stop and levels[first] - level < least:
+            first += 1
+        for other in range(first, stop):
+            step, reach = levels[other] - level, width + widths[other]
+            if step > most:
+                break
+            if step + reach < low or step - reach > high or (course.backward and after[other] == math.inf):
                 continue
-            level, width = levels[corner], widths[corner]
-            at_tail, tail_curvature = _own_terms(terms.tail, tail_price, line.log_typical[left], level, width)
-            at_tail += terms.base + terms.drift * level
-            while first < stop and levels[first] - level < low - tail_width - head_width:
-                first += 1
-            for other in range(first, stop):
-                step, reach = levels[other] - level, width + widths[other]
-                if step > high + width + head_width:
-                    break
-                if step + reach < low or step - reach > high:
-                    continue
-                if backward and before[other] + after[other] > ceiling:
-                    continue
-                if tabled:
-                    place = max((step - origin) * density, 0.0)
-                    knot = int(place)
-                    for near in range(knot, knot + 2):
-                        if math.isnan(knots[near]):
-                            knots[near] = concave_terms(terms, cover, origin + near / density)[0]
-                            probes += 1
-                    concave = knots[knot] + (place - knot) * (knots[knot + 1] - knots[knot])
-                else:
-                    concave = concave_terms(terms, cover, step)[0]
-                    probes += 1
-                shrink = (width * width + widths[other] * widths[other]) / 8
-                cost = at_tail + at_heads[0, other] + concave
-                cost += _shrunk(terms.forward, step, shrink) + _shrunk(terms.backward, -step, shrink)
-                pairs += 1
-                if not backward:
-                    if before[corner] + cost < before[other]:
-                        before[other], marks.previous[other] = before[corner] + cost, corner
-                elif before[corner] + cost + after[other] <= ceiling:
-                    after[corner] = min(after[corner], cost + after[other])
-                    # Far outside the steps allowed, a steep exponential is no reason to split a cell.
-                    inside = min(max(step, low - 1), high + 1)
-                    curvature = _curvature(terms.forward, inside) + _curvature(terms.backward, -inside)
-                    marks.outgoing[corner] = max(marks.outgoing[corner], curvature + tail_curvature)
-                    marks.incoming[other] = max(marks.incoming[other], curvature + at_heads[1, other])
-                    marks.steps[link, 0] = min(marks.steps[link, 0], max(step - reach, low))
-                    marks.steps[link, 1] = max(marks.steps[link, 1], min(step + reach, high))
-        spent += LINK_WORK + _PAIR_WORK * (pairs + 3 * len(corners))
-        spent += (right - left) * (FILL_WORK + PROBE_WORK * probes)
-    return link + direction, spent
+            concave, probed = _look_up(terms, scratch, least, density, step)
+            shrink = (width * width + widths[other] * widths[other]) / 8
+            cost = at_tail + scratch.head_terms[other] + concave
+            cost += _shrunk(terms.forward, step, shrink) + _shrunk(terms.backward, -step, shrink)
+            pairs, probes = pairs + 1, probes + probed
+            if not course.backward:
+                if before[corner] + cost < before[other]:
+                    before[other], marks.previous[other] = before[corner] + cost, corner
+            elif before[corner] + cost + after[other] <= course.ceiling:
+                after[corner] = min(after[corner], cost + after[other])
+                # Far outside the steps allowed, a steep exponential is no reason to split a cell.
+                inside = min(max(step, low - 1), high + 1)
+                curvature = _curvature(terms.forward, inside) + _curvature(terms.backward, -inside)
+                marks.outgoing[corner] = max(marks.outgoing[corner], curvature + tail_curvature)
+                marks.incoming[other] = max(marks.incoming[other], curvature + scratch.head_curvatures[other])
+                marks.steps[link, 0] = min(marks.steps[link, 0], max(step - reach, low))
+                marks.steps[link, 1] = max(marks.steps[link, 1], min(step + reach, high))
+    row_work = (right - left) * (FILL_WORK + PROBE_WORK * probes)
+    return float(LINK_WORK + _PAIR_WORK * (pairs + 3 * len(corners)) + row_work)
+
+
+@jit(no_cpython_wrapper=True)
+def _prices(length: float, at_tail: float, at_head: float) -> tuple[float, float]:
+    """The link's part of -Σ price·w, as factors of τ_q at its tail and head: K⁻¹ is tridiagonal."""
+    traded, own = (at_head - at_tail) / (2 * math.sinh(length)), math.tanh(length / 2) / 2
+    return traded - own * at_tail, -traded - own * at_head
+
+
+@jit(no_cpython_wrapper=True, _nrt=False)
+def _clear_table(terms: Link, knots: Floats, extent: float, slack: float) -> float:
+    """The knots to a unit of step, or 0 for no table. The terms curve by at most a quarter of the mass."""
+    needed = 1 + extent * math.sqrt(terms.mass / (32 * slack))
+    if not (extent > 0 and needed < _MOST_KNOTS):
+        return 0.0
+    for knot in range(int(needed) + 2):
+        knots[knot] = np.nan
+    return int(needed) / extent
+
+
+@jit(no_cpython_wrapper=True, _nrt=False, forceinline=True)
+def _look_up(terms: Link, scratch: _Scratch, origin: float, density: float, step: float) -> tuple[float, int]:
+    """At most the concave terms at `step`, and how many times they were worked out for it."""
+    if not density:
+        return concave_terms(terms, scratch.cover, step)[0], 1
+    knots, place, probes = scratch.knots, (step - origin) * density, 0
+    knot = int(place)
+    for near in range(knot, knot + 2):
+        if math.isnan(knots[near]):
+            knots[near] = concave_terms(terms, scratch.cover, origin + near / density)[0]
+            probes += 1
+    return knots[knot] + (place - knot) * (knots[knot + 1] - knots[knot]), probes
 
 
 @jit(no_cpython_wrapper=True, forceinline=True)

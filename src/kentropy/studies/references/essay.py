@@ -32,6 +32,7 @@ def _solve(scale: float) -> Measurements:
         yield f"atom_{place}", sample[weighted.indices[atom]]
         yield f"weight_{place}", weighted.weights[atom]
     yield "divergence", weighted.divergence
+    yield "relative_gap", np.inf if weighted.gap is None else weighted.gap / weighted.divergence
 
 
 def _tie(scale: float) -> Measurements:

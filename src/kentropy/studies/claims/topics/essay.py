@@ -46,3 +46,5 @@ def claims() -> Iterator[Claim]:
             yield Claim(f"{name} coreset point {place}", value(f"atom_{place}"), atom)
             yield Claim(f"{name} coreset weight {place}", value(f"weight_{place}"), weight, 1e-6)
         yield Claim(f"{name} D_K", value("divergence"), expected.divergence, 5e-11)
+        statement = f"{name} no rows and weights have a D_K lower by more than this share"
+        yield Claim(statement, value("relative_gap"), 0, 1e-6)

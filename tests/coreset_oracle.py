@@ -21,7 +21,9 @@ def exact_cross_entropy(exponents, masses, rows, weights):
         under_q = [mpmath.fdot(w, [row[atom] for atom in rows]) for row in K]
         row_terms = sum(mass * mpmath.log(typical) for mass, typical in zip(p, under_q, strict=True) if mass)
         atoms = zip(rows, w, strict=True)
-        return float(1 - row_terms - sum(one * mpmath.fdot(p, K[at]) / under_q[at] for at, one in atoms if one))
+        return float(
+            1 - row_terms - sum(one * mpmath.fdot(p, K[at]) / under_q[at] for at, one in atoms if one)
+        )
 
 
 def _score(logs, exponents, masses, rows):
@@ -49,7 +51,9 @@ def supports(size, n, keep=(), groups=None, quotas=None):
     for count in range(1, n + 1):
         for rows in combinations(range(size), count):
             held = sorted({*rows, *keep})
-            if len(held) <= n and (groups is None or (np.bincount(groups[held], None, len(quotas)) <= quotas).all()):
+            if len(held) <= n and (
+                groups is None or (np.bincount(groups[held], None, len(quotas)) <= quotas).all()
+            ):
                 yield rows
 
 
