@@ -160,6 +160,7 @@ def test_a_proof_that_is_cut_short_has_a_valid_gap(work, monkeypatch):
     best = ke.coreset(x, 10, kernel=kernel, method="exact")
     monkeypatch.setattr(proof, "_MOST_WORK", work)
     monkeypatch.setattr(solve, "_search", lambda *_: Solution(np.arange(10)))
+    monkeypatch.setattr(solve, "path_rows", lambda *_: np.arange(10))
     stopped = ke.coreset(x, 10, kernel=kernel, method="exact")
     assert not stopped.exhaustive
     assert stopped.divergence - best.divergence <= stopped.gap <= stopped.divergence + 1e-9

@@ -1,7 +1,7 @@
 """Sends a coreset problem to the solver that suits it."""
 
 from dataclasses import replace
-from functools import cache
+from functools import partial
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from kentropy.proofs.allowance import Allowance
 from kentropy.requests import Effort
 from kentropy.scores import Distribution
 
+# Up to this many rows, a proof on the line is over sooner than the search for its start would be.
 _UNSEEDED_ROWS = 64
 
 
@@ -31,15 +32,14 @@ def solve(problem: CoresetProblem, method: str, effort: Effort, time_limit: floa
     from kentropy.coresets.exact import prove
     from kentropy.coresets.line.proof import MOST_POINTS, is_worth_trying, prove_on_line
 
-    searched = cache(lambda: _search(problem, chain, effort))
+    searched = partial(_search, problem, chain, effort)
     if chain is None:
         return prove(problem, searched, allowance)
     if not is_worth_trying(chain, allowance):
         allowance.decline(problem, MOST_POINTS)
         return searched()
-    # A small proof is over sooner than the search, whatever it starts from.
-    seed = Solution(even_rows(chain)) if len(problem.space) <= _UNSEEDED_ROWS else searched()
-    return prove_on_line(problem, chain, seed, searched, allowance)
+    rows = even_rows(chain) if len(problem.space) <= _UNSEEDED_ROWS else path_rows(chain, effort)
+    return prove_on_line(problem, chain, Solution(np.sort(rows)), searched, allowance)
 
 
 def _search(problem: CoresetProblem, chain: Chain | None, effort: Effort) -> Solution:

@@ -55,12 +55,12 @@ def prove_on_line(
     search: Callable[[], Solution],
     allowance: Allowance,
 ) -> Solution:
-    """A coreset with its gap. It is exhaustive if the gap was closed, and else no worse than `search`."""
+    """A coreset with its gap. It is exhaustive if the gap was closed. If not, `search` gets a turn."""
     allowance.stop_at(_MOST_WORK)
     with serial_blas(scipy=chain.n > MANY_ATOMS):
         best = Incumbent(problem, chain, seed, allowance)
         bound = 0.0 if best.closes(0.0) else _bound(chain, best, allowance)
-        if not best.closes(bound):
+        if not best.closes(bound) and not allowance.out_of_time():
             best.adopt(search())
     leader = best.leader()
     gap = max(leader.divergence - bound, 0.0) + best.rounding
@@ -84,7 +84,8 @@ def _bound(chain: Chain, best: Incumbent, allowance: Allowance) -> float:
     bound = min(branch.bound for branch in branches + finished)
     if best.closes(bound):
         for branch in finished:
-            _offer_ties(branch, chain, best, allowance)
+            if branch.bound <= best.ceiling:
+                _offer_ties(branch, chain, best, allowance)
     return bound
 
 
@@ -141,7 +142,7 @@ def _offer_ties(branch: _Branch, chain: Chain, best: Incumbent, allowance: Allow
     """Go through the open rows in order, and hold each that some tied support has."""
     grid, end = branch.grid, allowance.spent + _TIE_WORK
     points = np.setdiff1d(grid.points[grid.heads], chain.end)
-    for point in points[np.argsort(chain.rows[points])].tolist() if branch.bound <= best.ceiling else []:
+    for point in points[np.argsort(chain.rows[points])].tolist():
         leader = best.leader()
         if point not in leader.points:
             path = Round(grid.through(point), leader.prices, branch.slack, allowance).best_path()
