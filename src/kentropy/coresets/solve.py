@@ -1,24 +1,61 @@
 """Sends a coreset problem to the solver that suits it."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 
+from kentropy.coresets.line.chain import Chain, chain_of
+from kentropy.coresets.line.start import even_rows, path_rows
+from kentropy.coresets.polish import is_small, polish
 from kentropy.coresets.search import search
 from kentropy.coresets.weights import fit_atoms
+from kentropy.kernels.typical import line_positions
 from kentropy.problems import CoresetProblem, Solution
+from kentropy.proofs.allowance import Allowance
 from kentropy.requests import Effort
 from kentropy.scores import Distribution
+
+# Up to this many rows, a proof on the line is over sooner than the search for its start would be.
+_UNSEEDED_ROWS = 64
 
 
 def solve(problem: CoresetProblem, method: str, effort: Effort, time_limit: float | None) -> Solution:
     """Rows and weights by `method`. Here `n` may be the number of rows."""
-    if problem.n == len(problem.space):
+    takes_all = problem.n == len(problem.space)
+    if takes_all and (problem.n == 1 or line_positions(problem.space, problem.kernel) is not None):
+        # D_K is 0 at the data itself, and only on the line is it known never to be less.
         return Solution(np.arange(problem.n), problem.masses, exhaustive=True, gap=0.0)
-    if problem.n == len(problem.keep):
-        data = Distribution.on(problem.space, problem.masses)
-        fit = fit_atoms(data, problem.space.take(problem.keep), problem.kernel)
-        return Solution(problem.keep, fit.weights, exhaustive=True, gap=0.0)
+    allowance, chain = Allowance(method == "auto", time_limit), chain_of(problem)
     if method in ("search", "fast"):
-        return search(problem, effort)
+        return _search(problem, chain, effort)
     from kentropy.coresets.exact import prove
+    from kentropy.coresets.line.proof import MOST_POINTS, is_worth_trying, prove_on_line
 
-    return prove(problem, lambda: search(problem, effort), automatic=method == "auto", time_limit=time_limit)
+    searched = partial(_search, problem, chain, effort)
+    if chain is None:
+        return prove(problem, searched, allowance)
+    if not is_worth_trying(chain, allowance):
+        allowance.decline(problem, MOST_POINTS)
+        return searched()
+    rows = even_rows(chain) if len(problem.space) <= _UNSEEDED_ROWS else path_rows(chain, effort)
+    return prove_on_line(problem, chain, Solution(np.sort(rows)), searched, allowance)
+
+
+def _search(problem: CoresetProblem, chain: Chain | None, effort: Effort) -> Solution:
+    if problem.n == len(problem.space):
+        return Solution(np.arange(problem.n), problem.masses)
+    if problem.n == len(problem.keep):
+        return _fitted(problem, Solution(problem.keep, exhaustive=True))
+    if chain is None:
+        return search(problem, effort)
+    found = _fitted(problem, Solution(np.union1d(path_rows(chain, effort), problem.keep)))
+    if effort.fast or not is_small(problem):
+        return found
+    return _fitted(problem, polish(problem, found, effort))
+
+
+def _fitted(problem: CoresetProblem, start: Solution) -> Solution:
+    data, atoms = Distribution.on(problem.space, problem.masses), problem.space.take(start.rows)
+    fit = fit_atoms(data, atoms, problem.kernel, start.weights)
+    return replace(start, weights=fit.weights, exhaustive=start.exhaustive and fit.settled)
