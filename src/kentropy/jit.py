@@ -1,29 +1,23 @@
-"""The one way to compile a function, and the cache of compiled code.
+"""The one way to compile a function, and how compiled code is stored.
 
 numba's own cache goes stale when a helper in another file changes, fails at import in a read-only install,
-and shares an index file between processes. Here an entry is one file, named by a hash of everything that
-went into it and written atomically, so any number of jobs and installs can share the folder.
+and shares an index file between processes. Ours takes its place through classes that numba does not
+publish, so if they ever change, the code is compiled afresh and the result is the same.
 """
 
-import contextlib
 import hashlib
-import os
 import pickle
 import sys
-from collections.abc import Callable
-from pathlib import Path
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numba
 import numpy as np
-import platformdirs
-from numba.core.caching import NullCache
-from numba.core.compiler import CompileResult
-from numba.core.runtime import rtsys
-from numba.core.serialize import dumps
 
-from kentropy.atomic import atomic_path
-from kentropy.sources import source_hash
+from kentropy.compiled import read_entry, write_entry
+from kentropy.sources import is_unedited, source_hash
 
 # Lets a loop's sum run in vector lanes. Infinities and NaN keep their meaning.
 VECTOR_SUMS = {"reassoc", "contract", "nsz"}
@@ -31,41 +25,60 @@ VECTOR_SUMS = {"reassoc", "contract", "nsz"}
 _DEFAULTS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "fastmath": False}
 
 
-def cache_folder() -> Path:
-    """Where compiled code is kept: `KENTROPY_CACHE_DIR`, or the user's cache folder."""
-    return Path(os.environ.get("KENTROPY_CACHE_DIR") or platformdirs.user_cache_dir("kentropy"))
+class _ContentCache:
+    """What a numba dispatcher asks of its cache."""
 
+    cache_path = None
 
-class _ContentCache(NullCache):
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
+        self._module, self._name = function.__module__, function.__qualname__
 
-    def _entry(self, signature: Any, codegen: Any) -> Path:
-        module, name = self._function.__module__, self._function.__qualname__
+    def _entry(self, signature: Any, codegen: Any) -> str | None:
+        """A name that covers all that goes into the code, or None if the source on disk has moved on."""
         versions = sys.implementation.cache_tag, numba.__version__, np.__version__, numba.config.BOUNDSCHECK
-        key = repr((module, source_hash(module), tuple(map(str, signature)), codegen.magic_tuple(), versions))
-        return cache_folder() / f"{name}-{hashlib.sha256(key.encode()).hexdigest()[:32]}.nbc"
+        types = tuple(map(str, signature))
+        key = repr((self._module, source_hash(self._module), types, codegen.magic_tuple(), versions))
+        name = f"{self._name}-{hashlib.sha256(key.encode()).hexdigest()[:32]}"
+        return name if is_unedited(self._module) else None
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            stored = pickle.loads(self._entry(signature, context.codegen()).read_bytes())
-        except (OSError, EOFError, pickle.UnpicklingError):
-            return None
-        # Compiled code needs the runtime alone. `context.refresh()` would load the compiler and SciPy.
-        rtsys.initialize(context)
-        return CompileResult._rebuild(context, *stored)
+        with _optional():
+            from numba.core.compiler import CompileResult
+            from numba.core.runtime import rtsys
+
+            if (entry := self._entry(signature, context.codegen())) and (stored := read_entry(entry)):
+                # The code needs the runtime alone. `context.refresh()` would load the compiler and SciPy.
+                rtsys.initialize(context)
+                return CompileResult._rebuild(context, *pickle.loads(stored))
+        return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        if compiled.library.has_dynamic_globals:
-            return
-        *parts, environments = compiled._reduce()
-        # Code reads only an environment's constants, but loading one imports its module, and so SciPy.
-        needed = [
-            one for one in environments if one.consts or not one.globals["__name__"].startswith("numba.np.")
-        ]
-        # A full or read-only disk costs a compilation next time, not the result.
-        with contextlib.suppress(OSError), atomic_path(self._entry(signature, compiled.codegen)) as path:
-            path.write_bytes(dumps((*parts, needed)))
+        with _optional():
+            from numba.core.serialize import dumps
+
+            entry = self._entry(signature, compiled.codegen)
+            if entry is None or compiled.library.has_dynamic_globals:
+                return
+            *parts, environments = compiled._reduce()
+            # Code reads only an environment's constants, but loading one imports its module, and so SciPy.
+            needed = [
+                one
+                for one in environments
+                if one.consts or not one.globals["__name__"].startswith("numba.np.")
+            ]
+            write_entry(entry, dumps((*parts, needed)))
+
+    def flush(self) -> None:
+        """An entry is named by its content, so none is ever out of date."""
+
+
+@contextmanager
+def _optional() -> Iterator[None]:
+    """A fault in the cache costs a compilation, not the result."""
+    try:
+        yield
+    except Exception as error:
+        warnings.warn(f"kentropy cannot use its cache of compiled code: {error!r}", stacklevel=1)
 
 
 def jit(function: Callable[..., Any] | None = None, **options: Any) -> Any:

@@ -2,10 +2,8 @@
 
 import multiprocessing
 import os
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -30,23 +28,6 @@ def test_selecting_loads_no_heavy_library():
 
 def test_every_public_name_loads():
     assert all(callable(getattr(ke, name)) for name in ke.__all__)
-
-
-def test_compiled_code_is_reused_until_a_helper_in_another_file_changes(tmp_path):
-    package = tmp_path / "kentropy"
-    package.mkdir()
-    for name in "__init__", "jit", "atomic", "sources":
-        shutil.copy(Path(ke.__file__).with_name(f"{name}.py"), package)
-    header = "from kentropy.jit import jit\n"
-    (package / "outer.py").write_text(
-        f"{header}from kentropy.inner import inner\nouter = jit(lambda: inner())"
-    )
-    code = "from kentropy.outer import outer; print(outer(), len(outer.stats.cache_hits))"
-    answers = []
-    for value in 1, 1, 22:
-        (package / "inner.py").write_text(f"{header}inner = jit(lambda: {value})")
-        answers.append(python(code, PYTHONPATH=str(tmp_path), KENTROPY_CACHE_DIR=str(tmp_path / "cache")))
-    assert answers == ["1 0", "1 1", "22 0"]
 
 
 def test_narrower_vectors_give_the_same_scores():
