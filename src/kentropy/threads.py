@@ -8,12 +8,12 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from importlib import import_module
+from queue import SimpleQueue
 from typing import TypeVar
 
-import numba
 from threadpoolctl import ThreadpoolController
 
 from kentropy.progress import track
@@ -21,12 +21,62 @@ from kentropy.progress import track
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
-_local = threading.local()
+
+class _BlasHold:
+    """Keeps a process-wide BLAS on one thread from the start of the first call to the end of the last.
+
+    A limit must be lifted by the thread that set it, and calls end in any order, so a thread is kept for it.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._calls: dict[object, ThreadpoolController] = {}
+        self._requests: SimpleQueue[tuple[ThreadpoolController, threading.Event] | None] = SimpleQueue()
+        self._keeper: threading.Thread | None = None
+
+    @contextmanager
+    def during(self, controller: ThreadpoolController) -> Iterator[None]:
+        call = object()
+        try:
+            with self._lock:
+                is_held, self._calls[call] = controller in self._calls.values(), controller
+                if self._keeper is None:
+                    self._keeper = threading.Thread(target=self._keep, name="kentropy-blas", daemon=True)
+                    self._keeper.start()
+                if not is_held:
+                    self._requests.put((controller, held := threading.Event()))
+                    held.wait()
+            yield
+        finally:
+            with self._lock:
+                self._calls.pop(call, None)
+                if self._keeper and not self._calls:
+                    keeper, self._keeper = self._keeper, None
+                    self._requests.put(None)
+                    keeper.join()
+
+    def _keep(self) -> None:
+        with ExitStack() as limits:
+            for controller, held in iter(self._requests.get, None):
+                limits.enter_context(controller.limit(limits=1))
+                held.set()
+
+
+_local, _blas_hold = threading.local(), _BlasHold()
 
 
 def thread_count() -> int:
     """Follows `numba.set_num_threads` and `NUMBA_NUM_THREADS`. Work inside a piece gets one thread."""
-    return 1 if getattr(_local, "busy", False) else numba.get_num_threads()
+    import numba
+
+    if getattr(_local, "busy", False):
+        return 1
+    try:
+        numba.threading_layer()
+    except ValueError:
+        # Nobody has set a count. Asking for it would start numba's threads and fix multiprocessing's method.
+        return numba.config.NUMBA_NUM_THREADS
+    return numba.get_num_threads()
 
 
 def spans(total: int, size: int) -> list[slice]:
@@ -73,7 +123,8 @@ def serial_blas(scipy: bool = True) -> Iterator[None]:
 
     SciPy ships a BLAS of its own, which must be loaded to be found. Work that needs only NumPy's skips that.
     """
-    with _blas(scipy).limit(limits=1):
+    # Some builds have a count for each thread, which only the caller's own limit reaches.
+    with _blas_hold.during(_blas(scipy)), _blas(scipy).limit(limits=1):
         yield
 
 
@@ -85,8 +136,16 @@ def _blas(scipy: bool) -> ThreadpoolController:
 
 @cache
 def _pool() -> ThreadPoolExecutor:
+    import numba
+
     return ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS, thread_name_prefix="kentropy")
 
 
+def _forget_other_threads() -> None:
+    global _blas_hold
+    _pool.cache_clear()
+    _blas_hold = _BlasHold()
+
+
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_pool.cache_clear)
+    os.register_at_fork(after_in_child=_forget_other_threads)

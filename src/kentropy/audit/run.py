@@ -4,7 +4,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from kentropy.audit.against import Tolerance, compare
 from kentropy.audit.cells import list_unchecked
@@ -28,6 +27,7 @@ from kentropy.audit.studies import (
 from kentropy.audit.studies.evidence import Evidence
 from kentropy.audit.typeset import check_typeset
 from kentropy.errors import InputError
+from kentropy.threads import serial_blas
 
 _STUDIES = grid, comparison, comparison_summaries, essay, limits, summaries, closed_forms, typical
 _CHECKS = {table: check for module in _STUDIES for table, check in module.CHECKS.items()}
@@ -47,7 +47,7 @@ def audit(
         raise InputError(f"{results} holds too little to audit alone: give it to --against after a run")
     ledger = Ledger()
     # Infinite distances and zero weights are ordinary here, and a NaN fails whichever comparison it reaches.
-    with np.errstate(all="ignore"), threadpool_limits(1):
+    with np.errstate(all="ignore"), serial_blas(scipy=False):
         manifest = check_hashes(folder, ledger)
         samples = check_samples(folder, manifest, ledger)
         config = manifest.get("config") if manifest else None

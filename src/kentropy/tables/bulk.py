@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from kentropy.arrays import Floats, Indices
+from kentropy.errors import InputError
 from kentropy.tables import duck
 from kentropy.tables.table import TEXT, Cells, LazyText
 
@@ -32,9 +33,9 @@ def read_body(path: Path, separator: str, skip: int, width: int) -> list[LazyTex
     blank = f"case when c0 between '!' and '~' then false else {blank} end"
     connection = duck.open_connection()
     try:
-        with duck.as_value_errors():
+        with duck.querying(connection):
             ((rows,),) = connection.execute(f"create table cells as from {source}").fetchall()
-    except ValueError:
+    except InputError:
         return None
     unaccounted = _count_lines(path) - skip - rows
     if unaccounted:

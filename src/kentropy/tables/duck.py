@@ -1,5 +1,6 @@
 """The one way to open DuckDB: in memory, offline, and with its failures as InputError."""
 
+import ctypes
 import glob
 import os
 from collections.abc import Iterator
@@ -7,6 +8,7 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 from kentropy.errors import InputError
 
@@ -17,35 +19,53 @@ _OFFLINE: dict[str, Any] = {
     "enable_external_file_cache": False,
 }
 _QUIET = "set enable_progress_bar = false"
+_open: WeakSet[Any] = WeakSet()
 
 
 def open_connection() -> Any:
     import duckdb
 
-    return duckdb.connect(config=_OFFLINE).execute(_QUIET)
+    connection = duckdb.connect(config=_OFFLINE)
+    _open.add(connection)
+    return connection.execute(_QUIET)
 
 
 @contextmanager
-def as_value_errors() -> Iterator[None]:
+def querying(connection: Any) -> Iterator[None]:
+    """For queries on a user's file, whose failures are bad input."""
     import duckdb
 
     try:
         yield
+    except duckdb.OutOfMemoryException as error:
+        raise MemoryError(str(error).splitlines()[0]) from None
+    except (duckdb.InternalException, duckdb.InterruptException, duckdb.ParserException):
+        raise
     except duckdb.Error as error:
         raise InputError(str(error).splitlines()[0]) from None
+    except (RuntimeError, KeyboardInterrupt):
+        # After Ctrl-C the query runs on, and closing the connection would wait for it.
+        connection.interrupt()
+        raise
 
 
 @contextmanager
 def connect() -> Iterator[Any]:
     """For queries that store nothing. Starting DuckDB takes longer than most of them, so they share one."""
-    with as_value_errors(), _shared().cursor() as connection:
+    with _shared().cursor() as connection, querying(connection):
         yield connection.execute(_QUIET)
+
+
+def _disown_connections() -> None:
+    """A forked child has DuckDB without its threads, and would crash in closing it. It never does."""
+    for connection in _open:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(connection))
+    _shared.cache_clear()
 
 
 _shared = cache(open_connection)
 if hasattr(os, "register_at_fork"):
-    # A child would inherit DuckDB without its threads, and wait for them at exit.
-    os.register_at_fork(before=_shared.cache_clear)
+    os.register_at_fork(after_in_child=_disown_connections)
 
 
 def quoted(name: str) -> str:
