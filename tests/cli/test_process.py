@@ -84,3 +84,29 @@ def test_ctrl_c_leaves_no_traceback_and_no_file(command):
         process.send_signal(signal.SIGINT)
         assert (process.stderr.read().strip(), process.wait()) == (b"kentropy: interrupted", 130)
     assert not list(Path().glob("*out.csv"))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+def test_ctrl_c_inside_a_query_is_an_interruption(command):
+    Path("slow.py").write_text(
+        "import os, signal, threading\nfrom kentropy.tables import duck\n"
+        "def pick(X, n, *, kernel, seed):\n"
+        "    with duck.connect() as connection:\n"
+        "        threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()\n"
+        "        connection.execute('select sum(hash(range)) from range(100000000000)').fetchall()\n"
+    )
+    line = [*KENTROPY, "diverse", "data.csv", "-n3", "-q", "--method=slow.py:pick"]
+    done = subprocess.run(line, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **PIPES)
+    assert (done.stderr.strip(), done.returncode) == (b"kentropy: interrupted", 130)
+
+
+def test_only_bad_input_gives_status_2_and_a_bug_keeps_its_traceback(command):
+    Path("mine.py").write_text(
+        "import kentropy as ke\n"
+        "def declines(X, n, *, kernel, seed): raise ke.InputError('too few')\n"
+        "def fails(X, n, *, kernel, seed): return X @ X\n"
+    )
+    declined = command("diverse data.csv -n3 -q --method mine.py:declines")
+    assert (declined.status, declined.err) == (2, "kentropy: error: too few\n")
+    with pytest.raises(ValueError, match="matmul"):
+        command("diverse data.csv -n3 --method mine.py:fails")

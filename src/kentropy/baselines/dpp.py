@@ -12,6 +12,7 @@ from kentropy.baselines import dpp_sampling, spectrum
 from kentropy.baselines.limits import check_table
 from kentropy.baselines.spectrum import EPSILON, Spectrum
 from kentropy.errors import InputError
+from kentropy.seeds import seeded
 from kentropy.threads import serial_blas
 from kentropy.validation import check_numbers, check_per_row, check_rows, refuse_where
 
@@ -89,7 +90,7 @@ class DPP:
     @serial_blas()
     def sample(self, k: int | None = None, seed: int | np.random.Generator | None = 0) -> Indices:
         """The sorted items of one exact sample, of size `k` if given. Pass a Generator to draw a series."""
-        rng = np.random.default_rng(seed)
+        rng = seeded(seed)
         log_values = self._spectrum.log_values
         if k is None:
             chosen = np.flatnonzero(rng.random(len(log_values)) < expit(log_values))

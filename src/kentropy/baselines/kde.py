@@ -16,8 +16,9 @@ from kentropy.baselines.mixture import BandwidthRule, Mixture, Sample, explain, 
 from kentropy.errors import InputError
 from kentropy.kernels.base import BLOCK_ENTRIES
 from kentropy.kernels.euclidean import EuclideanSpace
+from kentropy.seeds import seeded
 from kentropy.threads import serial_blas, spans
-from kentropy.validation import check_count, check_weights, refuse_where
+from kentropy.validation import as_real, check_count, check_weights, refuse_where
 
 _AUTOMATIC_WORK = 500_000
 _EXACT_WORK = 100_000_000
@@ -82,7 +83,7 @@ def kde_coreset(
     totals = np.bincount(EuclideanSpace(resolved).first_copies(), masses, len(points))
     distinct = np.flatnonzero(totals)
     sample = Sample(points[distinct], totals[distinct] / totals.sum())
-    n, rng, smoothing = min(n, len(distinct)), np.random.default_rng(seed), None
+    n, rng, smoothing = min(n, len(distinct)), seeded(seed), None
     if not isinstance(bandwidth, str):
         rule = BandwidthRule(_fixed_bandwidths(bandwidth, points, per_atom)[distinct])
     elif bandwidth == "fit":
@@ -153,7 +154,7 @@ def _check_bounded(n: int, count: int, per_atom: bool, min_bandwidth: float) -> 
 
 
 def _fixed_bandwidths(bandwidth: Any, points: Floats, per_atom: bool) -> Floats:
-    widths, rows = np.asarray(bandwidth, dtype=np.float64), len(points)
+    widths, rows = as_real(bandwidth, "bandwidth").astype(np.float64), len(points)
     if widths.shape not in ((), (rows,)) or per_atom:
         raise InputError(
             f"a fixed bandwidth is one number, or one for each of the {rows} rows, and takes no per_atom; "

@@ -127,8 +127,9 @@ def run_users_function(
                 f"{len(rows)} row numbers, {len(np.unique(rows))} of them different, for n = {n}"
             )
         return Selection(space, kernel, rows, check_weights(weights, len(rows)))
-    except ValueError as error:
-        raise InputError(f"method {name!r} returned a bad selection: {error}") from None
+    except InputError as error:
+        # The method has a bug. An InputError would pass for its declining the input.
+        raise ValueError(f"method {name!r} returned a bad selection: {error}") from None
 
 
 def _open(X: Any, kernel: Kernel | None) -> tuple[Any, Space, Kernel]:

@@ -90,6 +90,8 @@ def _jacobi(features: Floats) -> tuple[Floats, Floats]:
     # The options ask for full pivoting, the left vectors only, and no perturbation of tiny entries.
     lengths, left, _, work, _, failure = lapack.dgejsv(features, joba=2, jobu=0, jobv=3, jobr=0, jobp=0)
     if failure:
-        raise InputError(f"the singular values of the features did not converge (LAPACK code {failure})")
+        raise np.linalg.LinAlgError(
+            f"the singular values of the features did not converge (LAPACK code {failure})"
+        )
     rank = min(rank, int(np.count_nonzero(lengths)))
     return lengths[:rank] * (work[0] / work[1]), left[:, :rank].T.copy()

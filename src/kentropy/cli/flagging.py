@@ -85,7 +85,7 @@ def _fitted(job: Job, table: Table) -> tuple[Floats, Floats]:
         return log_densities, log_densities
     try:
         rows = encoding.transform(table)
-    except ValueError as error:
+    except InputError as error:
         raise InputError(f"the file to test does not match the reference: {error}") from None
     density, held_out = fit_with_held_out(job.data.objects, args.model, rows_needed(args.coverage), args.seed)
     log_densities = density.score_samples(rows)

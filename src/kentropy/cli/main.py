@@ -4,11 +4,15 @@ import argparse
 import atexit
 import gc
 import os
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 
 from kentropy import __version__
+from kentropy.errors import InputError
 
 SUBCOMMANDS = {
     "diverse": "pick N rows that differ most from one another",
@@ -29,17 +33,19 @@ examples:
   kentropy curve records.parquet
 
 `kentropy COMMAND --help` lists a command's options.
-Exit status: 0 on success, 1 for a failed audit, 2 for bad input."""
+Exit status: 0 on success, 1 for a failed audit or any other failure, 2 for bad input."""
 
-BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
+FAILED, BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 1, 2, 130, 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Any exception that is not named here is a bug, and keeps its traceback."""
     if argv is None:
         _collect_less_garbage()
     try:
-        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
-        sys.stdout.flush()
+        with _interruptible():
+            status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+            sys.stdout.flush()
     except BrokenPipeError:
         # Python flushes standard output again at exit, and would complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -47,13 +53,36 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("\nkentropy: interrupted", file=sys.stderr)
         return INTERRUPTED
+    except InputError as error:
+        return _fail(error, BAD_INPUT)
     except OSError as error:
-        return _fail(f"{error.filename}: {error.strerror}" if error.filename else error)
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else error, FAILED)
     except MemoryError as error:
-        return _fail(f"out of memory. {error}")
-    except (ValueError, ImportError) as error:
-        return _fail(error)
+        return _fail(f"out of memory. {error}", FAILED)
     return status
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Libraries such as DuckDB and numba turn Ctrl-C into errors of their own. This turns them back."""
+    interrupted = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal interrupted
+        interrupted = True
+        raise KeyboardInterrupt
+
+    is_usual = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    if not is_usual or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        if interrupted:
+            raise KeyboardInterrupt
 
 
 def _collect_less_garbage() -> None:
@@ -62,9 +91,9 @@ def _collect_less_garbage() -> None:
     atexit.register(gc.freeze)
 
 
-def _fail(cause: object) -> int:
+def _fail(cause: object, status: int) -> int:
     print(f"kentropy: error: {cause}", file=sys.stderr)
-    return BAD_INPUT
+    return status
 
 
 def _dispatch(argv: list[str]) -> int:

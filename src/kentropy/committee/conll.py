@@ -9,7 +9,7 @@ from pathlib import Path
 
 from kentropy.committee.corpus import Document
 from kentropy.committee.entities import OUTSIDE, is_entity_tag
-from kentropy.errors import InputError
+from kentropy.errors import InputError, reading
 
 _WORD = re.compile(r"[^ ]+")
 _CONLL_U_COLUMNS = 10
@@ -92,7 +92,8 @@ def format_documents(documents: Iterable[Document]) -> str:
 
 def _split(path: Path) -> Iterator[_Rows]:
     try:
-        lines = unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig")).split("\n")
+        with reading(path):
+            lines = unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig")).split("\n")
     except UnicodeDecodeError as error:
         number = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {number}: this is not UTF-8 text; save the file as UTF-8") from None

@@ -9,7 +9,8 @@ import numpy as np
 from kentropy.arrays import Floats
 from kentropy.committee.disagreement import CRITERIA
 from kentropy.committee.ranking import Scored
-from kentropy.errors import InputError
+from kentropy.errors import InputError, reading
+from kentropy.stamps import Watch
 from kentropy.tables.table import Options
 
 
@@ -43,7 +44,7 @@ def _score_arrays(paths: Sequence[Path], criterion: str) -> Scored:
                 raise InputError(f"{name} has {len(array)} members but {names[0]} has {shapes[0][0]}")
             try:
                 scores.append(CRITERIA[criterion](array).mean())
-            except ValueError as error:
+            except InputError as error:
                 raise InputError(f"{name}: {error}") from None
             names.append(name)
             shapes.append(array.shape)
@@ -54,12 +55,17 @@ def _score_arrays(paths: Sequence[Path], criterion: str) -> Scored:
 
 def _arrays(path: Path) -> Iterator[tuple[str, Floats]]:
     """One at a time, so that only one document is in memory."""
-    try:
-        stored = np.load(path, mmap_mode="r")
-        if isinstance(stored, np.ndarray):
-            yield "", stored
-        else:
-            with stored:
-                yield from ((key, np.asarray(stored[key])) for key in stored)
-    except (ValueError, EOFError, zipfile.BadZipFile):
-        raise InputError(f"{path} is not a file of numeric arrays from numpy.save or numpy.savez") from None
+    watch = Watch([path])
+    with reading(path):
+        try:
+            stored = np.load(path, mmap_mode="r")
+            if isinstance(stored, np.ndarray):
+                yield "", stored
+            else:
+                with stored:
+                    yield from ((key, np.asarray(stored[key])) for key in stored)
+        except (ValueError, EOFError, zipfile.BadZipFile):
+            raise InputError(
+                f"{path} is not a file of numeric arrays from numpy.save or numpy.savez"
+            ) from None
+    watch.check()

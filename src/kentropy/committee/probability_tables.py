@@ -80,7 +80,7 @@ def _read(path: Path, options: Options | None) -> tuple[pd.DataFrame, pd.DataFra
             continue
         try:
             values[heading] = Column(table, name).numbers(required=True)
-        except ValueError as error:
+        except InputError as error:
             raise InputError(
                 f"{path}: every column but {', '.join(_ROLES)} is a label, and {error}"
             ) from None

@@ -8,12 +8,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any, TextIO
 
 import numpy as np
 
-from kentropy.errors import InputError
+from kentropy.errors import InputError, reading
 from kentropy.progress import track
+from kentropy.stamps import Watch
 from kentropy.tables import duck
 from kentropy.tables.delimited import read_delimited, refuse_binary
 from kentropy.tables.records import read_json
@@ -48,18 +50,21 @@ def source_name(path: str | Path) -> str:
 
 @contextmanager
 def _reading(path: Path) -> Iterator[None]:
-    """Puts the file's name in every failure."""
-    try:
-        if str(path) != STANDARD_INPUT and (path.is_dir() or not path.exists()):
-            raise InputError("it is a folder" if path.is_dir() else "no such file")
-        yield
-    except UnicodeError as error:
-        raise InputError(
-            f"cannot read {source_name(path)}: {error}. Save it as UTF-8, or name its encoding: "
-            "--encoding cp1252 for a CSV file from Windows, --encoding utf-16 for Unicode text"
-        ) from None
-    except (ValueError, EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise InputError(f"cannot read {source_name(path)}: {error}") from None
+    """Puts the file's name in every failure, and refuses what was read if the file changed meanwhile."""
+    watch = Watch([] if str(path) == STANDARD_INPUT else [path])
+    with reading(path):
+        try:
+            if str(path) != STANDARD_INPUT and (path.is_dir() or not path.exists()):
+                raise InputError("it is a folder" if path.is_dir() else "no such file")
+            yield
+        except UnicodeError as error:
+            raise InputError(
+                f"cannot read {source_name(path)}: {error}. Save it as UTF-8, or name its encoding: "
+                "--encoding cp1252 for a CSV file from Windows, --encoding utf-16 for Unicode text"
+            ) from None
+        except (InputError, EOFError, gzip.BadGzipFile, zlib.error) as error:
+            raise InputError(f"cannot read {source_name(path)}: {error}") from None
+    watch.check()
 
 
 @contextmanager
@@ -124,8 +129,9 @@ def _unmasked(array: Cells) -> Cells:
 
 def _read_npy(path: Path, options: Options) -> Table:
     try:
-        array = np.asarray(np.lib.format.open_memmap(path, mode="r"))
-    except ValueError as error:
+        # Mapping checks the declared size against the file's. The copy does not follow later writes to it.
+        array = np.array(np.lib.format.open_memmap(path, mode="r"))
+    except (ValueError, SyntaxError, TokenError) as error:
         raise InputError(f"it is not a .npy file of numbers or text ({error})") from None
     if not array.ndim or not array.size:
         raise InputError(f"its array has shape {array.shape}, so no data rows")
@@ -141,7 +147,9 @@ def _read_npy(path: Path, options: Options) -> Table:
 def _field(cells: Cells) -> Cells:
     if cells.ndim > 1:
         return np.fromiter(cells.reshape(len(cells), -1), dtype=object, count=len(cells))
-    return cells.astype(TEXT) if cells.dtype.kind in "SU" else cells
+    if cells.dtype.kind == "S":
+        cells = np.strings.decode(cells, "utf-8")
+    return cells.astype(TEXT) if cells.dtype.kind == "U" else cells
 
 
 _READERS: dict[str, Callable[[Path, Options], Table]] = {

@@ -77,4 +77,6 @@ def _values(text: str, lines_above: int) -> list[Any]:
     except json.JSONDecodeError as error:
         line = lines_above + error.lineno
         raise InputError(f"line {line}, column {error.colno} is not JSON: {error.msg}") from None
+    except (ValueError, RecursionError) as error:  # A number or a nest past Python's limits.
+        raise InputError(f"its JSON is too large to decode: {error}") from None
     return values

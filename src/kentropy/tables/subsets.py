@@ -25,7 +25,7 @@ def read_subset(path: str | Path, table: Table) -> Subset:
     listed = read_table(path)
     try:
         return _locate(listed, table)
-    except ValueError as error:
+    except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 

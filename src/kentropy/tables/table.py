@@ -73,7 +73,7 @@ class Strings(LazyText):
         self._objects = objects
 
     def take(self, rows: Indices) -> Cells:
-        return self._objects[rows].astype(TEXT)
+        return _text_array(self._objects[rows])
 
     def distinct(self) -> tuple[list[str], Indices]:
         return factorise(self.tolist())
@@ -227,7 +227,14 @@ def parse_plain(cells: Cells, mark: str) -> Floats | None:
 def as_text(cells: Held) -> Cells:
     if isinstance(cells, LazyText):
         return cells.whole()
-    return cells if cells.dtype.kind == "T" else np.array(as_strings(cells), dtype=TEXT)
+    return cells if cells.dtype.kind == "T" else _text_array(as_strings(cells))
+
+
+def _text_array(strings: Any) -> Cells:
+    try:
+        return np.array(strings, dtype=TEXT)
+    except UnicodeEncodeError as error:
+        raise InputError(f"the cell {error.object!r:.60} is not valid Unicode") from None
 
 
 def as_strings(cells: Held) -> list[str]:

@@ -7,9 +7,11 @@ from numpy.typing import ArrayLike
 
 from kentropy.arrays import Floats, Indices
 from kentropy.errors import InputError
+from kentropy.seeds import seeded
 from kentropy.threads import parallel_map, serial_blas
 from kentropy.typical_sets.columns import FEWEST_ROWS, as_rows
 from kentropy.typical_sets.mixture import Mixture
+from kentropy.validation import as_real
 
 if TYPE_CHECKING:
     from kentropy.typical_sets.flow import Flow
@@ -22,7 +24,7 @@ _FOLDS = 5
 
 
 def _fittable(X: ArrayLike) -> Floats:
-    if len(shape := np.shape(X)) == 2 and shape[1] > MOST_COLUMNS:
+    if len(shape := as_real(X, "X").shape) == 2 and shape[1] > MOST_COLUMNS:
         raise InputError(
             f"the built-in densities take at most {MOST_COLUMNS} columns, not {shape[1]}; "
             "choose fewer, or bring log-densities from a model of your own"
@@ -33,7 +35,7 @@ def _fittable(X: ArrayLike) -> Floats:
 def fit_density(rows: Floats, model: str, seed: int) -> "Mixture | Flow":
     """A fitted "mixture" or "flow"."""
     if len(rows) > _MOST_FITTED_ROWS:
-        rows = np.random.default_rng(seed).choice(rows, _MOST_FITTED_ROWS, replace=False)
+        rows = seeded(seed).choice(rows, _MOST_FITTED_ROWS, replace=False)
     if model == "mixture":
         return Mixture.fit(rows, seed=seed)
     if model == "flow":
@@ -51,7 +53,7 @@ def fit_with_held_out(
     needed = fewest_held_out + FEWEST_ROWS
     if len(rows) < needed:
         raise InputError(f"fitting a density and setting this band needs {needed} rows, not {len(rows)}")
-    shuffled = np.random.default_rng(seed).permutation(rows)
+    shuffled = seeded(seed).permutation(rows)
     held_out, fitted = np.split(shuffled, [max(fewest_held_out, 3 * len(rows) // 10)])
     return fit_density(fitted, model, seed), held_out
 
@@ -69,7 +71,7 @@ def cross_fitted_log_densities(X: ArrayLike, model: str = "mixture", seed: int =
     """Each row's log-density under a fit to the other folds. Copies of a row are left out with it."""
     rows = _fittable(X)
     copies = _number_distinct(rows)
-    random = np.random.default_rng(seed)
+    random = seeded(seed)
     # With few distinct rows, as in a table of categories, how often each occurs is the whole of the density.
     if copies.max() + 1 < max(2 * FEWEST_ROWS, len(rows) // 10):
         copies = np.arange(len(rows))

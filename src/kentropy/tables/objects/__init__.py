@@ -49,7 +49,7 @@ def _load_table(request: Request) -> Dataset:
         table = request.table()
         hints = _hints(table) if request.columns is None else []
         matrix, encoding = features(table, request.columns)
-    except ValueError as error:
+    except InputError as error:
         raise InputError("; ".join([str(error), *hints])) from None
     return Dataset.of(matrix, request.kernel(), table, encoding.describe() + hints, encoding)
 

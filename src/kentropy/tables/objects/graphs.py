@@ -37,7 +37,7 @@ def read_graphs(request: Request) -> tuple[Table, Any]:
     for place, record in zip(places, cells, strict=True):
         try:
             graphs.append(_graph(record if linked else record[names[0]]))
-        except ValueError as error:
+        except (InputError, json.JSONDecodeError) as error:
             raise InputError(f"cannot read the graph at {place} of {request.path}: {error}") from None
     return table, as_cells(graphs)
 

@@ -75,7 +75,7 @@ def _entries(table: Table, name: str) -> Floats:
     """A distance may be infinite, which a table's numbers may not."""
     try:
         return numbers(table, name)
-    except ValueError:
+    except InputError:
         texts = table.texts(name)
         infinite = list(map(_is_infinite, texts))
         finite = ["0" if endless else text for text, endless in zip(texts, infinite, strict=True)]

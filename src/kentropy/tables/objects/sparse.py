@@ -1,11 +1,13 @@
 """Sparse rows, as SciPy saves them."""
 
-import zipfile
+import zlib
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 
 from kentropy.errors import InputError
+from kentropy.stamps import Watch
 from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.objects.request import Request
 from kentropy.tables.table import Table
@@ -13,6 +15,8 @@ from kentropy.tables.table import Table
 SPARSE_SUFFIXES = (".npz", ".mtx")
 # A few bytes can declare any number of empty rows.
 _MOST_ROWS = 100_000_000
+# How SciPy and zipfile report a file that they cannot read.
+_DAMAGE = ValueError, KeyError, EOFError, OverflowError, OSError, NotImplementedError, BadZipFile, zlib.error
 
 
 def load_sparse(request: Request, kind: str) -> Dataset:
@@ -30,14 +34,15 @@ def _read_sparse(request: Request) -> tuple[Table, Any]:
     from scipy.io import mmread
     from scipy.sparse import csr_array, load_npz
 
-    path = request.path
+    path, watch = request.path, Watch([request.path])
     try:
         matrix = load_npz(path) if request.suffix == ".npz" else mmread(path)
         if matrix.shape[0] > _MOST_ROWS:
             raise InputError(f"its {matrix.shape[0]:,} rows exceed the limit of {_MOST_ROWS:,}")
         matrix = csr_array(matrix)
         matrix.check_format(full_check=True)
-    except (ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+    except _DAMAGE as error:
         hint = "" if request.suffix == ".mtx" else ". Save a dense one with numpy.save, as .npy"
         raise InputError(f"cannot read {path} as a sparse matrix: {error}{hint}") from None
+    watch.check()
     return request.table_of({"entries": np.diff(matrix.indptr).tolist()}), matrix
