@@ -5,15 +5,14 @@ Importing this module is cheap; a method's code loads when it is first called.
 
 import hashlib
 import inspect
-import runpy
-import sys
 from collections.abc import Callable
-from importlib import import_module, util
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kentropy.errors import InputError
-from kentropy.sources import source_hash
+from kentropy.sources import source_files, source_hash
+from kentropy.user_code.finding import find_code
+from kentropy.user_code.loading import load_function
 
 if TYPE_CHECKING:
     from kentropy.selection import Selection
@@ -43,14 +42,13 @@ def get_method(name: str) -> Method:
     """A built-in method, or the user's own, named as `module:function` or `file.py:function`.
 
     The user's function is called as `function(X, n, kernel=..., seed=...)`, the kernel having a scale. It
-    returns row numbers, a pair of row numbers and weights, or a `Selection`.
+    returns row numbers, a pair of row numbers and weights, or a `Selection`. It raises `InputError` to
+    decline an input.
     """
     if name in METHODS:
         return METHODS[name]
-    place, function_name = _split(name)
-    function = _load(place).get(function_name)
-    if not callable(function):
-        raise InputError(f"method {name!r}: {place} has no function called {function_name!r}")
+    _place(name)
+    function = load_function(name)
     try:
         inspect.signature(function).bind(None, 1, kernel=None, seed=0)
     except TypeError as error:
@@ -62,54 +60,32 @@ def get_method(name: str) -> Method:
     return method
 
 
-def method_hash(name: str) -> str:
-    """A hash of the method's source, which changes when it is edited. Also checks that the name is known."""
+class MethodCode(NamedTuple):
+    """A hash that changes with the method's code, and the SHA-256 of the files that went into it."""
+
+    hash: str
+    library_files: dict[str, str]
+    user_files: dict[str, str]
+
+
+def method_code(name: str) -> MethodCode:
+    """Also checks that the name is known."""
     if name in _HOMES:
-        return source_hash(_HOMES[name])
-    source = _source_file(_split(name)[0]).read_bytes()
-    return hashlib.sha256(source + source_hash(_BASELINES).encode()).hexdigest()
+        return MethodCode(source_hash(_HOMES[name]), source_files(_HOMES[name]), {})
+    code = find_code(_place(name))
+    content = "\n".join([*code.content(), source_hash(_BASELINES)])
+    return MethodCode(hashlib.sha256(content.encode()).hexdigest(), source_files(_BASELINES), code.files())
 
 
-def _split(name: str) -> tuple[str, str]:
+def method_hash(name: str) -> str:
+    return method_code(name).hash
+
+
+def _place(name: str) -> str:
     place, _, function = name.rpartition(":")
     if not place or not function.isidentifier():
         raise InputError(
             f"unknown method {name!r}: choose from {', '.join(METHODS)}, "
             "or name your own as module:function or file.py:function"
         )
-    return place, function
-
-
-def _source_file(place: str) -> Path:
-    """A module that is not installed is looked for in the working folder."""
-    path = _installed(place) or Path(
-        place if place.lower().endswith(".py") else f"{place.replace('.', '/')}.py"
-    )
-    path = path.expanduser().resolve()
-    if not path.is_file():
-        raise InputError(
-            f"cannot find the method's code: {place} is not installed, and {path} does not exist"
-        )
-    return path
-
-
-def _installed(place: str) -> Path | None:
-    try:
-        found = None if place.lower().endswith(".py") else util.find_spec(place)
-    except ImportError:
-        return None
-    return Path(found.origin) if found and found.has_location and found.origin else None
-
-
-def _load(place: str) -> dict[str, Any]:
-    """The names that the module or file defines."""
-    if _installed(place):
-        return vars(import_module(place))
-    path = _source_file(place)
-    # It may import its neighbours, as a script may; being last, they cannot hide an installed package.
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))
-    try:
-        return runpy.run_path(str(path))
-    except SyntaxError as error:
-        raise InputError(f"{place} is not valid Python: {error}") from None
+    return place

@@ -1,11 +1,10 @@
 """Kernels by the names that the command and the pipeline use. Cheap to import."""
 
-import runpy
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kentropy.errors import InputError
+from kentropy.user_code.loading import load_function
 
 if TYPE_CHECKING:
     from kentropy.kernels.base import Kernel
@@ -52,7 +51,7 @@ def make_kernel(name: str, scale: float | None = None, objects: Any = None) -> "
     from kentropy.kernels import cosine, custom, euclidean, graphs, molecules, precomputed, texts
 
     if kind_of(name) == "function":
-        return custom.Custom.of(_users_function(name), objects, scale)
+        return custom.Custom.of(load_function(name), objects, scale)
     base, _, option = name.partition(":")
     builders: dict[str, Callable[[], Kernel]] = {
         "laplace": euclidean.Laplace,
@@ -67,13 +66,3 @@ def make_kernel(name: str, scale: float | None = None, objects: Any = None) -> "
     }
     kernel = builders[base.lower()]()
     return kernel if scale is None else kernel.with_scale(scale)
-
-
-def _users_function(name: str) -> Callable[[Any, Any], float]:
-    path, _, function = name.rpartition(":")
-    if not Path(path).is_file():
-        raise InputError(f"the kernel's file {path} does not exist")
-    found = runpy.run_path(path).get(function)
-    if not callable(found):
-        raise InputError(f"{path} defines no function called {function!r}")
-    return found

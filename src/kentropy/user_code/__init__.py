@@ -1,0 +1,1 @@
+"""The user's own methods and kernels: which files they are made of, and loading them."""
