@@ -23,9 +23,17 @@ include: "workflow/verdicts.smk"
 
 
 onstart:
+    handle_sigterm_on_a_thread()
     claim_folder()
-    Path(layout.MANIFEST).unlink(missing_ok=True)
-    set_aside_removed(DATASETS)
+    upkeep.start(forced_work())
+
+
+onsuccess:
+    upkeep.finish()
+
+
+onerror:
+    upkeep.finish()
 
 
 rule all:
@@ -35,7 +43,7 @@ rule all:
         rules.judge_all.output,
         rules.judge_all.input,
         plan.result_files(),
-        plan.requests,
+        manifest_request,
     message:
         "Everything is in results/"
 
@@ -45,7 +53,7 @@ rule sweep:
     input:
         rules.judge_sweep.output,
         rules.judge_sweep.input,
-        plan.requests,
+        manifest_request,
     message:
         "The grid is in results/"
 
@@ -55,6 +63,6 @@ rule tables:
     input:
         rules.judge_tables.output,
         rules.judge_tables.input,
-        plan.requests,
+        manifest_request,
     message:
         "The tables are in results/tables/"

@@ -116,7 +116,7 @@ def grid(sizes=(3,), seeds=(0, 1)):
 
 def test_the_comparison_reuses_stored_rows_and_records_refusals(tmp_path):
     (tmp_path / "mine.py").write_text(
-        "def never(X, n, *, kernel, seed):\n    raise ValueError('not today')\n"
+        "import kentropy as ke\ndef never(X, n, *, kernel, seed):\n    raise ke.InputError('not today')\n"
     )
     mine = f"{tmp_path}/mine.py:never"
     table = runs.run([SAMPLE], grid(sizes=(3, 30)), dict.fromkeys(["random", "herding", mine], ""), 100, 100)

@@ -1,18 +1,16 @@
 # Validates the config before any job starts, and names what the rule files share.
 
-import sys
-
 from snakemake.exceptions import WorkflowError
 
+from kentropy.errors import InputError
 from kentropy.pipeline import layout
 from kentropy.pipeline.batches import sample_memory_mb, sample_minutes
+from kentropy.pipeline.claiming import claim_folder, handle_sigterm_on_a_thread
 from kentropy.pipeline.config import check_file, load_schema, resolve_config
-from kentropy.pipeline.datasets import index_datasets, user_files
-from kentropy.pipeline.manifest import write_manifest
+from kentropy.pipeline.datasets import index_datasets
 from kentropy.pipeline.plan import Plan
 from kentropy.pipeline.sweep import Sweep
-from kentropy.pipeline.upkeep import claim_folder, is_left_out, set_aside_removed, stored_task_hash
-from kentropy.pipeline.verdict import failures
+from kentropy.pipeline.upkeep import Upkeep
 
 WORKFLOW = Path(workflow.basedir, "workflow")
 ENVIRONMENT = str(Path(workflow.basedir, "environment.yml"))
@@ -23,11 +21,17 @@ try:
     config.update(resolve_config(config, load_schema(WORKFLOW / "schemas")))
     DATASETS = index_datasets(config["datasets"])
     SWEEPS = {name: Sweep(entry, config["grid"]) for name, entry in DATASETS.items()}
-except ValueError as error:
+except InputError as error:
     raise WorkflowError(str(error)) from None
 
 plan = Plan(config, captions=WORKFLOW / "report")
 study, figure = plan.study, plan.figure
+upkeep = Upkeep(plan, SWEEPS)
+
+# An input that is younger than every result. It is Snakemake's own folder, which a dry run writes to as well.
+NOW = ".snakemake"
+Path(NOW).mkdir(exist_ok=True)
+Path(NOW).touch()
 
 
 wildcard_constraints:
@@ -40,19 +44,28 @@ def growing(amount):
     return lambda wildcards, attempt: (amount(wildcards) if callable(amount) else amount) * 2 ** (attempt - 1)
 
 
-def if_stale(result, task):
-    """An input that reruns a result made by other code or parameters, even when .snakemake/ has been lost.
+def rerun_if(is_stale):
+    """An input that reruns a job if a function of its wildcards finds its output stale.
 
-    That folder is younger than every result: it is either new, or was touched when the last run ended.
+    Only the main process decides what runs, so the jobs on a cluster are spared the reading that this takes.
     """
-    return ancient(".snakemake") if stored_task_hash(result) == task["task_hash"] else ".snakemake"
+    return lambda wildcards: NOW if workflow.is_main_process and is_stale(wildcards) else ancient(NOW)
 
 
-def finish_run(report_task):
-    """Failures are repeated here, since other output may have pushed them out of view."""
-    Path(".snakemake").touch()  # See if_stale.
-    for failure in failures(write_manifest(plan, SWEEPS, report_task)):
-        print(failure, file=sys.stderr)
+def if_stale(result):
+    return rerun_if(lambda wildcards: not upkeep.is_current(result.format(**wildcards)))
+
+
+def if_from_another_sample(batch):
+    return rerun_if(
+        lambda wildcards: upkeep.is_from_another_sample(wildcards.dataset, batch.format(**wildcards))
+    )
+
+
+def forced_work():
+    """The rule and data set of each job that `--forceall` or `--forcerun` names."""
+    jobs = [job for job in workflow.dag.needrun_jobs() if workflow.dag.reason(job).forced]
+    return {(job.rule.name, job.wildcards.dataset) for job in jobs if job.wildcards.get("dataset")}
 
 
 def sweep(wildcards):
@@ -63,17 +76,13 @@ def batch(wildcards):
     return sweep(wildcards).batches[wildcards.batch]
 
 
-def sample_inputs(wildcards):
-    """Files count by their content, which is in the task. What stopped a data set may have been put right."""
-    sample = layout.sample_path(wildcards.dataset)
-    stale = ".snakemake" if is_left_out(sample) else if_stale(sample, sweep(wildcards).sample_task)
-    return [*map(ancient, user_files(DATASETS[wildcards.dataset])), stale]
+def entropies(wildcards):
+    return sweep(wildcards).entropies[wildcards.batch]
 
 
-def gather_inputs(wildcards):
-    return {
-        "batches": expand(
-            rules.solve_batch.output, dataset=wildcards.dataset, batch=sweep(wildcards).batches
-        ),
-        "stale": if_stale(layout.selections_path(wildcards.dataset), sweep(wildcards).gather_task),
+def study_sources(step):
+    """A study that is given samples may call their kernels."""
+    kernels = [each.kernel_sources for each in SWEEPS.values() if step.samples]
+    return lambda wildcards: {
+        path: digest for files in [step.sources(), *kernels] for path, digest in files.items()
     }

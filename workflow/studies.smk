@@ -12,6 +12,7 @@ for step in plan.studies:
                 f"{step.rule}_part"
             input:
                 **step.inputs(["{dataset}"]),
+                stale=if_stale(layout.record_path(step.rule)),
             output:
                 part=part,
             log:
@@ -24,6 +25,7 @@ for step in plan.studies:
                 runtime=growing(step.minutes),
             params:
                 task=part_task,
+                sources=study_sources(step),
             message:
                 "Running {rule} on {wildcards.dataset}"
             script:
@@ -35,7 +37,7 @@ for step in plan.studies:
         input:
             **step.inputs(DATASETS),
             parts=parts,
-            stale=if_stale(layout.record_path(step.rule), task),
+            stale=if_stale(layout.record_path(step.rule)),
         output:
             tables=step.outputs(),
             record=layout.record_path(step.rule),
@@ -51,6 +53,7 @@ for step in plan.studies:
             runtime=growing(step.minutes),
         params:
             task=task,
+            sources=study_sources(step),
         message:
             "Running {rule}"
         script:
@@ -65,7 +68,7 @@ for step in plan.drawings:
             step.rule
         input:
             tables=[layout.table_path(table) for table in step.tables],
-            stale=if_stale(layout.record_path(step.rule), task),
+            stale=if_stale(layout.record_path(step.rule)),
         output:
             pdf=layout.figure_path(step.name, "pdf"),
             svg=layout.figure_path(step.name, "svg"),
@@ -80,6 +83,7 @@ for step in plan.drawings:
             runtime=growing(10),
         params:
             task=task,
+            sources=step.sources(),
         message:
             "Drawing {output.pdf}"
         script:

@@ -75,7 +75,7 @@ def solve(recipe, methods, sizes=(3,), seeds=(0,)):
     save_sample(sample, "results/samples/it.npz")
     cells = [("relative", 1.0, n, method, seed) for n in sizes for method in methods for seed in seeds]
     task = {"source_hash": "", "method_hashes": dict.fromkeys(methods, ""), "cells": json.dumps(cells)}
-    solve_batch("results/samples/it.npz", task, "results/selections/it.jsonl")
+    solve_batch("results/samples/it.npz", [], task, "results/selections/it.jsonl", lambda: None)
     return sample
 
 

@@ -48,14 +48,15 @@ def test_the_manifest_describes_the_run_and_hides_the_machine(original):
     assert not re.search(r'"/|secret|some one', json.dumps(manifest))
 
 
-def test_a_later_run_lists_what_it_outdates_and_vouches_for_no_edit(original, empty, config, run):
+def test_a_later_run_sets_aside_what_it_outdates_and_vouches_for_no_edit(original, empty, config, run):
     shutil.copytree(original.path.parent, Path.cwd(), dirs_exist_ok=True)
     empty.replace("figures/grid_divergence.svg", "<svg", "<svg ")
-    (empty.path / "manifest.json").unlink()
+    edited = empty.files()["figures/grid_divergence.svg"]
     run(Path.cwd(), config, "request_manifest")
-    assert empty.manifest() == original.manifest()
+    assert Path("scratch/removed/figures/grid_divergence.svg").read_bytes() == edited
+    assert {*empty.manifest()["not_made"]} - {*original.manifest()["not_made"]} == {"draw_grid_divergence"}
     run(Path.cwd(), config | {"datasets": config["datasets"][:1]}, "request_manifest")
-    assert {"tables/grid.csv", "figures/grid_divergence.png"} < {*empty.manifest()["outdated"]}
+    assert set(empty.files()) == {"manifest.json", "samples/line.npz", SELECTIONS}
     assert set(empty.manifest()["files"]) == {"samples/line.npz", SELECTIONS}
     assert not empty.failures()
 
@@ -231,8 +232,9 @@ def test_an_audit_loads_nothing_of_the_fast_path(original):
     loaded = set(printed.stdout.splitlines()[-1].split())
     shared = {name.removeprefix("kentropy.") for name in loaded if re.match(r"kentropy\.(?!audit|cli)", name)}
     assert "kentropy.audit.scores" in loaded and "numba" not in loaded
-    # Files and hashes, the data sets' recipes, and the wording of claims and measures.
-    allowed = "arrays atomic progress sources pipeline pipeline.jobs pipeline.layout pipeline.plan datasets"
+    # Files, hashes and threads, the data sets' recipes, and the wording of claims and measures.
+    allowed = "arrays atomic errors progress sources stamps threads"
+    allowed += " pipeline pipeline.job_code pipeline.jobs pipeline.layout datasets"
     allowed += " datasets.bundled datasets.generators studies studies.claims studies.claims.claim"
     allowed += " studies.comparison studies.comparison.measures"
     assert {name for name in shared if not name.startswith("studies.claims.topics")} == set(allowed.split())

@@ -21,6 +21,17 @@ def first_rows(X, n, *, kernel, seed):
         os.kill(os.getpid(), signal.SIGKILL)
     return list(range(n))
 """
+SIGNALS_ITSELF = """
+import signal, sys
+
+def watch(frame, event, _):
+    if event == "call" and frame.f_code.co_name == "update_available_resources":
+        sys.setprofile(None)
+        signal.raise_signal(signal.SIGTERM)
+
+if "snakemake" in sys.orig_argv:
+    sys.setprofile(watch)
+"""
 
 
 def assert_whole(folder, reference):
@@ -58,6 +69,14 @@ def test_killing_one_job(finished):
     assert len(cells) == 3 and b'"indices":[0,1,2,3]' in cells[1]
 
 
+def test_sigterm_while_the_scheduler_holds_its_lock_ends_the_run(fresh):
+    # Snakemake holds the lock as it selects jobs. This sends the signal just then.
+    (fresh.path / "sitecustomize.py").write_text(SIGNALS_ITSELF)
+    printed = fresh.run(TARGET, status=1, env=os.environ | {"PYTHONPATH": str(fresh.path)}, timeout=120)
+    assert "Will exit after finishing currently running jobs" in printed
+    assert "results/manifest.json" in fresh.results()
+
+
 def test_a_second_run_in_the_same_folder_is_refused(finished, reference):
     with (finished.path / "scratch/lock").open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -74,5 +93,5 @@ def test_running_out_of_room(finished, reference):
     printed = finished.run(selections_path("line"), status=1, preexec_fn=limit_file_size)
     assert "File too large" in printed
     assert selections_path("line") not in finished.results()
-    finished.run(selections_path("line"))
+    finished.run(TARGET)
     assert finished.results() == reference.results()

@@ -101,7 +101,7 @@ def test_a_file_that_changed_under_its_sample_is_not_used():
     Path("t.txt").write_text(FILES["texts.txt", "tfidf"])
     sample = stored(file="t.txt", kernel="tfidf")
     Path("t.txt").write_text("other words\n" * 6)
-    with pytest.raises(RuntimeError, match="has changed"):
+    with pytest.raises(ke.InputError, match=r"t\.txt changed"):
         list(solve_cells(sample, [Cell("relative", 1.0, 2, "diverse", 0)]))
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-import kentropy
 from kentropy.audit.run import audit
 from kentropy.cli.main import main
 from kentropy.cli.run import snakemake_command
@@ -16,7 +15,7 @@ from kentropy.datasets.samples import load_sample
 from kentropy.pipeline.layout import sample_path, workflow_home
 from kentropy.pipeline.verdict import failures
 
-SOLVING = {"solve_batch", "gather_selections", "tabulate_grid"}
+SOLVING = {"measure_entropy", "solve_batch", "gather_selections", "tabulate_grid"}
 
 
 def test_a_second_run_does_nothing_whatever_changes_in_other_sections(finished):
@@ -41,26 +40,16 @@ def test_stale_results_are_found_without_snakemakes_metadata(finished):
     assert finished.pending("tabulate_grid") == SOLVING
 
 
-@pytest.fixture
-def checkout(tmp_path, monkeypatch):
-    """A copy of the product to edit, which later runs use."""
-    home = tmp_path / "checkout"
-    shutil.copytree(Path(kentropy.__file__).parent, home / "src/kentropy")
-    for name in ("workflow", "profiles"):
-        shutil.copytree(workflow_home() / name, home / name)
-    for name in ("Snakefile", "environment.yml"):
-        shutil.copy(workflow_home() / name, home)
-    monkeypatch.setenv("PYTHONPATH", str(home / "src"))
-    return home
-
-
-def test_editing_the_library_reruns_what_uses_the_edit(finished, checkout):
+def test_reinstalling_reruns_nothing_and_editing_the_library_what_uses_the_edit(finished, install):
+    checkout = install()
+    assert finished.pending("tabulate_grid") == set()
     with (checkout / "src/kentropy/studies/cells.py").open("a") as source:
         source.write("# edited\n")
     assert finished.pending("tabulate_grid") == SOLVING
 
 
-def test_a_failing_claim_fails_each_run_after_everything_is_written(finished, checkout):
+def test_a_failing_claim_fails_each_run_after_everything_is_written(finished, install):
+    checkout = install()
     topics = checkout / "src/kentropy/studies/claims/topics"
     for path in [*topics.glob("[a-z]*.py"), *checkout.glob("workflow/rules/*.smk")]:
         if path.name not in ("audit.smk", "claims.smk", "grid.smk"):
@@ -108,7 +97,9 @@ def test_a_bad_data_set_is_named_and_costs_the_others_nothing(finished, referenc
 
 
 def test_a_data_set_is_tried_again_whatever_stopped_it(fresh):
-    (fresh.path / "mine.py").write_text("def near(a, b):\n    open('licence').close()\n    return 1.0\n")
+    (fresh.path / "mine.py").write_text(
+        "import os\ndef near(a, b):\n    return os.path.exists('licence') or 7\n"
+    )
     fresh.configure([{"name": "line", "file": "line.csv", "kernel": "mine.py:near"}])
     assert "Data set line was left out" in fresh.run(sample_path("line"))
     (fresh.path / "licence").touch()
@@ -129,13 +120,58 @@ def test_a_file_counts_by_its_content_and_not_its_date(finished):
 
 def test_a_removed_data_set_leaves_the_results_and_returns_without_solving(finished, reference):
     finished.configure([{"name": "essay", "generator": "worked_example"}])
-    assert "moved results/samples/line.npz to scratch/removed/" in finished.run("request_manifest")
-    assert not [name for name in finished.results() if "line" in name]
+    assert "Outdated results were moved to scratch/removed/" in finished.run("request_manifest")
+    assert (finished.path / "scratch/removed/samples/line.npz").exists()
+    assert [*finished.results()] == ["results/manifest.json"]
     finished.configure()
     finished.run("tabulate_grid")
     (log,) = finished.path.glob("logs/solve_batch/line/*.log")
     assert log.read_text() == "line: solving 0 cells, reusing 24\n"
-    assert finished.results() == reference.results() and not [*finished.path.glob("scratch/removed/*")]
+    assert finished.results() == reference.results()
+
+
+def test_a_file_that_is_absent_for_one_run_keeps_its_cells_until_they_are_forced(finished, reference):
+    shutil.rmtree(finished.path / "scratch")
+    away = (finished.path / "line.csv").rename(finished.path / "away")
+    assert "Data set line was left out" in finished.run("results/selections/line.jsonl")
+    away.rename(finished.path / "line.csv")
+    for options, work in ([], "solving 0 cells, reusing 24"), (["--forceall"], "solving 24 cells, reusing 0"):
+        finished.run("results/selections/line.jsonl", *options)
+        (log,) = finished.path.glob("logs/solve_batch/line/*.log")
+        assert work in log.read_text()
+    assert finished.results().items() - reference.results().items() == {
+        ("results/manifest.json", finished.results()["results/manifest.json"])
+    }
+
+
+def test_outdated_results_leave_even_if_the_target_needs_no_job(finished, reference):
+    (finished.path / "results/tables/mine.csv").write_text("a table of the user's own")
+    finished.configure(grid={"sizes": [2]})
+    assert "Outdated results were moved" in finished.run(sample_path("line"))
+    assert set(finished.results()) == {
+        sample_path("line"),
+        "results/manifest.json",
+        "results/tables/mine.csv",
+    }
+    moved = finished.path / "scratch/removed/tables/grid.csv"
+    assert moved.read_bytes() == reference.results()["results/tables/grid.csv"]
+    assert "Nothing to be done" in finished.run(sample_path("line"))
+
+
+def test_odd_names_and_stray_profiles_change_nothing_and_imports_are_listed(fresh):
+    (fresh.path / "line.csv").rename(fresh.path / "{a} {b.csv")
+    (fresh.path / "default").mkdir()
+    (fresh.path / "profiles/default").mkdir(parents=True)
+    (fresh.path / "profiles/default/config.yaml").write_text("dry-run: true")
+    (fresh.path / "unit.py").write_text("SIZE = 2")
+    (fresh.path / "{k}.py").write_text("from unit import SIZE\nfar = lambda a, b: abs(a - b) * SIZE")
+    fresh.configure([{"name": "line", "file": "{a} {b.csv", "kernel": "{k}.py:far"}])
+    fresh.run(sample_path("line"))
+    assert load_sample(fresh.path / sample_path("line")).arrays["distances"][0, 1] == 0.2
+    inputs = json.loads(fresh.results()["results/manifest.json"])["inputs"]
+    assert [each["path"] for each in inputs] == ["unit.py", "{a} {b.csv", "{k}.py"]
+    (fresh.path / "unit.py").write_text("SIZE = 3")
+    assert fresh.pending(sample_path("line")) == {"make_sample"}
 
 
 def test_a_named_config_inherits_nothing_from_the_folders(fresh):

@@ -2,36 +2,35 @@
 
 from uuid import uuid4
 
-from kentropy.pipeline.report import report_task
-
-REPORT_TASK = report_task(config)
 plan.summaries.append(layout.REPORT)
-# The handlers below run only if some job does, so a folder without a manifest asks for a file that is new.
 MANIFEST_REQUEST = f"scratch/requests/{uuid4().hex}"
-if not Path(layout.MANIFEST).exists():
-    plan.requests.append(MANIFEST_REQUEST)
 
 
-onsuccess:
-    finish_run(REPORT_TASK)
-
-
-onerror:
-    finish_run(REPORT_TASK)
+def manifest_request(wildcards):
+    """A run's start and end are handled only if some job runs, so upkeep that is due asks for a new file."""
+    return MANIFEST_REQUEST if workflow.is_main_process and upkeep.is_due() else NOW
 
 
 rule request_manifest:
+    """The manifest, and nothing outdated in results/. The default profile adds this target to every run."""
+    input:
+        manifest_request,
+    message:
+        "The manifest will be written when the run ends"
+
+
+rule note_request:
     output:
         touch(MANIFEST_REQUEST),
     localrule: True
     message:
-        "The manifest will be written when the run ends"
+        "results/ or its manifest is out of date"
 
 
 rule write_report:
     input:
         results=lambda wildcards: plan.result_files(),
-        stale=if_stale(layout.record_path("write_report"), REPORT_TASK),
+        stale=if_stale(layout.record_path("write_report")),
     output:
         page=layout.REPORT,
         record=layout.record_path("write_report"),
@@ -41,7 +40,7 @@ rule write_report:
     conda:
         ENVIRONMENT
     params:
-        task=REPORT_TASK,
+        task=lambda wildcards: upkeep.tasks["write_report"],
     message:
         "Writing {output.page}"
     script:

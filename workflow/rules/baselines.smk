@@ -3,7 +3,7 @@ from kentropy.methods import method_hash
 COMPARED = ["diverse", "coreset", *config["comparison"]["methods"], *config["grid"]["methods"]]
 try:
     COMPARED_HASHES = {name: method_hash(name) for name in COMPARED}
-except ValueError as error:
+except InputError as error:
     raise WorkflowError(f"comparison.methods: {error}") from None
 
 study(
@@ -13,6 +13,7 @@ study(
     samples=True,
     selections=True,
     each_dataset=True,
+    methods=COMPARED,
     minutes=120,
 )
 study(

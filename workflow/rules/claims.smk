@@ -1,4 +1,4 @@
-from kentropy.pipeline.plan import code_hash
+from kentropy.pipeline.job_code import code_hash
 from kentropy.studies.claims.claim import claimed_tables
 
 study(

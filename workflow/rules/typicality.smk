@@ -24,5 +24,9 @@ study(
 figure("typical_densities", tables=["typical_digits_summary", "typical_digits_rates", "typical_bands"])
 
 PICKERS = {name: method_hash(name) for name in config["typical_selections"]["methods"]}
-study("typical_selections", parameters={**config["typical_selections"], "methods": PICKERS})
+study(
+    "typical_selections",
+    parameters={**config["typical_selections"], "methods": PICKERS},
+    methods=list(PICKERS),
+)
 figure("typical_selections")

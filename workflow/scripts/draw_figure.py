@@ -1,10 +1,10 @@
-from kentropy.pipeline.jobs import start_job, write_record
+from kentropy.pipeline.guard import job
 
-start_job(snakemake.log[0], snakemake.threads)
+with job(snakemake):
+    from kentropy.pipeline.draw import draw_figure
+    from kentropy.pipeline.jobs import write_record
 
-from kentropy.pipeline.draw import draw_figure  # noqa: E402
-
-task, outputs = snakemake.params.task, snakemake.output
-figures = [outputs.pdf, outputs.svg, outputs.png]
-draw_figure(task["call"], snakemake.input.tables, figures)
-write_record(outputs.record, task, snakemake.input, figures)
+    task, outputs = snakemake.params.task, snakemake.output
+    figures = [outputs.pdf, outputs.svg, outputs.png]
+    draw_figure(task["call"], snakemake.input.tables, figures)
+    write_record(outputs.record, task, snakemake.input, figures)

@@ -1,9 +1,8 @@
 import sys
 
-from kentropy.pipeline.jobs import start_job
+from kentropy.pipeline.guard import job
 
-start_job(snakemake.log[0], snakemake.threads)
+with job(snakemake):
+    from kentropy.pipeline.verdict import failures
 
-from kentropy.pipeline.verdict import failures  # noqa: E402
-
-sys.exit("\n".join(failures(snakemake.input)) or None)
+    sys.exit("\n".join(failures(snakemake.input)) or None)

@@ -1,8 +1,7 @@
-from kentropy.pipeline.jobs import start_job
+from kentropy.pipeline.guard import job
 
-start_job(snakemake.log[0], snakemake.threads)
+with job(snakemake):
+    from kentropy.datasets.build import build_sample
+    from kentropy.datasets.samples import save_sample
 
-from kentropy.datasets.build import build_sample  # noqa: E402
-from kentropy.datasets.samples import save_sample  # noqa: E402
-
-save_sample(build_sample(**snakemake.params.task), snakemake.output[0])
+    save_sample(build_sample(**snakemake.params.task), snakemake.output[0])

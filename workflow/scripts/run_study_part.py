@@ -1,7 +1,9 @@
-from kentropy.pipeline.jobs import start_job
+from kentropy.pipeline.guard import job
 
-start_job(snakemake.log[0], snakemake.threads)
+with job(snakemake) as check:
+    from kentropy.pipeline.tabulate import run_part, save_part
 
-from kentropy.pipeline.tabulate import run_study, save_part  # noqa: E402
-
-save_part(run_study(snakemake.params.task, dict(snakemake.input.items())), snakemake.output.part)
+    task, inputs = snakemake.params.task, dict(snakemake.input.items())
+    save_part(
+        run_part(snakemake.rule, snakemake.wildcards.dataset, task, inputs, check), snakemake.output.part
+    )

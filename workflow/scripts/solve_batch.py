@@ -1,7 +1,7 @@
-from kentropy.pipeline.jobs import start_job
+from kentropy.pipeline.guard import job
 
-start_job(snakemake.log[0], snakemake.threads)
+with job(snakemake) as check:
+    from kentropy.pipeline.solve import solve_batch
 
-from kentropy.pipeline.solve import solve_batch  # noqa: E402
-
-solve_batch(snakemake.input.sample, snakemake.params.task, snakemake.output[0])
+    inputs = snakemake.input
+    solve_batch(inputs.sample, inputs.entropies, snakemake.params.task, snakemake.output[0], check)

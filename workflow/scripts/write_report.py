@@ -1,9 +1,9 @@
-from kentropy.pipeline.jobs import start_job, write_record
+from kentropy.pipeline.guard import job
 
-start_job(snakemake.log[0], snakemake.threads)
+with job(snakemake):
+    from kentropy.pipeline.jobs import write_record
+    from kentropy.pipeline.report import write_report
 
-from kentropy.pipeline.report import write_report  # noqa: E402
-
-inputs, outputs = snakemake.input.results, snakemake.output
-write_report(snakemake.config, inputs, outputs.page)
-write_record(outputs.record, snakemake.params.task, inputs, [outputs.page])
+    inputs, outputs = snakemake.input.results, snakemake.output
+    write_report(snakemake.config, inputs, outputs.page)
+    write_record(outputs.record, snakemake.params.task, inputs, [outputs.page])

@@ -49,7 +49,7 @@ def _check_listing(
             ledger.fail(name, "", "is missing")
     for name in sorted(hashes.keys() - manifest["files"].keys()):
         if name in folder.outdated:
-            ledger.skip("", "left by a run with another config or other code", name)
+            ledger.skip("", "not made by this config and code", name)
         elif name.rpartition("/")[2] in _DESKTOP_FILES:
             ledger.skip("", "added by a file manager", name)
         else:

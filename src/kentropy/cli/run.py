@@ -79,13 +79,14 @@ def snakemake_command(arguments: list[str]) -> list[str]:
         shipped = home / "workflow" / "profiles" / name
         if arguments[position - 1] == "--profile" and shipped.is_dir() and not Path(name).exists():
             arguments[position] = str(shipped)
-    options = ["--snakefile", str(home / "Snakefile")]
+    # Left to look for the profile, Snakemake would take any `default` or `profiles/default` in this folder.
+    options = ["--workflow-profile", str(home / "profiles/default"), "--snakefile", str(home / "Snakefile")]
     if "SNAKEMAKE_PROFILE" not in os.environ and not any(map(_SETS_CORES.fullmatch, arguments)):
         options = ["--cores", "all", *options]
     if not any(map(_WANTS_DETAIL.fullmatch, arguments)):
         options = ["--quiet", "reason", "host", *options]
     # -P keeps the folder's own Python files from shadowing installed modules.
-    return [sys.executable, "-P", "-m", "kentropy.pipeline.launch", *options, *arguments]
+    return [sys.executable, "-P", "-m", "snakemake", *options, *arguments]
 
 
 def _split_profile(argument: str) -> list[str]:

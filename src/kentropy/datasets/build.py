@@ -1,7 +1,5 @@
 """Makes the sample that a config entry describes."""
 
-import errno
-import traceback
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,7 +8,7 @@ import numpy as np
 from kentropy.arrays import Indices
 from kentropy.datasets.bundled import load_bundled
 from kentropy.datasets.generators import GENERATORS, Draw, worked_example
-from kentropy.datasets.objects import open_file, open_objects, source_file
+from kentropy.datasets.objects import open_file, open_objects
 from kentropy.datasets.samples import Sample
 from kentropy.errors import InputError
 from kentropy.kernels.base import Kernel
@@ -18,13 +16,11 @@ from kentropy.kernels.euclidean import EuclideanKernel
 from kentropy.kernels.registry import kind_of
 from kentropy.kernels.texts import SentenceEmbedding
 from kentropy.pipeline.datasets import DEFAULT_DIMENSION, DEFAULT_SIZE, Entry
-from kentropy.pipeline.jobs import file_sha256
 from kentropy.scales import with_comparison_scale
 
 # The distances between objects that are not points are stored up to this many of them: 32 MB.
 MAX_STORED_DISTANCES = 2000
 _KERNEL_NAMES = {"WeisfeilerLehman": "wl"}
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def build_sample(recipe: Entry, **provenance: str) -> Sample:
@@ -38,12 +34,8 @@ def build_sample(recipe: Entry, **provenance: str) -> Sample:
         facts["default_scale"] = with_comparison_scale(kernel, space).length
         if "points" not in arrays and len(space) <= MAX_STORED_DISTANCES:
             arrays["distances"] = space.distances(space)
-    except Exception as error:  # The user's own kernel function may raise anything.
-        if isinstance(error, MemoryError) or getattr(error, "errno", None) in _NO_ROOM:
-            raise
-        traceback.print_exc()
-        cause = str(error) if isinstance(error, ValueError) else f"{type(error).__name__}: {error}"
-        return Sample({**description, "error": cause}, {})
+    except InputError as error:
+        return Sample({**description, "error": str(error)}, {})
     return Sample(description | facts, arrays)
 
 
@@ -69,7 +61,7 @@ def _from_arrays(recipe: Entry) -> tuple[dict[str, Any], dict[str, Any], Any, Ke
 
 
 def _from_file(recipe: Entry) -> tuple[dict[str, Any], dict[str, Any], Any, Kernel]:
-    digest, dataset = file_sha256(source_file(recipe)), open_file(recipe)
+    digest, dataset = open_file(recipe)
     kernel, kind = dataset.kernel, type(dataset.kernel).__name__
     name = recipe.get("kernel") or _KERNEL_NAMES.get(kind, kind.lower())
     is_points = isinstance(kernel, EuclideanKernel) and isinstance(dataset.objects, np.ndarray)

@@ -11,6 +11,7 @@ from kentropy.kernels.custom import Custom
 from kentropy.kernels.registry import make_kernel
 from kentropy.pipeline.datasets import Entry
 from kentropy.pipeline.jobs import file_sha256
+from kentropy.stamps import Watch, changed_in_use
 
 if TYPE_CHECKING:
     from kentropy.tables.objects.dataset import Dataset
@@ -29,10 +30,9 @@ def _open(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> tuple[An
     vectors = arrays.get("points", arrays.get("vectors"))
     if vectors is not None:
         return vectors, arrays.get("held_out"), make_kernel(description["kernel"], objects=vectors)
-    path = source_file(description["recipe"])
-    if file_sha256(path) != description["file_sha256"]:
-        raise RuntimeError(f"{path} has changed since its sample was made: run with --forcerun make_sample")
-    dataset = open_file(description["recipe"])
+    digest, dataset = open_file(description["recipe"])
+    if digest != description["file_sha256"]:
+        raise changed_in_use(source_file(description["recipe"]))
     objects, held_out = (
         dataset.take(np.searchsorted(dataset.rows, arrays[rows])) if rows in arrays else None
         for rows in ("rows", "held_out_rows")
@@ -48,7 +48,13 @@ def source_file(recipe: Entry) -> Path:
     return Path(require("rdkit.RDConfig").RDDataDir, "NCI", "first_5K.smi")
 
 
-def open_file(recipe: Entry) -> "Dataset":
+def open_file(recipe: Entry) -> tuple[str, "Dataset"]:
+    """The file's SHA-256, and what it held when it had that."""
     from kentropy.tables.objects import load
 
-    return load(source_file(recipe), recipe.get("kernel"), [str(name) for name in recipe.get("columns", [])])
+    path = source_file(recipe)
+    watch = Watch([path])
+    dataset = load(path, recipe.get("kernel"), [str(name) for name in recipe.get("columns", [])])
+    digest = file_sha256(path)
+    watch.check()
+    return digest, dataset

@@ -62,6 +62,10 @@ class Sample:
         """The data set's kernel at its default scale; `kernel.with_scale` gives any other."""
         return self._opened[2].with_scale(self.default_scale)
 
+    def scale_at(self, scale_unit: str, grid_scale: float) -> float:
+        """A value of the grid's ℓ in this sample's own units."""
+        return grid_scale * self.default_scale if scale_unit == "relative" else grid_scale
+
     def __len__(self) -> int:
         return self.description["size"]
 
@@ -74,8 +78,10 @@ class Sample:
 
 def save_sample(sample: Sample, path: str | Path) -> None:
     description = json.dumps({"format": FORMAT_VERSION, **sample.description})
+    if pickled := [name for name, array in sample.arrays.items() if array.dtype.hasobject]:
+        raise TypeError(f"a sample holds no pickles, but {pickled} would need them")
     with atomic_path(path) as partial:
-        np.savez(partial, allow_pickle=False, description=np.array(description), **sample.arrays)
+        np.savez(partial, description=np.array(description), **sample.arrays)
 
 
 def read_description(path: str | Path) -> dict[str, Any]:

@@ -1,14 +1,18 @@
 """Cuts a data set's grid into jobs by estimated work, so that solving and not start-up takes the time."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
-from typing import Any
+from typing import Any, TypeVar
 
 from kentropy.errors import InputError
 from kentropy.pipeline.datasets import GRID_KEYS, Entry, rough_shape
 from kentropy.pipeline.selections import Cell
+
+Item = TypeVar("Item")
+Scale = tuple[str, float]
 
 MAX_CELLS = 2_000_000
 _MAX_THREADS = 8
@@ -17,6 +21,9 @@ _SECONDS_PER_THREAD = 5
 
 @dataclass(frozen=True)
 class Batch:
+    """A job's cells, or none if it measures the sample's entropy. A scale is a unit and a value."""
+
+    scales: list[Scale]
     cells: list[Cell]
     threads: int
     memory_mb: int
@@ -25,7 +32,7 @@ class Batch:
 
 def grid_cells(entry: Entry, grid: Mapping[str, Any]) -> list[Cell]:
     """In the config's order with ℓ outermost, so that appending a scale leaves the earlier batches alone."""
-    axes = {**grid, **{key: entry[key] for key in GRID_KEYS if key in entry}}
+    axes = _axes(entry, grid)
     values = [list(dict.fromkeys(axes[name])) for name in ("scales", "sizes", "methods", "seeds")]
     if (count := math.prod(map(len, values))) > MAX_CELLS:
         raise InputError(f"config.grid: {entry['name']} has {count:,} cells; the limit is {MAX_CELLS:,}")
@@ -34,7 +41,23 @@ def grid_cells(entry: Entry, grid: Mapping[str, Any]) -> list[Cell]:
 
 def plan_batches(entry: Entry, grid: Mapping[str, Any]) -> list[Batch]:
     rows, columns = rough_shape(entry)
-    return [_sized(cells, rows, columns) for cells in _cut(entry, grid, rows, columns)]
+    batches = []
+    for cells, costs in _cut(grid_cells(entry, grid), partial(_cell_seconds, rows, columns), grid):
+        scales = list(dict.fromkeys((cell.scale_unit, cell.grid_scale) for cell in cells))
+        largest = min(rows, max(cell.n for cell in cells))
+        batches.append(Batch(scales, cells, *_resources(costs, rows * (4 * columns + 3 * largest))))
+    return batches
+
+
+def plan_entropies(entry: Entry, grid: Mapping[str, Any]) -> list[Batch]:
+    """One job for each scale, except that scales which take little time share one."""
+    (rows, columns), axes = rough_shape(entry), _axes(entry, grid)
+    scales = [(axes["scale_unit"], scale) for scale in dict.fromkeys(axes["scales"])]
+    seconds = rows * rows * _pair_seconds(columns)
+    return [
+        Batch(group, [], *_resources(costs, rows * 4 * columns))
+        for group, costs in _cut(scales, lambda _: seconds, grid)
+    ]
 
 
 def sample_memory_mb(entry: Entry) -> int:
@@ -46,30 +69,29 @@ def sample_minutes(entry: Entry) -> int:
     return 10 + math.prod(rough_shape(entry)) // 10**7
 
 
-def _cut(entry: Entry, grid: Mapping[str, Any], rows: int, columns: int) -> Iterator[list[Cell]]:
-    batch: list[Cell] = []
-    seconds = 0.0
-    for cell in grid_cells(entry, grid):
-        if seconds >= grid["batch_seconds"]:
-            yield batch
-            batch, seconds = [], 0.0
-        batch.append(cell)
-        seconds += _cell_seconds(cell, rows, columns)
-    yield batch
+def _axes(entry: Entry, grid: Mapping[str, Any]) -> dict[str, Any]:
+    return {**grid, **{key: entry[key] for key in GRID_KEYS if key in entry}}
 
 
-def _sized(cells: list[Cell], rows: int, columns: int) -> Batch:
-    costs = [_cell_seconds(cell, rows, columns) for cell in cells]
-    entropy_seconds = len({cell.grid_scale for cell in cells}) * rows * rows * _pair_seconds(columns)
-    longest = max(*costs, entropy_seconds / len(cells))
-    threads = min(_MAX_THREADS, math.ceil(longest / _SECONDS_PER_THREAD))
-    largest = min(rows, max(cell.n for cell in cells))
-    memory_mb = 1000 + 8 * rows * (4 * columns + 3 * largest) // 2**20
-    # The estimate is rough, and a first job also compiles.
-    return Batch(cells, threads, memory_mb, 10 + math.ceil(5 * (sum(costs) + entropy_seconds) / 60))
+def _cut(
+    items: list[Item], seconds: Callable[[Item], float], grid: Mapping[str, Any]
+) -> Iterator[tuple[list[Item], list[float]]]:
+    """Runs of items that each take about `batch_seconds`, with the seconds of each item."""
+    costs, first, total = list(map(seconds, items)), 0, 0.0
+    for end, cost in enumerate(costs, start=1):
+        total += cost
+        if total >= grid["batch_seconds"] or end == len(items):
+            yield items[first:end], costs[first:end]
+            first, total = end, 0.0
 
 
-def _cell_seconds(cell: Cell, rows: int, columns: int) -> float:
+def _resources(costs: list[float], numbers: int) -> tuple[int, int, int]:
+    """Threads, megabytes and minutes. The estimate is rough, and a first job also compiles."""
+    threads = min(_MAX_THREADS, math.ceil(max(costs) / _SECONDS_PER_THREAD))
+    return threads, 1000 + 8 * numbers // 2**20, 10 + math.ceil(5 * sum(costs) / 60)
+
+
+def _cell_seconds(rows: int, columns: int, cell: Cell) -> float:
     return 0.01 + 200 * rows * min(cell.n, rows) * _pair_seconds(columns)
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import jsonschema
 import yaml
 
-from kentropy.errors import InputError
+from kentropy.errors import InputError, reading
 
 Schema = dict[str, Any]
 
@@ -43,7 +43,7 @@ def check_file(path: str | Path) -> None:
     if Path(path).suffix == ".json":
         return
     try:
-        with Path(path).open(encoding="utf-8") as stream:
+        with reading(path), Path(path).open(encoding="utf-8") as stream:
             sections = yaml.load(stream, _StrictLoader)
     except (yaml.YAMLError, UnicodeDecodeError) as error:
         raise InputError(f"{path} is not valid YAML in UTF-8: {' '.join(str(error).split())}") from None

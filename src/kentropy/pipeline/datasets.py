@@ -7,6 +7,8 @@ from typing import Any
 
 from kentropy.errors import InputError
 from kentropy.kernels.registry import kernel_files, kind_of
+from kentropy.pipeline.jobs import Sources, sha256_if_readable
+from kentropy.user_code.finding import find_code
 
 Entry = Mapping[str, Any]
 
@@ -51,7 +53,7 @@ def _check_options(entry: Entry, place: str) -> None:
         raise InputError(f"{place}: {min(unused)!r} does not apply to a {kind} data set")
     try:
         kind_of(entry.get("kernel", "laplace"))
-    except ValueError as error:
+    except InputError as error:
         raise InputError(f"{place}: {error}") from None
     if "generator" in entry:
         rows, columns = rough_shape(entry)
@@ -65,10 +67,15 @@ def recipe(entry: Entry) -> dict[str, Any]:
     return {key: value for key, value in entry.items() if key not in GRID_KEYS}
 
 
-def user_files(entry: Entry) -> list[str]:
-    """The entry's files that can be read. A missing one fails this data set alone, not the whole workflow."""
-    paths = [entry.get("file"), *kernel_files(entry.get("kernel"))]
-    return [path for path in paths if path and os.access(path, os.R_OK) and Path(path).is_file()]
+def kernel_code(entry: Entry) -> tuple[list[str], Sources]:
+    """What decides the user's kernel, and its files. A missing one fails this data set alone, in its job."""
+    for path in kernel_files(entry.get("kernel")):
+        try:
+            code = find_code(path)
+        except InputError:
+            return [], {path: sha256_if_readable(path)}
+        return code.content(), {**code.files()}
+    return [], {}
 
 
 def rough_shape(entry: Entry) -> tuple[int, int]:
@@ -76,7 +83,8 @@ def rough_shape(entry: Entry) -> tuple[int, int]:
     if "file" in entry:
         path = Path(entry["file"])
         columns = len(entry.get("columns", [])) or _FILE_COLUMNS
-        rows = 1 + (path.stat().st_size if path.exists() else 0) // (_FILE_COLUMNS * _FILE_BYTES_PER_CELL)
+        size = path.stat().st_size if os.access(path, os.R_OK) else 0
+        rows = 1 + size // (_FILE_COLUMNS * _FILE_BYTES_PER_CELL)
     elif "bundled" in entry:
         rows, columns = _SHAPES.get(entry["bundled"], _SMALL_TABLE)
     else:

@@ -1,23 +1,19 @@
-"""What every job does: keep to its threads, log, and record where its outputs came from."""
+"""Hashes of tasks and files, and the record of where a job's outputs came from."""
 
 import hashlib
 import json
 import os
-import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from kentropy.atomic import atomic_path
-from kentropy.pipeline.layout import FORMAT_VERSION
+from kentropy.pipeline.layout import FORMAT_VERSION, RESULTS, in_results, name_of
 
-_THREAD_SETTINGS = ("NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-
-
-def start_job(log: str, threads: int) -> None:
-    """Call before importing anything numerical, since thread pools are sized on import."""
-    os.environ.update(dict.fromkeys(_THREAD_SETTINGS, str(threads)))
-    sys.stdout = sys.stderr = Path(log).open("w", encoding="utf-8", buffering=1)  # noqa: SIM115
+# The files that a job reads besides other jobs' outputs, each with its SHA-256, or None if it cannot be read.
+Sources = dict[str, str | None]
+# Raises if a job's sources are not as they were planned, so that nothing made from them is kept.
+Check = Callable[[], None]
 
 
 def signed(task: Mapping[str, Any], *context: Any) -> dict[str, Any]:
@@ -31,6 +27,10 @@ def file_sha256(path: str | Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def sha256_if_readable(path: str | Path) -> str | None:
+    return file_sha256(path) if os.access(path, os.R_OK) and Path(path).is_file() else None
+
+
 def write_text(path: str | Path, text: str) -> None:
     with atomic_path(path) as partial:
         partial.write_text(text, encoding="utf-8", newline="\n")
@@ -40,11 +40,9 @@ def write_record(path: str, task: Mapping[str, Any], inputs: Iterable[str], outp
     """Paths are recorded relative to the results folder; the user's own files are named in the parameters."""
 
     def within_results(paths: Iterable[str]) -> list[str]:
-        return [Path(p).relative_to("results").as_posix() for p in paths if Path(p).is_relative_to("results")]
+        return [name_of(path) for path in paths if Path(path).is_relative_to(RESULTS)]
 
     record = {"format": FORMAT_VERSION, **task, "inputs": within_results(inputs)}
     record["outputs"] = within_results(outputs)
-    record["sha256"] = {
-        name: file_sha256(Path("results", name)) for name in record["inputs"] + record["outputs"]
-    }
+    record["sha256"] = {name: file_sha256(in_results(name)) for name in record["inputs"] + record["outputs"]}
     write_text(path, json.dumps(record, indent=2, ensure_ascii=False) + "\n")

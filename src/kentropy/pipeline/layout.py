@@ -5,8 +5,8 @@ from pathlib import Path
 FORMAT_VERSION = 1
 FIGURE_FORMATS = ("pdf", "svg", "png")
 PAPER_FORMATS = ("md", "tex")
-MANIFEST, REPORT = "results/manifest.json", "results/report.html"
-REMOVED = "scratch/removed"
+RESULTS, MANIFEST, REPORT = "results", "results/manifest.json", "results/report.html"
+REMOVED, SOLVED = "scratch/removed", "scratch/solved"
 
 
 def workflow_home() -> Path:
@@ -24,8 +24,17 @@ def selections_path(dataset: str) -> str:
 
 
 def removed_path(result: str | Path) -> Path:
-    """Where a sample or a file of selections goes once its data set has left the config."""
-    return Path(REMOVED, Path(result).name)
+    """Where a result goes once it is outdated."""
+    return Path(REMOVED, name_of(result))
+
+
+def name_of(result: str | Path) -> str:
+    """As records and the manifest give it: from the results folder."""
+    return Path(result).relative_to(RESULTS).as_posix()
+
+
+def in_results(name: str) -> str:
+    return f"{RESULTS}/{name}"
 
 
 def table_path(table: str, suffix: str = "csv") -> str:

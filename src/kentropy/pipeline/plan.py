@@ -1,15 +1,17 @@
 """The studies and figures that the rule files declare, from which the workflow makes one rule each."""
 
-import pkgutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import kentropy
+from kentropy.methods import MethodCode, method_code
 from kentropy.pipeline import layout
-from kentropy.pipeline.jobs import file_sha256, signed
-from kentropy.sources import source_hash
+from kentropy.pipeline.job_code import code_files, code_hash
+from kentropy.pipeline.jobs import Sources, sha256_if_readable, signed
+
+_TABULATE, _DRAW = "kentropy.pipeline.tabulate", "kentropy.pipeline.draw"
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Study:
     each_dataset: bool = False
     reads: Sequence[str] = ()
     files: Sequence[str] = ()
+    methods: Sequence[str] = ()
     threads: int = 1
     memory_mb: int = 2000
     minutes: int = 30
@@ -44,8 +47,20 @@ class Study:
             "samples": [layout.sample_path(name) for name in datasets if self.samples],
             "selections": [layout.selections_path(name) for name in datasets if self.selections],
             "tables": [layout.table_path(name) for name in self.reads],
-            "files": list(self.files),
         }
+
+    @cached_property
+    def user_files(self) -> Sources:
+        files = {path: sha256_if_readable(path) for path in self.files}
+        return files | {path: digest for code in self._methods for path, digest in code.user_files.items()}
+
+    def sources(self) -> Sources:
+        library = {path: digest for code in self._methods for path, digest in code.library_files.items()}
+        return code_files(self.call, _TABULATE) | library | self.user_files
+
+    @cached_property
+    def _methods(self) -> list[MethodCode]:
+        return [method_code(name) for name in self.methods]
 
     def task(self, datasets: Sequence[str]) -> dict[str, Any]:
         """All that decides the tables besides what other results hold."""
@@ -55,11 +70,12 @@ class Study:
             "name": self.name,
             "topic": self.topic,
             "call": self.call,
-            "source_hash": code_hash(self.call, "kentropy.pipeline.tabulate"),
+            "source_hash": code_hash(self.call, _TABULATE),
             "parameters": dict(self.parameters),
             "given": [name for name, is_wanted in wanted.items() if is_wanted],
         }
-        return signed(task, self.inputs(datasets), self.outputs(), *map(file_sha256, self.files))
+        used = [*(self.user_files[path] for path in self.files), *(code.hash for code in self._methods)]
+        return signed(task, self.inputs(datasets), self.outputs(), self.files, used)
 
 
 @dataclass(frozen=True)
@@ -79,12 +95,15 @@ class Drawing:
     def outputs(self) -> list[str]:
         return [layout.figure_path(self.name, suffix) for suffix in layout.FIGURE_FORMATS]
 
+    def sources(self) -> Sources:
+        return code_files(self.call, _DRAW)
+
     def task(self) -> dict[str, Any]:
         task = {
             "kind": "figure",
             "name": self.name,
             "call": self.call,
-            "source_hash": code_hash(self.call, "kentropy.pipeline.draw"),
+            "source_hash": code_hash(self.call, _DRAW),
             "topic": self.topic,
             "caption": " ".join(self.caption.read_text(encoding="utf-8").split()),
         }
@@ -102,8 +121,6 @@ class Plan:
     drawings: list[Drawing] = field(default_factory=list)
     # Files that ordinary rules make from `result_files`, and that the default target should ask for.
     summaries: list[str] = field(default_factory=list)
-    # Files that the main targets ask for although no result depends on them.
-    requests: list[str] = field(default_factory=list)
 
     def study(self, name: str, *, tables: Sequence[str] = (), call: str = "", **options: Any) -> None:
         options.setdefault("parameters", self.config.get(name, {}))
@@ -129,15 +146,6 @@ class Plan:
 
 def _written_by(step: Study | Drawing) -> list[str]:
     return [*step.outputs(), layout.record_path(step.rule)]
-
-
-def code_hash(*calls: str) -> str:
-    """The source hash of the modules in `calls`, a package standing for every module in it."""
-    modules = [call.partition(":")[0] for call in calls]
-    for module in list(modules):
-        folder = Path(kentropy.__file__).parents[1].joinpath(*module.split("."))
-        modules += [f"{module}.{member.name}" for member in pkgutil.iter_modules([str(folder)])]
-    return source_hash(*modules)
 
 
 def _in_full(call: str, package: str, usual_function: str) -> str:

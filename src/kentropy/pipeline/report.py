@@ -13,8 +13,8 @@ from typing import Any
 
 from kentropy.datasets.samples import read_description
 from kentropy.pipeline.environment import describe_environment
+from kentropy.pipeline.job_code import code_hash
 from kentropy.pipeline.jobs import file_sha256, signed, write_text
-from kentropy.pipeline.plan import code_hash
 from kentropy.pipeline.private_paths import PathHider
 
 _RESULTS = Path("results")
@@ -42,7 +42,7 @@ class _Table:
 
 def report_task(config: Mapping[str, Any]) -> dict[str, Any]:
     task = {"kind": "report", "name": "report", "source_hash": code_hash("kentropy.pipeline.report")}
-    return signed(task, file_sha256(_TEMPLATE), config)
+    return signed(task, file_sha256(_TEMPLATE), config, describe_environment())
 
 
 def write_report(config: Mapping[str, Any], inputs: Sequence[str], output: str) -> None:

@@ -22,6 +22,15 @@ class Cell(NamedTuple):
     seed: int
 
 
+def cell_of(record: Record) -> Cell:
+    return Cell(*(record[name] for name in Cell._fields))
+
+
+def in_cell(dataset: str, method: str, grid_scale: float, n: int, seed: int) -> str:
+    """A note for the traceback of a bug."""
+    return f"In the cell: data set {dataset}, method {method}, ℓ = {grid_scale:g}, N = {n}, seed {seed}"
+
+
 def write_selections(path: str | Path, header: Mapping[str, Any], cells: Iterable[Record]) -> None:
     lines = [{"format": FORMAT_VERSION, **header}, *cells]
     write_text(path, "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))

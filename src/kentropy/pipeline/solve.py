@@ -1,4 +1,4 @@
-"""The jobs that solve a batch of cells, and that gather a data set's batches."""
+"""The jobs that measure a sample's entropy, that solve a batch of cells, and that gather the batches."""
 
 import json
 from collections import Counter
@@ -6,61 +6,71 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from kentropy.datasets.samples import load_sample
-from kentropy.pipeline.jobs import file_sha256
-from kentropy.pipeline.layout import removed_path, sample_path, selections_path
-from kentropy.pipeline.selections import Cell, Record, read_selections, write_selections
+from kentropy.datasets.samples import Sample, load_sample
+from kentropy.pipeline.jobs import Check, file_sha256
+from kentropy.pipeline.selections import Cell, Record, cell_of, read_selections, write_selections
+from kentropy.pipeline.solved import Solved
 
 
-def solve_batch(sample_file: str, task: Mapping[str, Any], output: str) -> None:
-    """Cells that the data set's stored selections already hold, from the same sample and code, are reused."""
-    sample = load_sample(sample_file)
-    sample_hash = file_sha256(sample_file)
-    header = {"dataset": sample.name, "sample_sha256": sample_hash, "source_hash": task["source_hash"]}
+def measure_entropies(sample_file: str, task: Mapping[str, Any], output: str, check: Check) -> None:
+    """H_K of the sample at some scales. It takes time quadratic in M, and every cell's D_K needs it."""
+    sample, header, solved = _open("measure_entropy", sample_file, task)
+    scales = [sample.scale_at(*scale) for scale in task["scales"] if "error" not in sample.description]
+    known = {record["scale"]: record for record in solved.read()}
+    missing = [scale for scale in scales if scale not in known]
+    print(f"{sample.name}: measuring {len(missing)} entropies, reusing {len(scales) - len(missing)}")
+    if missing:
+        from kentropy.studies.cells import sample_entropy
+
+        with solved.adding() as add:
+            for scale in missing:
+                known[scale] = {"scale": scale, "entropy": sample_entropy(sample, scale)}
+                check()
+                add(known[scale])
+    write_selections(output, header, [known[scale] for scale in scales])
+
+
+def solve_batch(
+    sample_file: str, entropy_files: Sequence[str], task: Mapping[str, Any], output: str, check: Check
+) -> None:
+    """Cells that were ever solved from the same sample and code are reused."""
+    sample, header, solved = _open("solve_batch", sample_file, task)
     cells = [] if "error" in sample.description else [Cell(*fields) for fields in json.loads(task["cells"])]
+    wanted = {cell: task["method_hashes"][cell.method] for cell in cells}
     known = {
-        _cell(record): record
-        for record in _earlier_records(Path(sample_file), header)
-        if record["method_hash"] == task["method_hashes"].get(record["method"])
+        cell_of(record): record
+        for record in solved.read()
+        if record["method_hash"] == wanted.get(cell_of(record))
     }
     missing = [cell for cell in cells if cell not in known]
     print(f"{sample.name}: solving {len(missing)} cells, reusing {len(cells) - len(missing)}")
     if missing:
         from kentropy.studies.cells import solve_cells
 
-        for cell, record in zip(missing, solve_cells(sample, missing), strict=True):
-            known[cell] = {**record, "method_hash": task["method_hashes"][cell.method]}
+        measured = [record for path in entropy_files for record in read_selections(path)[1]]
+        with solved.adding() as add:
+            for record in solve_cells(sample, missing, {each["scale"]: each["entropy"] for each in measured}):
+                cell = cell_of(record)
+                known[cell] = {**record, "method_hash": wanted[cell]}
+                check()
+                add(known[cell])
     write_selections(output, header, [known[cell] for cell in cells])
 
 
 def gather_batches(batch_files: Sequence[str], task_hash: str, output: str) -> list[str]:
     """Store the cells, sorted so that the batching leaves no trace, and say why any were refused."""
     batches = [read_selections(path) for path in batch_files]
-    records = sorted((record for _, batch in batches for record in batch), key=_cell)
+    records = sorted((record for _, batch in batches for record in batch), key=cell_of)
     write_selections(output, {**batches[0][0], "task_hash": task_hash}, records)
     for outdated in set(Path(batch_files[0]).parent.glob("*.jsonl")) - set(map(Path, batch_files)):
         outdated.unlink()
-    for result in (sample_path(Path(output).stem), output):
-        removed_path(result).unlink(missing_ok=True)
     refused = Counter((record["dataset"], record["refused"]) for record in records if "refused" in record)
     return [
         f"Skipped {count} cells of {dataset}: {cause}" for (dataset, cause), count in refused.most_common(5)
     ]
 
 
-def _earlier_records(sample_file: Path, header: Record) -> list[Record]:
-    """There are none if the sample was made again since, as `--forceall` does."""
-    path = Path(selections_path(header["dataset"]))
-    if not path.exists():
-        path = removed_path(path)
-    elif path.stat().st_mtime_ns < sample_file.stat().st_mtime_ns:
-        return []
-    try:
-        stored_header, records = read_selections(path)
-    except (FileNotFoundError, ValueError):
-        return []
-    return records if header.items() <= stored_header.items() else []
-
-
-def _cell(record: Record) -> Cell:
-    return Cell(*(record[name] for name in Cell._fields))
+def _open(rule: str, sample_file: str, task: Mapping[str, Any]) -> tuple[Sample, Record, Solved]:
+    sample, digest = load_sample(sample_file), file_sha256(sample_file)
+    header = {"dataset": sample.name, "sample_sha256": digest, "source_hash": task["source_hash"]}
+    return sample, header, Solved(rule, sample.name, header)

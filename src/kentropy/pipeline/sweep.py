@@ -1,35 +1,62 @@
 """The jobs that take one data set from its config entry to its stored selections."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
-from kentropy.methods import method_hash
-from kentropy.pipeline.batches import plan_batches
-from kentropy.pipeline.datasets import Entry, recipe, user_files
-from kentropy.pipeline.jobs import file_sha256, signed
-from kentropy.pipeline.plan import code_hash
+from kentropy.methods import method_code
+from kentropy.pipeline.batches import Batch, plan_batches, plan_entropies
+from kentropy.pipeline.datasets import Entry, kernel_code, recipe
+from kentropy.pipeline.job_code import code_files, code_hash
+from kentropy.pipeline.jobs import Sources, sha256_if_readable, signed
+
+_BUILD, _SOLVE = "kentropy.datasets.build", "kentropy.pipeline.solve"
 
 
 class Sweep:
     """A batch is named by the hash of its task, so a change to the grid leaves the other batches in place."""
 
     def __init__(self, entry: Entry, grid: Mapping[str, Any]) -> None:
-        code = {
-            "source_hash": code_hash("kentropy.pipeline.solve"),
-            "method_hashes": {name: method_hash(name) for name in grid["methods"]},
-        }
-        batches = plan_batches(entry, grid)
-        tasks = [signed({**code, "cells": json.dumps(batch.cells)}) for batch in batches]
-        names = [task["task_hash"][:16] for task in tasks]
+        methods = {name: method_code(name) for name in grid["methods"]}
+        source = {"source_hash": code_hash(_SOLVE)}
+        code = source | {"method_hashes": {name: method.hash for name, method in methods.items()}}
+        batches, entropies = plan_batches(entry, grid), plan_entropies(entry, grid)
         self._entry = entry
-        self.batches = dict(zip(names, batches, strict=True))
-        self.batch_tasks = dict(zip(names, tasks, strict=True))
+        self._kernel_content, self.kernel_sources = kernel_code(entry)
+
+        self.entropy_tasks = _by_name(source | {"scales": batch.scales} for batch in entropies)
+        self.entropies = dict(zip(self.entropy_tasks, entropies, strict=True))
+        self._entropy_names = {scale: name for name, job in self.entropies.items() for scale in job.scales}
+        self.entropy_sources = code_files(_SOLVE) | self.kernel_sources
+
+        self.batch_tasks = _by_name(code | {"cells": json.dumps(batch.cells)} for batch in batches)
+        self.batches = dict(zip(self.batch_tasks, batches, strict=True))
+        self.batch_sources, self.user_code = dict(self.entropy_sources), dict(self.kernel_sources)
+        for method in methods.values():
+            self.batch_sources |= method.library_files | method.user_files
+            self.user_code |= method.user_files
         self.gather_task = signed(code, sorted(cell for batch in batches for cell in batch.cells))
+
+    def entropies_for(self, batch: Batch) -> list[str]:
+        """The names of the jobs that measure the sample's entropy at this batch's scales."""
+        return list(dict.fromkeys(self._entropy_names[scale] for scale in batch.scales))
 
     @cached_property
     def sample_task(self) -> dict[str, Any]:
-        """Made on demand, since it reads the user's files, and every job on a cluster makes a Sweep."""
-        task = {"recipe": recipe(self._entry), "source_hash": code_hash("kentropy.datasets.build")}
-        return signed(task, *map(file_sha256, user_files(self._entry)))
+        task = {"recipe": recipe(self._entry), "source_hash": code_hash(_BUILD)}
+        return signed(task, *self._data_file.values(), *self._kernel_content)
+
+    @property
+    def sample_sources(self) -> Sources:
+        return code_files(_BUILD) | self.kernel_sources | self._data_file
+
+    @cached_property
+    def _data_file(self) -> Sources:
+        """Read on demand, since it may be large, and every job on a cluster makes a Sweep."""
+        path = self._entry.get("file")
+        return {path: sha256_if_readable(path)} if path else {}
+
+
+def _by_name(tasks: Iterable[Mapping[str, Any]]) -> dict[str, dict[str, Any]]:
+    return {task["task_hash"][:16]: task for task in map(signed, tasks)}

@@ -9,8 +9,9 @@ import pandas as pd
 
 from kentropy.atomic import atomic_path
 from kentropy.datasets.samples import load_samples
-from kentropy.errors import InputError
+from kentropy.pipeline.jobs import Check, file_sha256
 from kentropy.pipeline.selections import read_cells
+from kentropy.pipeline.solved import kept_path
 from kentropy.pipeline.tidy import read_tables, write_table
 
 Tables = dict[str, pd.DataFrame]
@@ -28,7 +29,22 @@ def selections_frame(paths: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame([cell for path in paths for cell in read_cells(path)])
 
 
-def save_part(tables: Tables, path: str) -> None:
+def run_part(
+    rule: str, dataset: str, task: Mapping[str, Any], inputs: Mapping[str, Sequence[str]], check: Check
+) -> Tables:
+    """A study's tables for one data set. Any that were made from the same inputs and code are reused."""
+    hashes = [file_sha256(path) for name in task["given"] for path in inputs[name]]
+    # A pickle may not open in another version of pandas.
+    kept = kept_path(rule, dataset, task["task_hash"], pd.__version__, *hashes)
+    if kept.exists():
+        return pd.read_pickle(kept)
+    tables = run_study(task, inputs)
+    check()
+    save_part(tables, kept)
+    return tables
+
+
+def save_part(tables: Tables, path: str | Path) -> None:
     with atomic_path(path) as partial:
         pd.to_pickle(tables, partial)
 
@@ -48,7 +64,7 @@ def join_parts(paths: Sequence[str]) -> Tables:
 def save_tables(tables: Tables, paths: Sequence[str]) -> None:
     declared = {Path(path).stem for path in paths}
     if declared != set(tables):
-        raise InputError(
+        raise ValueError(
             f"the study returned the tables {sorted(tables)}, not the declared {sorted(declared)}"
         )
     for path in paths:

@@ -1,62 +1,90 @@
-"""Keeps a working folder sound across killed runs, changed configs and lost Snakemake metadata."""
+"""What a run does before its first job and after its last, so that results/ holds nothing outdated."""
 
-import fcntl
-import json
 import shutil
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
-from zipfile import BadZipFile
+from typing import Any
 
-from kentropy.datasets.samples import read_description
-from kentropy.errors import InputError
-from kentropy.pipeline import layout
+from kentropy.pipeline import layout, solved
+from kentropy.pipeline.jobs import write_text
+from kentropy.pipeline.manifest import manifest_text
+from kentropy.pipeline.plan import Plan
+from kentropy.pipeline.report import report_task
+from kentropy.pipeline.survey import Survey, header, survey
+from kentropy.pipeline.sweep import Sweep
+from kentropy.pipeline.verdict import failures
 
-_held: list[IO[str]] = []
-
-
-def claim_folder() -> None:
-    """Keep other runs out, with a lock that dies with this process, and clear what a killed run left."""
-    Path("scratch").mkdir(exist_ok=True)
-    _held.append(Path("scratch/lock").open("a"))  # noqa: SIM115
-    try:
-        fcntl.flock(_held[-1], fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        raise InputError("another run is at work in this folder") from None
-    except OSError as error:
-        print(
-            f"This file system cannot lock ({error.strerror}): start only one run at a time in this folder."
-        )
-    for folder in ("results", "scratch"):
-        for partial in Path(folder).rglob(".partial-*"):
-            partial.unlink(missing_ok=True)
+_NAMED_FILES = 3
 
 
-def set_aside_removed(datasets: Collection[str]) -> None:
-    """Keep data that left the config out of a folder that gets shared, without losing its solved cells."""
-    for pattern in (layout.sample_path("*"), layout.selections_path("*")):
-        for path in sorted(Path().glob(pattern)):
-            if path.stem not in datasets and stored_task_hash(str(path)):
-                Path(layout.REMOVED).mkdir(exist_ok=True)
-                shutil.move(path, layout.removed_path(path))
-                print(f"{path.stem} is not in the config: moved {path} to {layout.REMOVED}/", file=sys.stderr)
+class Upkeep:
+    """Everything is worked out on demand, by when the rule files have filled in the plan."""
 
+    def __init__(self, plan: Plan, sweeps: Mapping[str, Sweep]) -> None:
+        self._plan, self._sweeps = plan, sweeps
+        self._moved: set[str] = set()
 
-def stored_task_hash(path: str) -> str | None:
-    """The hash of the code and parameters behind a sample, a file of selections or a provenance record."""
-    return _header(path).get("task_hash")
+    @cached_property
+    def tasks(self) -> dict[str, dict[str, Any]]:
+        """By rule, for the rules that leave a provenance record."""
+        tasks = {step.rule: step.task(list(self._sweeps)) for step in self._plan.studies}
+        tasks |= {step.rule: step.task() for step in self._plan.drawings}
+        return tasks | {"write_report": report_task(self._plan.config)}
 
+    def is_current(self, result: str) -> bool:
+        """A data set that was left out never is, since what stopped it may have been put right."""
+        return result in self._before.current and not (result.endswith(".npz") and "error" in header(result))
 
-def is_left_out(sample: str) -> bool:
-    return "error" in _header(sample)
+    def is_from_another_sample(self, dataset: str, batch: str) -> bool:
+        """Dates cannot tell, since results may have been put back from a copy."""
+        digest = self._before.current.get(layout.sample_path(dataset))
+        return Path(batch).exists() and header(batch).get("sample_sha256") != digest
 
+    def is_due(self) -> bool:
+        """Whether there is upkeep to do even if no result has to be made."""
+        path = Path(layout.MANIFEST)
+        stored = path.read_bytes() if path.exists() else None
+        return bool(self._before.outdated) or stored != self._manifest(self._before).encode()
 
-def _header(path: str) -> dict[str, Any]:
-    try:
-        if path.endswith(".npz"):
-            return read_description(path)
-        with Path(path).open("rb") as stream:
-            return dict(json.loads(stream.readline() if path.endswith(".jsonl") else stream.read()))
-    except (OSError, EOFError, KeyError, TypeError, ValueError, BadZipFile):
-        return {}
+    def start(self, forced: Collection[tuple[str, str]]) -> None:
+        """Each rule and data set in `forced` is computed again, whatever was kept of it."""
+        Path(layout.MANIFEST).unlink(missing_ok=True)
+        for selections in Path().glob(layout.selections_path("*")):
+            solved.remember(selections)
+        for rule, dataset in forced:
+            solved.forget(rule, dataset)
+        self._set_aside(self._survey())
+
+    def finish(self) -> None:
+        """Failures are repeated here, since other output may have pushed them out of view."""
+        found = self._survey()
+        try:
+            self._set_aside(found)
+            write_text(layout.MANIFEST, self._manifest(found))
+        except OSError as error:
+            sys.exit(f"Could not write {layout.MANIFEST}: {error.strerror}. Run again to write it.")
+        if gone := sorted(self._moved - found.current.keys()):
+            more = f" and {len(gone) - _NAMED_FILES} more" if len(gone) > _NAMED_FILES else ""
+            listed = ", ".join(gone[:_NAMED_FILES]) + more
+            print(f"Outdated results were moved to {layout.REMOVED}/: {listed}", file=sys.stderr)
+        for failure in failures(found.current):
+            print(failure, file=sys.stderr)
+
+    @cached_property
+    def _before(self) -> Survey:
+        return self._survey()
+
+    def _survey(self) -> Survey:
+        return survey(self._sweeps, self.tasks, [*self._plan.result_files(), *self._plan.summaries])
+
+    def _manifest(self, found: Survey) -> str:
+        return manifest_text(self._plan, self._sweeps, list(self.tasks), found)
+
+    def _set_aside(self, found: Survey) -> None:
+        # Records go last, since after a kill they tell which files a former plan wrote.
+        for path in sorted(found.outdated, key=lambda path: path.endswith(".json")):
+            layout.removed_path(path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(path, layout.removed_path(path))
+            self._moved.add(path)

@@ -1,13 +1,15 @@
 """Solves and scores grid cells. A cell's result depends on nothing but the cell and its sample."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
 from kentropy.datasets.samples import Sample
+from kentropy.errors import InputError
 from kentropy.methods import get_method
-from kentropy.pipeline.selections import Cell, Record
+from kentropy.pipeline.selections import Cell, Record, in_cell
 from kentropy.scores import entropy
+from kentropy.selection import Selection
 
 # Below this share of the cross-entropy a divergence may be exactly zero, which the selection knows.
 _NEAR_ZERO = 1e-9
@@ -18,38 +20,58 @@ def solver_seed(dataset: str, cell: Cell) -> int:
     return int.from_bytes(hashlib.sha256(f"{dataset}/{cell.n}/{cell.seed}".encode()).digest()[:4]) >> 1
 
 
-def solve_cells(sample: Sample, cells: Iterable[Cell]) -> Iterator[Record]:
-    """A cell that its method cannot solve, such as N above M, gets the reason in `refused`."""
+def sample_entropy(sample: Sample, scale: float) -> float:
+    return entropy(sample.objects, kernel=sample.kernel.with_scale(scale))
 
-    method = cache(get_method)
 
-    @cache
-    def sample_entropy(scale: float) -> float:
-        return entropy(sample.objects, kernel=sample.kernel.with_scale(scale))
+def solve_cells(
+    sample: Sample, cells: Iterable[Cell], entropies: Mapping[float, float] | None = None
+) -> Iterator[Record]:
+    """`entropies` has the sample's H_K by scale, as far as it is known.
 
-    for cell in cells:
-        relative = cell.scale_unit == "relative"
-        scale = cell.grid_scale * sample.default_scale if relative else cell.grid_scale
-        seed = solver_seed(sample.name, cell)
+    A cell that its method declines with an InputError, as for N above M, gets the reason in `refused`.
+    Any other exception is raised once the other cells have been solved.
+    """
+    objects, kernel, method = sample.objects, sample.kernel, cache(get_method)
+    entropies = dict(entropies or {})
+
+    def solve(cell: Cell) -> Record:
+        scale, seed = sample.scale_at(cell.scale_unit, cell.grid_scale), solver_seed(sample.name, cell)
         record = {"dataset": sample.name, **cell._asdict(), "scale": scale, "solver_seed": seed}
-        select = method(cell.method)
+        select, scaled = method(cell.method), kernel.with_scale(scale)
         try:
-            kernel = sample.kernel.with_scale(scale)
-            selection = select(sample.objects, cell.n, kernel=kernel, seed=seed)
-        except ValueError as error:
-            yield {**record, "refused": str(error)}
-            continue
-        divergence = selection.cross_entropy - sample_entropy(scale)
-        if abs(divergence) < _NEAR_ZERO * selection.cross_entropy:
-            divergence = selection.divergence
-        yield {
-            **record,
-            "indices": selection.indices.tolist(),
-            "weights": selection.weights.tolist(),
-            "entropy": float(selection.entropy),
-            "redundancy": float(selection.redundancy),
-            "cross_entropy": float(selection.cross_entropy),
-            "divergence": float(divergence),
-            "exhaustive": bool(selection.exhaustive),
-            "gap": None if selection.gap is None else float(selection.gap),
-        }
+            selection = select(objects, cell.n, kernel=scaled, seed=seed)
+        except InputError as error:
+            return record | {"refused": str(error)}
+        if scale not in entropies:
+            entropies[scale] = sample_entropy(sample, scale)
+        return record | _scored(selection, entropies[scale])
+
+    first_error, failed = None, 0
+    for cell in cells:
+        try:
+            record = solve(cell)
+        except Exception as error:
+            error.add_note(in_cell(sample.name, cell.method, cell.grid_scale, cell.n, cell.seed))
+            first_error, failed = first_error or error, failed + 1
+        else:
+            yield record
+    if first_error:
+        first_error.add_note(f"Cells of this batch that failed: {failed}. The others are kept.")
+        raise first_error
+
+
+def _scored(selection: Selection, data_entropy: float) -> Record:
+    divergence = selection.cross_entropy - data_entropy
+    if abs(divergence) < _NEAR_ZERO * selection.cross_entropy:
+        divergence = selection.divergence
+    return {
+        "indices": selection.indices.tolist(),
+        "weights": selection.weights.tolist(),
+        "entropy": float(selection.entropy),
+        "redundancy": float(selection.redundancy),
+        "cross_entropy": float(selection.cross_entropy),
+        "divergence": float(divergence),
+        "exhaustive": bool(selection.exhaustive),
+        "gap": None if selection.gap is None else float(selection.gap),
+    }

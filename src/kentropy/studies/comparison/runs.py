@@ -10,8 +10,10 @@ import pandas as pd
 from kentropy.arrays import Floats, Indices
 from kentropy.coresets.api import fit_weights
 from kentropy.datasets.samples import Sample
+from kentropy.errors import InputError
 from kentropy.kernels.base import Space
 from kentropy.methods import get_method
+from kentropy.pipeline.selections import in_cell
 from kentropy.studies.comparison.measures import CELL, MEASURES, OURS
 from kentropy.studies.comparison.scoring import Data, Scorer
 
@@ -72,9 +74,12 @@ def _compare(
             try:
                 found = stored.get((name, cell.n, cell.scale, cell.solver_seed))
                 rows, weights = found or select(name, cell.n, scale, cell.solver_seed)
-            except ValueError as error:
+            except InputError as error:
                 yield place | {"method": name, "weights": "own", "refused": str(error)}
                 continue
+            except Exception as error:
+                error.add_note(in_cell(sample.name, name, cell.grid_scale, cell.n, cell.seed))
+                raise
             yield place | {"method": name, "weights": "own"} | scored(rows, weights, cell.scale)
             if name != "coreset":
                 yield place | {"method": name, "weights": "refitted"} | refitted(tuple(rows), cell.scale)

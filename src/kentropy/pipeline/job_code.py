@@ -1,0 +1,33 @@
+"""The library's code that a job runs: its hash, and its files."""
+
+import pkgutil
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import kentropy
+from kentropy.pipeline import layout
+from kentropy.pipeline.jobs import Sources, file_sha256, signed
+from kentropy.sources import source_files, source_hash
+
+
+def code_hash(*calls: str) -> str:
+    """Of the modules in `calls`, a package standing for every module in it, and of the job scripts."""
+    return signed({}, source_hash(*_modules(calls)), _script_hashes())["task_hash"]
+
+
+def code_files(*calls: str) -> Sources:
+    return {**source_files(*_modules(calls))}
+
+
+@cache
+def _script_hashes() -> list[str]:
+    return [file_sha256(path) for path in sorted(layout.workflow_home().glob("workflow/scripts/*.py"))]
+
+
+def _modules(calls: Sequence[str]) -> list[str]:
+    modules = [call.partition(":")[0] for call in calls]
+    for module in list(modules):
+        folder = Path(kentropy.__file__).parents[1].joinpath(*module.split("."))
+        modules += [f"{module}.{member.name}" for member in pkgutil.iter_modules([str(folder)])]
+    return modules

@@ -1,0 +1,68 @@
+"""Keeps every cell from the moment it is solved, so that no fault, kill or change of mind solves it twice."""
+
+import json
+import os
+import shutil
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from kentropy.pipeline.jobs import signed
+from kentropy.pipeline.layout import SOLVED
+from kentropy.pipeline.selections import Record, cell_of
+
+
+def kept_path(rule: str, dataset: str, *hashes: str) -> Path:
+    """Where a rule keeps what it computed for a data set from the inputs and code that have these hashes."""
+    return Path(SOLVED, dataset, rule, signed({}, *hashes)["task_hash"][:32])
+
+
+class Solved:
+    """The records that a rule computed from the sample and the code that a header of selections names.
+
+    Each job appends to a file of its own, so that jobs on any number of nodes need no lock.
+    """
+
+    def __init__(self, rule: str, dataset: str, header: Mapping[str, Any]) -> None:
+        self._folder = kept_path(rule, dataset, header["sample_sha256"], header["source_hash"])
+
+    def read(self) -> Iterator[Record]:
+        for path in sorted(self._folder.glob("*.jsonl")):
+            yield from _whole_lines(path)
+
+    @contextmanager
+    def adding(self) -> Iterator[Callable[[Record], object]]:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with (self._folder / f"{os.urandom(8).hex()}.jsonl").open("w", buffering=1) as stream:
+            yield lambda record: stream.write(json.dumps(record, separators=(",", ":")) + "\n")
+
+
+def remember(selections: Path) -> None:
+    """Take in stored selections, which are the only copy once `scratch/` has been deleted."""
+    lines = _whole_lines(selections)
+    header = next(lines, {})
+    if not {"sample_sha256", "source_hash"} <= header.keys():
+        return
+    solved = Solved("solve_batch", selections.stem, header)
+    known = {(cell_of(record), record["method_hash"]) for record in solved.read()}
+    if new := [record for record in lines if (cell_of(record), record["method_hash"]) not in known]:
+        with solved.adding() as add:
+            for record in new:
+                add(record)
+
+
+def forget(rule: str, dataset: str) -> None:
+    with suppress(FileNotFoundError):
+        shutil.rmtree(Path(SOLVED, dataset, rule))
+
+
+def _whole_lines(path: Path) -> Iterator[Record]:
+    """A kill or a full disk can cut the last line short."""
+    with path.open("rb") as stream:
+        for line in stream:
+            try:
+                record = json.loads(line)
+            except (json.JSONDecodeError, UnicodeDecodeError):
+                continue
+            yield record
