@@ -7,6 +7,7 @@
 # ARGS goes to Snakemake, as in: make sweep ARGS="--configfile mine.yaml"
 
 PYTHON ?= python3
+NEWEST_PYTHON ?= $(PYTHON)
 VENV ?= .venv
 PEERS := .venv-peers
 BIN := $(VENV)/bin
@@ -27,7 +28,20 @@ $(@D)/bin/python -m compileall -q src
 touch $@
 endef
 
-.PHONY: all sweep tables paper audit list setup test lint test-pipeline test-install test-cluster bench publish lock
+# In a new environment: the libraries at one end of their declared ranges, then the tools that tests need.
+define test_range
+rm -rf build/$@
+$(BIN)/uv venv --quiet --python $(1) build/$@/env
+$(BIN)/uv pip install --quiet --python build/$@/env --system-certs --compile-bytecode --resolution $(2) \
+	-r pyproject.toml --extra graphs --extra molecules
+$(BIN)/uv pip install --quiet --python build/$@/env --system-certs --editable '.[test]'
+build/$@/env/bin/kentropy run --directory build/$@/tiny --configfile configs/tiny.yaml
+build/$@/env/bin/kentropy audit build/$@/tiny/results
+build/$@/env/bin/pytest -n 2 $(ARGS)
+endef
+
+.PHONY: all sweep tables paper audit list setup test lint bench publish lock
+.PHONY: test-pipeline test-install test-cluster test-versions test-lowest test-newest test-generic-cpu
 .DELETE_ON_ERROR:
 
 all sweep tables: setup
@@ -74,6 +88,18 @@ test-pipeline: setup
 
 test-install: setup
 	$(BIN)/pytest -m install tests/install
+
+test-versions: test-lowest test-newest test-generic-cpu
+
+test-lowest: setup
+	$(call test_range,$(PYTHON),lowest-direct)
+
+test-newest: setup
+	$(call test_range,$(NEWEST_PYTHON),highest)
+
+# The searches and exact solvers, compiled without this processor's wide vectors and fused arithmetic.
+test-generic-cpu: setup
+	NUMBA_CPU_NAME=generic NUMBA_CPU_FEATURES= $(BIN)/pytest -n 2 tests/core tests/exact tests/test_methods.py
 
 # Needs Linux, Slurm and MUNGE: see docs/clusters.md.
 test-cluster: setup
