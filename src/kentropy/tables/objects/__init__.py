@@ -53,7 +53,7 @@ def _load_table(request: Request) -> Dataset:
         table = request.table()
         hints = _hints(table) if request.columns is None else []
         matrix, encoding = features(table, request.columns, mark_blanks=isinstance(kernel, Summary))
-    except ValueError as error:
+    except InputError as error:
         raise InputError("; ".join([str(error), *hints])) from None
     kernel = kernel.for_columns(encoding.columns) if isinstance(kernel, Summary) else kernel
     return Dataset.of(matrix, kernel, table, encoding.describe() + hints, encoding)
