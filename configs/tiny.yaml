@@ -25,4 +25,9 @@ ordinary_scores: {subsets: 20}
 smoothing: {bandwidths: [0.001, 0.03, 1]}
 dpp_behaviour: {points: 50, n: 6, draws: 100, repeats: 2}
 
-shortfall: {scales: [0.5, 1], seeds: [0], diverse: {rows: 16, sizes: [3]}, coreset: {rows: 10, sizes: [2]}}
+shortfall:
+  scales: [0.5, 1]
+  seeds: [0]
+  diverse: {rows: 16, sizes: [3]}
+  coreset: {rows: 10, sizes: [2]}
+  line: {cases: [{rows: 40, n: 4}], draws: 1}

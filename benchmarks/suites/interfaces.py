@@ -20,8 +20,7 @@ def run(features: Iterable[Feature] = FEATURES) -> Iterator[Row]:
         aim = "the time aimed for", 0.3, 1
         yield Row("--help", "command", "diverse", warm.seconds, warm.peak_mb, cold.seconds, *aim)
         (folder / "empty.smk").write_text('rule empty:\n    shell: "true"\n')
-        # Started as ours is, so that the peer is not charged for Snakemake's wait at exit.
-        empty_run = ["-m", "kentropy.pipeline.launch", "-c1", "-s", "empty.smk"]
+        empty_run = ["-m", "snakemake", "-c1", "-s", "empty.smk"]
         snakemake = quickest(partial(python, empty_run, folder=folder))
         for feature in features:
             for rows, n in feature.source.sizes:

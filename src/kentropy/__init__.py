@@ -3,6 +3,9 @@
 from importlib import import_module
 from typing import Any
 
+# First, so that it sees the source files before any other module is read from them.
+import_module("kentropy.sources")
+
 __version__ = "0.1.0"
 
 # Names load on first use, so that `kentropy --help` does not wait for numba.

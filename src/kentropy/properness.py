@@ -19,6 +19,7 @@ from kentropy.errors import InputError
 from kentropy.inputs import resolve
 from kentropy.kernels.base import Kernel, Space
 from kentropy.scales import nearest_others, with_comparison_scale
+from kentropy.seeds import seeded
 from kentropy.threads import serial_blas
 
 # A divergence must be below minus this to count. Its rounding error is some 1e-15.
@@ -61,7 +62,7 @@ def search_space(space: Space, kernel: Kernel, starts: int, seed: int = 0) -> Co
     distinct = np.unique(space.first_copies())
     space = space.take(distinct)
     with serial_blas():
-        for rows, base in _bases(space, kernel, starts, np.random.default_rng(seed)):
+        for rows, base in _bases(space, kernel, starts, seeded(seed)):
             pool = space.take(rows)
             similarities = np.exp(-kernel.exponents(pool.distances(pool).astype(float)))
             if pair := _violating_pair(similarities, base):

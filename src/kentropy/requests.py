@@ -72,7 +72,6 @@ def find_candidates(
     *,
     masses: Floats | None = None,
     quality: Floats | None = None,
-    replaceable: Mask | None = None,
     merge: bool = True,
 ) -> Candidates:
     """Validate a request. Among copies, the kept ones stand for the rest, else the first of highest quality.
@@ -80,9 +79,7 @@ def find_candidates(
     With `masses` the request is for a coreset: rows without mass are left out, and n shrinks if the distinct
     rows are too few. Otherwise exactly n rows are due: if need be every distinct row is kept, and the solver
     chooses which copies make up the number.
-
-    A `replaceable` row is not picked, unless it is kept, has more than the median mass or quality, or its
-    group would be left with no choice. It joins a further group with no quota, so its mass still counts.
+    Without `merge`, copies count as different rows.
     """
     total = len(space)
     n, kept = check_count(n, total), _read_keep(keep, total)
@@ -98,15 +95,9 @@ def find_candidates(
     leaders = np.arange(total)
     chosen = copies == leaders
     preference = quality if masses is None or masses.all() else np.sign(masses)
-    if replaceable is not None:
-        worth = quality if masses is None else masses
-        replaceable = replaceable & (worth is None or worth <= np.median(worth))
-        replaceable[kept] = False
     if not chosen.all():
-        if keys := [
-            key for key in (replaceable, None if preference is None else -preference) if key is not None
-        ]:
-            order = np.lexsort(keys)
+        if preference is not None:
+            order = np.argsort(-preference, kind="stable")
             classes, best = np.unique(copies[order], return_index=True)
             leaders[classes] = order[best]
         leaders[copies[kept]] = kept
@@ -125,12 +116,6 @@ def find_candidates(
         kept = np.union1d(kept, np.flatnonzero(chosen & short[labels]))
         spare, even = _spare_copies(copies, chosen, labels, counts - distinct, quality)
         chosen |= spare
-    if replaceable is not None:
-        others = np.bincount(labels[chosen & ~replaceable], minlength=len(counts))
-        passed = chosen & replaceable & (others > counts)[labels] & ~even
-        passed[kept] = False
-        if passed.any():
-            labels, counts = np.where(passed, len(counts), labels), np.append(counts, 0)
     rows = np.flatnonzero(chosen)
     position = np.maximum(np.cumsum(chosen) - 1, 0)
     n = int(counts.sum())

@@ -22,8 +22,8 @@ class Selection:
         indices: positions in X as given.
         weights: one for each index, with sum 1.
         kernel: the kernel, with the scale that was used.
-        exhaustive: every subset was scored or validly excluded.
-        gap: a proved bound on how far the objective is from the optimum, or None.
+        exhaustive: every subset was scored or validly excluded. A coreset's weights are then a KKT point.
+        gap: a proved bound on how far the objective is from the optimum over all rows and weights, or None.
     """
 
     def __init__(

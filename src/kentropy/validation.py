@@ -16,6 +16,13 @@ def refuse_where(wrong: Mask, values: Any, name: str, reason: str) -> None:
         raise InputError(f"{name}[{', '.join(map(str, place))}] is {values[place]}: {reason}")
 
 
+def as_array(values: Any, name: str) -> Any:
+    try:
+        return np.asarray(values)
+    except ValueError:
+        raise InputError(f"the rows of {name} differ in length") from None
+
+
 def as_real(values: Any, name: str) -> Any:
     """An array of truth values, integers or floats, which may be the user's own."""
     if np.ma.isMaskedArray(values):
@@ -70,7 +77,7 @@ def check_count(n: Any, rows: int, name: str = "n") -> int:
 
 def check_rows(rows: Any, count: int, name: str) -> Indices:
     """Row numbers below `count`."""
-    given = np.asarray(sorted(rows) if isinstance(rows, set | frozenset) else rows)
+    given = as_array(sorted(rows) if isinstance(rows, set | frozenset) else rows, name)
     if given.ndim == 2 and given.shape[1] == 1:
         given = given[:, 0]
     if given.ndim != 1 or given.dtype.kind not in "iuf":

@@ -127,14 +127,22 @@ class _Checker:
                 yield f"{name} is {cell[name]!r}, but its rows and weights give {value!r}"
 
     def _check_optimum(self, cell: Cell, choice: Choice, place: str, line: str) -> None:
-        if cell["method"] not in ("diverse", "coreset") or (cell["exhaustive"] and cell["gap"] != 0):
+        if cell["method"] not in ("diverse", "coreset") or not _is_proper_gap(cell):
             self.ledger.fail(self.file, place, "exhaustive and gap are not as this method gives them")
         elif (
-            problems := optimum_problems(self.prover, choice, cell["method"], cell["n"], cell["gap"])
+            problems := optimum_problems(self.prover, choice, cell["method"], cell["n"], cell["gap"] or 0)
         ) is None:
             self.ledger.skip(self.file, "that the selection is the best: beyond brute force", line)
         else:
             self.ledger.record("optima proved again", self.file, place, problems)
+
+
+def _is_proper_gap(cell: Cell) -> bool:
+    """An exhaustive coreset has no gap unless its weights are proved too, and then a tiny one."""
+    if not cell["exhaustive"] or cell["gap"] == 0:
+        return True
+    most = 1e-6 * abs(cell["divergence"]) + 1e-12 * abs(cell["cross_entropy"]) + 1e-14
+    return cell["method"] == "coreset" and (cell["gap"] is None or 0 < cell["gap"] <= most)
 
 
 def shape_problems(cell: Cell, size: int, data: Data | None) -> Iterator[str]:
@@ -166,11 +174,10 @@ def optimum_problems(prover: Prover, choice: Choice, job: str, n: int, gap: floa
     """None if the optimum cannot be found."""
     data = choice.data
     if n >= len(data.distinct):
-        # Every distinct row is taken, and a coreset is then the data itself.
+        # Every distinct row is taken, and a coreset is then the data itself, unless D_K can be negative.
         taken = np.bincount(data.first_copies[choice.rows], choice.weights, len(data))
-        if job == "coreset" and not np.allclose(
-            taken, np.bincount(data.first_copies, None, len(data)) / len(data)
-        ):
+        shares = np.bincount(data.first_copies, None, len(data)) / len(data)
+        if job == "coreset" and not np.allclose(taken, shares) and choice.divergence >= 0:
             return ["N covers every distinct row, but the weights are not the rows' shares"]
         return [] if job == "coreset" or n in (len(data.distinct), len(data)) else None
     if (best := prover.best(data, job, n, choice.scale)) is None:

@@ -159,9 +159,13 @@ def _report(goal: str, job: Job, selection: Selection) -> dict[str, Any]:
 
 
 def _guarantee(goal: str, selection: Selection) -> str:
+    if selection.exhaustive and goal != "coreset":
+        return "exhaustive: every subset was scored or excluded by a bound"
+    if selection.exhaustive and selection.gap is None:
+        return "exhaustive: every subset was fitted or excluded by a bound; better weights are not ruled out"
     if selection.exhaustive:
-        weights = "; the weights are a KKT point" if goal == "coreset" else ""
-        return f"exhaustive: every subset was scored or excluded by a bound{weights}"
+        margin = f", to within {selection.gap:.2g} nats" if selection.gap else ""
+        return f"exhaustive: the rows and weights are proved optimal{margin}"
     if selection.gap is not None:
         return f"not exhaustive: proved to be within {selection.gap:.3g} nats of the optimum"
     return "not exhaustive: a better subset may exist"

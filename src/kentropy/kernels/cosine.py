@@ -11,6 +11,7 @@ from kentropy.kernels.copying import PIECE_ENTRIES
 from kentropy.kernels.euclidean import EuclideanSpace
 from kentropy.kernels.sparse import is_sparse, sparse_space, sparse_spaces
 from kentropy.threads import parallel_map, spans
+from kentropy.validation import as_array
 
 
 class Cosine(Kernel):
@@ -36,9 +37,9 @@ class Cosine(Kernel):
 
 def _directions(objects: Any, name: str) -> Floats:
     """Rows of length 1, with a further column that is 1 for the rows of zeros."""
-    vectors = np.asarray(objects)
+    vectors = as_array(objects, name)
     if vectors.dtype.kind == "O":
-        vectors = np.array(vectors.tolist())
+        vectors = as_array(vectors.tolist(), name)
     if np.ma.is_masked(objects):
         vectors = np.where(objects.mask, np.nan, vectors)
     if vectors.dtype.kind not in "biuf" or vectors.ndim != 2 or vectors.size == 0:

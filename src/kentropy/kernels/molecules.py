@@ -14,6 +14,7 @@ from kentropy.kernels.fingerprints import MOST_BITS, FingerprintSpace
 from kentropy.kernels.sequences import abridged, as_list
 from kentropy.kernels.sparse import is_sparse
 from kentropy.threads import parallel_map, spans
+from kentropy.validation import as_array
 
 _BATCH = 256
 
@@ -68,7 +69,7 @@ class Tanimoto(Kernel):
                 np.vstack([_pack(rows[part].toarray(), name, part.start) for part in parts])
             )
         if _is_matrix(objects):
-            matrix = np.asarray(objects)
+            matrix = as_array(objects, name)
             if not self.packed:
                 return FingerprintSpace.of(_pack(matrix, name))
             if matrix.dtype.kind != "u" or matrix.size == 0:
