@@ -8,7 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from benchmarks.harness import RESULTS, Row
-from kentropy.atomic import atomic_path
+from kentropy.runtime.atomic import atomic_path
 
 DOCS = Path(__file__).parent.parent / "docs"
 HEADER = [

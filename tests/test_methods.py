@@ -9,9 +9,11 @@ from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 
 from kentropy import Distances, Gaussian, Laplace, Precomputed
-from kentropy.baselines import herding, kernel_dpp, medoids
+from kentropy.baselines import herding
+from kentropy.baselines.dpp import from_kernel as kernel_dpp
 from kentropy.datasets.generators import mixture
 from kentropy.methods import METHODS, get_method, method_hash
+from kentropy.solvers import medoids
 
 POINTS = mixture(np.random.default_rng(0), 60, 2)[0]
 BASELINES = [name for name in METHODS if name not in ("diverse", "coreset")]

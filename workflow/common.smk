@@ -2,7 +2,7 @@
 
 from snakemake.exceptions import WorkflowError
 
-from kentropy.errors import InputError
+from kentropy.runtime.errors import InputError
 from kentropy.pipeline import layout
 from kentropy.pipeline.batches import sample_memory_mb, sample_minutes
 from kentropy.pipeline.claiming import claim_folder, handle_sigterm_on_a_thread

@@ -13,7 +13,7 @@ import kentropy as ke
 from benchmarks.harness import Row, peak_mb, timed
 from benchmarks.inputs import clusters, half_median
 from benchmarks.peers.coresets import every_support
-from kentropy.threads import parallel_map
+from kentropy.runtime.threads import parallel_map
 
 WORKED_EXAMPLE = np.concatenate([np.arange(-15, -2) / 10, np.arange(45, 90, 10) / 100, [1.65, 1.75]])
 REACH_SECONDS = 10.0

@@ -12,7 +12,7 @@ from benchmarks.inputs import clusters, half_median
 from benchmarks.peers import summaries as peers
 from benchmarks.peers.coresets import Call, herding
 from benchmarks.real_tables import tables
-from kentropy.probes import FAMILIES, Probes
+from kentropy.scoring.probes import FAMILIES, Probes
 from kentropy.studies.fidelity import ModelProbes, standardised_rows
 
 _OURS = {"summary": {}, "summary, equal weights": {"equal_weights": True}}

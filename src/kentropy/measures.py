@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from kentropy.api.scores import distributions
 from kentropy.kernels.base import KernelLike
-from kentropy.scores import Distribution, distributions
-from kentropy.threads import parallel_map
+from kentropy.runtime.threads import parallel_map
+from kentropy.scoring.distribution import Distribution
 
 
 def mmd(X: Any, Y: Any, *, kernel: KernelLike = None, x_weights: Any = None, y_weights: Any = None) -> float:

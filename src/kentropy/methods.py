@@ -9,19 +9,19 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from kentropy.errors import InputError
-from kentropy.sources import source_files, source_hash
-from kentropy.user_code.finding import find_code
-from kentropy.user_code.loading import load_function
+from kentropy.runtime.errors import InputError
+from kentropy.runtime.sources import source_files, source_hash
+from kentropy.runtime.user_code.finding import find_code
+from kentropy.runtime.user_code.loading import load_function
 
 if TYPE_CHECKING:
-    from kentropy.selection import Selection
+    from kentropy.api.selection import Selection
 
 Method = Callable[..., "Selection"]
 
 # Imported by name, so that editing a baseline does not change the source hash of every module that uses this.
-_BASELINES = "kentropy.baselines.selections"
-_HOMES = {"diverse": "kentropy.diversity.api", "coreset": "kentropy.coresets.api"} | dict.fromkeys(
+_BASELINES = "kentropy.api.baselines"
+_HOMES = {"diverse": "kentropy.api.diverse", "coreset": "kentropy.api.coreset"} | dict.fromkeys(
     ["random", "farthest_point", "k_medoids", "herding", "dpp", "dpp_greedy", "kde", "kde_in_sample"],
     _BASELINES,
 )

@@ -8,19 +8,19 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import Tags, _safe_indexing, check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from kentropy.arrays import Floats, Indices
-from kentropy.coresets.api import coreset
-from kentropy.diversity.api import diverse
-from kentropy.errors import InputError
-from kentropy.inputs import default_kernel
+from kentropy.api.coreset import coreset
+from kentropy.api.diverse import diverse
+from kentropy.api.inputs import default_kernel
+from kentropy.api.scores import cross_entropy
+from kentropy.api.selection import Selection
 from kentropy.kernels.base import Space
 from kentropy.kernels.cosine import Cosine
 from kentropy.kernels.euclidean import EuclideanKernel
 from kentropy.kernels.registry import kind_of
 from kentropy.kernels.sparse import is_sparse
 from kentropy.kernels.summary import Summary
-from kentropy.scores import cross_entropy
-from kentropy.selection import Selection
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.errors import InputError
 from kentropy.tables.frames import is_frame
 
 

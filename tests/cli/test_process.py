@@ -55,7 +55,7 @@ def test_standard_input_gives_the_files_answer_and_is_not_overwritten(command):
 def test_only_a_real_compilation_is_announced(capsys):
     import numba
 
-    from kentropy.cli.compiling import announce_compilation
+    from kentropy.runtime.compiling import announce_compilation
 
     double, halve = numba.njit(lambda x: 2 * x), numba.njit(lambda x: x / 2)
     for announcements in (1, 0):

@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import zscore
 
 import kentropy as ke
-from kentropy import scores
+from kentropy.scoring import distribution as scores
 
 WORKED_EXAMPLE = [*(np.arange(-15, -2) / 10), 0.45, 0.55, 0.65, 0.75, 0.85, 1.65, 1.75]
 SHARED = Path(__file__).parents[3] / "shared" / "data"

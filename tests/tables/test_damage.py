@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kentropy.errors import InputError
+from kentropy.runtime.errors import InputError
 from kentropy.tables import read
 from kentropy.tables.objects import load
 

@@ -9,8 +9,8 @@ from urllib.parse import parse_qsl
 from kentropy.audit.cells import Near, accept_settings, agrees, check_row, number
 from kentropy.audit.folder import Folder, Row, row_label
 from kentropy.audit.ledger import Ledger
-from kentropy.errors import InputError
 from kentropy.pipeline.job_code import code_hash
+from kentropy.runtime.errors import InputError
 from kentropy.studies.claims.claim import Claim, all_claims
 
 _FILE, _RECORD = "tables/claims.csv", "provenance/tabulate_claims.json"

@@ -6,8 +6,8 @@ from itertools import combinations, islice
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices
 from kentropy.audit.scores import Data
+from kentropy.runtime.arrays import Floats, Indices
 
 _BATCH_ENTRIES = 500_000
 _HELD_ENTRIES = 20_000_000

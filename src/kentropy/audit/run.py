@@ -27,8 +27,8 @@ from kentropy.audit.studies import (
 )
 from kentropy.audit.studies.evidence import Evidence
 from kentropy.audit.typeset import check_typeset
-from kentropy.errors import InputError
-from kentropy.threads import serial_blas
+from kentropy.runtime.errors import InputError
+from kentropy.runtime.threads import serial_blas
 
 _STUDIES = grid, comparison, comparison_summaries, essay, fidelity, limits, summaries, closed_forms, typical
 _CHECKS = {table: check for module in _STUDIES for table, check in module.CHECKS.items()}

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.arrays import Floats
 from kentropy.audit.folder import Folder
 from kentropy.audit.ledger import Ledger
 from kentropy.audit.scores import Data
 from kentropy.audit.summary_kernel import DEFAULT_SCALE, summary_coordinates, summary_distances
 from kentropy.datasets.bundled import load_bundled
 from kentropy.datasets.generators import GENERATORS, worked_example
-from kentropy.errors import InputError
+from kentropy.runtime.arrays import Floats
+from kentropy.runtime.errors import InputError
 
 _SCIKIT_LEARN = ("digits", "wine", "iris", "breast_cancer", "diabetes", "china", "flower")
 _GRID_KEYS = ("scales", "scale_unit", "sizes")
@@ -21,7 +21,7 @@ _EXACT_MEDIAN_ROWS = 1024
 
 
 @dataclass(frozen=True)
-class Sample:
+class AuditedSample:
     """`data` is None if the folder holds neither the objects nor their distances."""
 
     description: Mapping[str, Any]
@@ -34,7 +34,9 @@ def without_folders(value: Any) -> Any:
     return value.rpartition("/")[2] if isinstance(value, str) else value
 
 
-def check_samples(folder: Folder, manifest: Mapping[str, Any] | None, ledger: Ledger) -> dict[str, Sample]:
+def check_samples(
+    folder: Folder, manifest: Mapping[str, Any] | None, ledger: Ledger
+) -> dict[str, AuditedSample]:
     """The samples that hold data, by name."""
     samples = {}
     for file in folder.current("samples", ".npz"):
@@ -46,7 +48,7 @@ def check_samples(folder: Folder, manifest: Mapping[str, Any] | None, ledger: Le
             if "error" in description:
                 ledger.skip(file, f"the run left this data set out: {description['error']}")
                 continue
-            samples[name] = Sample(description, arrays, _open(description, arrays))
+            samples[name] = AuditedSample(description, arrays, _open(description, arrays))
             _check_origin(file, samples[name], ledger)
             _check_distances(file, samples[name], ledger)
             _check_default_scale(file, samples[name], ledger)
@@ -94,7 +96,7 @@ def _directions(vectors: Floats) -> Floats:
     return padded / np.linalg.norm(padded, axis=1, keepdims=True)
 
 
-def _check_origin(file: str, sample: Sample, ledger: Ledger) -> None:
+def _check_origin(file: str, sample: AuditedSample, ledger: Ledger) -> None:
     recipe, stored = sample.description["recipe"], sample.arrays
     if "generator" not in recipe and recipe.get("bundled") not in _SCIKIT_LEARN:
         ledger.skip(file, "that it is a true copy of its file, which is not in the folder")
@@ -146,7 +148,7 @@ def _differences(name: str, stored: Any, expected: Any, source: str) -> list[str
     return [f"{name}{wrong[0].tolist()} is {stored[first]}, but {source} {expected[first]}{more}"]
 
 
-def _check_distances(file: str, sample: Sample, ledger: Ledger) -> None:
+def _check_distances(file: str, sample: AuditedSample, ledger: Ledger) -> None:
     if (distances := sample.arrays.get("distances")) is None:
         return
     data = sample.data
@@ -165,7 +167,7 @@ def _check_distances(file: str, sample: Sample, ledger: Ledger) -> None:
         ledger.fail(file, "", "its distances are not symmetric and non-negative with a zero diagonal")
 
 
-def _check_default_scale(file: str, sample: Sample, ledger: Ledger) -> None:
+def _check_default_scale(file: str, sample: AuditedSample, ledger: Ledger) -> None:
     """It is half the median distance between distinct rows, unless a sparse cluster has raised it."""
     data, stored = sample.data, sample.description["default_scale"]
     if sample.description["kernel"].lower() == "summary":

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from kentropy.arrays import Floats, Indices
-from kentropy.errors import InputError
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.errors import InputError
 
 _BLOCK_ENTRIES = 2_000_000
 

@@ -12,11 +12,11 @@ import numpy as np
 from kentropy.audit.folder import Folder
 from kentropy.audit.ledger import Ledger
 from kentropy.audit.optima import Prover
-from kentropy.audit.samples import Sample, without_folders
+from kentropy.audit.samples import AuditedSample, without_folders
 from kentropy.audit.scores import Choice, Data
-from kentropy.errors import InputError
 from kentropy.pipeline.jobs import file_sha256
 from kentropy.progress import track
+from kentropy.runtime.errors import InputError
 
 Cell = dict[str, Any]
 
@@ -27,7 +27,7 @@ _MOST_CELLS = 2_000_000
 
 
 def check_selections(
-    folder: Folder, samples: Mapping[str, Sample], config: Any, effort: float, ledger: Ledger
+    folder: Folder, samples: Mapping[str, AuditedSample], config: Any, effort: float, ledger: Ledger
 ) -> dict[str, list[Cell]]:
     """The well-formed cells that have a selection, by data set."""
     solved: dict[str, list[Cell]] = {}
@@ -59,7 +59,7 @@ def _against_grid(name: str, cells: list[Cell], config: Mapping[str, Any]) -> It
 
 
 class _Checker:
-    def __init__(self, file: str, name: str, sample: Sample, prover: Prover, ledger: Ledger) -> None:
+    def __init__(self, file: str, name: str, sample: AuditedSample, prover: Prover, ledger: Ledger) -> None:
         self.file, self.name, self.sample, self.prover, self.ledger = file, name, sample, prover, ledger
         self._implied_entropies: dict[float, float] = {}
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from kentropy.arrays import Floats
+from kentropy.runtime.arrays import Floats
 
 DEFAULT_SCALE = 12.0
 

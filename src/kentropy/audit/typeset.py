@@ -5,7 +5,7 @@ import re
 from kentropy.audit.cells import NUMBER
 from kentropy.audit.folder import Folder, Table, table_name
 from kentropy.audit.ledger import Ledger
-from kentropy.errors import InputError
+from kentropy.runtime.errors import InputError
 
 _LATEX_NAMES = {"textbackslash": "\\", "textasciitilde": "~", "textasciicircum": "^", "textless": "<"}
 _LATEX_NAMES |= {"textgreater": ">", "textbar": "|", "ell": "ℓ", "tau": "τ", "varepsilon": "ε", "sigma": "σ"}

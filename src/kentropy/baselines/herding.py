@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.optimize import nnls
 
-from kentropy.arrays import Floats, Indices
-from kentropy.errors import InputError
 from kentropy.kernels.base import Kernel, Space
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.errors import InputError
 
 _REFINEMENTS = 3
 # Fitting the weights takes time in proportion to the cube of this.

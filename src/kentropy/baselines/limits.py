@@ -1,6 +1,6 @@
 """The one size limit of the baselines: on the largest table that a method holds."""
 
-from kentropy.errors import InputError
+from kentropy.runtime.errors import InputError
 
 MOST_ENTRIES = 1 << 29
 

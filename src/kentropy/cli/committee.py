@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kentropy.cli import options
-from kentropy.errors import InputError
+from kentropy.runtime.errors import InputError
 
 if TYPE_CHECKING:
     from kentropy.committee.ranking import Scored
@@ -64,8 +64,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from kentropy.cli.compiling import announce_compilation
     from kentropy.progress import show_progress
+    from kentropy.runtime.compiling import announce_compilation
     from kentropy.tables.write import Output, write_output
 
     _check_arguments(args)

@@ -36,10 +36,10 @@ def _listed_sizes(text: str) -> list[int]:
 
 
 def run(args: argparse.Namespace) -> int:
+    from kentropy.api.curves import score_curve
+    from kentropy.api.purposes import setting_for
+    from kentropy.api.selection import Selection
     from kentropy.cli.job import NEGATIVE_DIVERGENCE, kernel_facts, kernel_text, start, users_code
-    from kentropy.coresets.purposes import setting_for
-    from kentropy.curves import score_curve
-    from kentropy.selection import Selection
     from kentropy.tables.write import Output
 
     with start(args, summarising=args.job == "coreset") as job, users_code():

@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from kentropy.errors import InputError
+from kentropy.runtime.errors import InputError
 from kentropy.tables.read import STANDARD_INPUT
 from kentropy.tables.write import check_format
 

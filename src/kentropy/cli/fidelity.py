@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kentropy.arrays import Floats
+from kentropy.api.selection import Selection
 from kentropy.cli.job import Job
-from kentropy.errors import InputError
-from kentropy.probes import Probes, distribution_gap
-from kentropy.selection import Selection
+from kentropy.runtime.arrays import Floats
+from kentropy.runtime.errors import InputError
+from kentropy.runtime.threads import parallel_map
+from kentropy.runtime.validation import check_weights
+from kentropy.scoring.probes import Probes, distribution_gap
 from kentropy.tables.view import column_view
-from kentropy.threads import parallel_map
-from kentropy.validation import check_weights
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

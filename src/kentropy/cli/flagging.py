@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kentropy.arrays import Floats
 from kentropy.cli.destinations import check_destinations
 from kentropy.cli.job import Job, start
-from kentropy.errors import InputError
+from kentropy.runtime.arrays import Floats
+from kentropy.runtime.errors import InputError
 from kentropy.tables.encode import Encoding, numbers
 from kentropy.tables.parse import Column
 from kentropy.tables.read import STANDARD_INPUT, read_table, source_name

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices
-from kentropy.cli.compiling import announce_compilation
 from kentropy.cli.destinations import check_destinations
-from kentropy.errors import InputError
 from kentropy.kernels.base import Kernel
 from kentropy.progress import show_progress
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.compiling import announce_compilation
+from kentropy.runtime.errors import InputError
 from kentropy.tables.encode import numbers
 from kentropy.tables.objects import load
 from kentropy.tables.objects.dataset import Dataset

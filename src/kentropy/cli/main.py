@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from importlib import import_module
 
 from kentropy import __version__
-from kentropy.errors import InputError
+from kentropy.runtime.errors import InputError
 
 SUBCOMMANDS = {
     "diverse": "pick N rows that differ most from one another",

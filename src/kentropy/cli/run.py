@@ -6,9 +6,9 @@ import re
 import sys
 from pathlib import Path
 
-from kentropy.atomic import atomic_path
-from kentropy.errors import InputError
 from kentropy.pipeline.layout import workflow_home
+from kentropy.runtime.atomic import atomic_path
+from kentropy.runtime.errors import InputError
 
 FORWARDS = True
 _STARTERS = {"default": "config.yaml", "tiny": "configs/tiny.yaml", "paper": "configs/paper.yaml"}

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices
+from kentropy.api.purposes import setting_for
+from kentropy.api.selection import Selection
 from kentropy.cli.fidelity import check_plot, report_fidelity
 from kentropy.cli.job import Job, divergence_lines, kernel_facts, kernel_text, start, users_code
 from kentropy.cli.selecting import draw
-from kentropy.coresets.purposes import setting_for
-from kentropy.coresets.weights import fit_atoms
-from kentropy.errors import InputError
 from kentropy.kernels.summary import Summary
 from kentropy.progress import track
-from kentropy.selection import Selection
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.errors import InputError
+from kentropy.solvers.coresets.weights import fit_atoms
 from kentropy.tables.encode import features
 from kentropy.tables.write import Output
 

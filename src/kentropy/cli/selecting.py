@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import kentropy
+from kentropy.api.selection import Selection
 from kentropy.cli.fidelity import check_plot, draw_columns, report_fidelity
 from kentropy.cli.job import Job, divergence_lines, kernel_facts, kernel_text, start, users_code
 from kentropy.cli.options import SOLVERS
-from kentropy.errors import InputError
 from kentropy.methods import METHODS, get_method
-from kentropy.selection import Selection
+from kentropy.runtime.errors import InputError
 from kentropy.tables.parse import Column
 from kentropy.tables.table import fold
 from kentropy.tables.write import Output, output_names

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices
+from kentropy.api.diverse import diverse
 from kentropy.committee.ranking import highest_first
-from kentropy.diversity.api import diverse
-from kentropy.errors import InputError
 from kentropy.kernels.texts import Tfidf
-from kentropy.validation import check_count, check_per_row, refuse_where
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.errors import InputError
+from kentropy.runtime.validation import check_count, check_per_row, refuse_where
 
 # Scores below this share of the highest count as that share, since 0 has no logarithm.
 _LOWEST_SHARE = 1e-12

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from kentropy.committee.corpus import Document
 from kentropy.committee.entities import OUTSIDE, is_entity_tag
-from kentropy.errors import InputError, reading
+from kentropy.runtime.errors import InputError, reading
 
 _WORD = re.compile(r"[^ ]+")
 _CONLL_U_COLUMNS = 10

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices, Mask
-from kentropy.errors import InputError
+from kentropy.runtime.arrays import Floats, Indices, Mask
+from kentropy.runtime.errors import InputError
 
 
 @dataclass(frozen=True)

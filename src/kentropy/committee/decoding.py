@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices, Mask
 from kentropy.committee.entities import is_entity_tag, split_tag
-from kentropy.jit import jit
+from kentropy.runtime.arrays import Floats, Indices, Mask
+from kentropy.runtime.jit import jit
 
 
 def decode(probabilities: Floats, starts_sentence: Mask, allowed: Mask) -> Indices:

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.arrays import Floats
 from kentropy.committee import loops
 from kentropy.committee.members import Predictions
-from kentropy.errors import InputError
-from kentropy.threads import parallel_map, spans
-from kentropy.validation import check_weights
+from kentropy.runtime.arrays import Floats
+from kentropy.runtime.errors import InputError
+from kentropy.runtime.threads import parallel_map, spans
+from kentropy.runtime.validation import check_weights
 
 # A block of this many probabilities stays in a core's cache from one pass to the next.
 _BLOCK_ENTRIES = 1 << 16

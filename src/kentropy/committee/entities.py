@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from kentropy.errors import InputError
+from kentropy.runtime.errors import InputError
 
 OUTSIDE = "O"
 _PREFIXED = re.compile(r"([BIESLU])(?:[-_](.+))?")

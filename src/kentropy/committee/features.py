@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices
 from kentropy.committee.corpus import Corpus, number
 from kentropy.committee.entities import split_tag
+from kentropy.runtime.arrays import Floats, Indices
 
 _FOLDS = 5
 # Imaginary occurrences with the average labels, added to those of each word.

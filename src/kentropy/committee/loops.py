@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from kentropy.arrays import Floats
-from kentropy.jit import jit
+from kentropy.runtime.arrays import Floats
+from kentropy.runtime.jit import jit
 
 # Where |p - m| / (p + m) is less than this, p log(p/m) - p + m would cancel, and a series takes over.
 _NEAR = 0.1

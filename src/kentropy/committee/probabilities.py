@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from kentropy.arrays import Floats
 from kentropy.committee.disagreement import CRITERIA
 from kentropy.committee.ranking import Scored
-from kentropy.errors import InputError, reading
-from kentropy.stamps import Watch
+from kentropy.runtime.arrays import Floats
+from kentropy.runtime.errors import InputError, reading
+from kentropy.runtime.stamps import Watch
 from kentropy.tables.table import Options
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from kentropy.arrays import Floats
 from kentropy.committee.disagreement import CRITERIA
 from kentropy.committee.members import describe_fault
 from kentropy.committee.ranking import Scored
-from kentropy.errors import InputError
+from kentropy.runtime.arrays import Floats
+from kentropy.runtime.errors import InputError
 from kentropy.tables.parse import Column
 from kentropy.tables.read import read_table
 from kentropy.tables.table import Options, fold

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices
 from kentropy.committee.corpus import Corpus, Document
 from kentropy.committee.disagreement import CRITERIA
-from kentropy.errors import InputError
-from kentropy.threads import parallel_map
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.errors import InputError
+from kentropy.runtime.threads import parallel_map
 
 if TYPE_CHECKING:
     from kentropy.committee.trees import Committee

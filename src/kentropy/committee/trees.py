@@ -10,12 +10,12 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 from threadpoolctl import ThreadpoolController
 
-from kentropy.arrays import Floats, Indices
 from kentropy.committee.corpus import Corpus, number
 from kentropy.committee.decoding import allowed_steps, decode
 from kentropy.committee.features import Lexicon, held_out_features, label_traits
-from kentropy.errors import InputError
-from kentropy.threads import parallel_map
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.errors import InputError
+from kentropy.runtime.threads import parallel_map
 
 _DETECTOR = {"max_iter": 20, "max_leaf_nodes": 20, "learning_rate": 0.35}
 _NAMER = {"max_iter": 8, "max_leaf_nodes": 5, "learning_rate": 0.4}

@@ -5,18 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.arrays import Indices
 from kentropy.datasets.bundled import load_bundled
 from kentropy.datasets.generators import GENERATORS, Draw, worked_example
 from kentropy.datasets.objects import open_file, open_objects
 from kentropy.datasets.samples import Sample
-from kentropy.errors import InputError
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.euclidean import EuclideanKernel
 from kentropy.kernels.registry import kind_of
+from kentropy.kernels.summary import Summary
 from kentropy.kernels.texts import SentenceEmbedding
 from kentropy.pipeline.datasets import DEFAULT_DIMENSION, DEFAULT_SIZE, Entry
-from kentropy.scales import with_comparison_scale
+from kentropy.runtime.arrays import Indices
+from kentropy.runtime.errors import InputError
+from kentropy.scoring.scales import with_comparison_scale
 
 # The distances between objects that are not points are stored up to this many of them: 32 MB.
 MAX_STORED_DISTANCES = 2000
@@ -47,7 +48,8 @@ def source_arrays(recipe: Entry) -> dict[str, Any]:
     else:
         vectors, labels = _generate(recipe)
         rows, held_out = np.split(np.arange(len(vectors)), [recipe.get("size", DEFAULT_SIZE)])
-    coordinates = "points" if kind_of(recipe.get("kernel", "laplace")) == "table" else "vectors"
+    is_euclidean = recipe.get("kernel", "laplace").lower() in ("laplace", "gaussian")
+    coordinates = "points" if is_euclidean else "vectors"
     return _parted({"rows": np.arange(len(vectors)), coordinates: vectors, "labels": labels}, rows, held_out)
 
 
@@ -67,9 +69,11 @@ def _from_file(recipe: Entry) -> tuple[dict[str, Any], dict[str, Any], Any, Kern
     is_points = isinstance(kernel, EuclideanKernel) and isinstance(dataset.objects, np.ndarray)
     chosen, held_out = split_rows(len(dataset), recipe)
     # Otherwise every later job would load the model and embed the texts again.
-    stored = "points" if is_points else "vectors" if isinstance(kernel, SentenceEmbedding) else None
+    stored = "points" if is_points else "vectors" if isinstance(kernel, SentenceEmbedding | Summary) else None
     arrays = _parted({"rows": dataset.rows} | ({stored: dataset.objects} if stored else {}), chosen, held_out)
     facts = {"kernel": name, "file_sha256": digest, "notes": dataset.description}
+    if isinstance(kernel, Summary) and kernel.columns is not None:
+        facts["columns"] = kernel.columns.tolist()
     return facts, arrays, dataset.take(chosen), kernel
 
 

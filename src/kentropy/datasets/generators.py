@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices
+from kentropy.runtime.arrays import Floats, Indices
 
 Draw = tuple[Floats, Indices | None]
 

@@ -9,9 +9,10 @@ import numpy as np
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.custom import Custom
 from kentropy.kernels.registry import make_kernel
+from kentropy.kernels.summary import Summary
 from kentropy.pipeline.datasets import Entry
 from kentropy.pipeline.jobs import file_sha256
-from kentropy.stamps import Watch, changed_in_use
+from kentropy.runtime.stamps import Watch, changed_in_use
 
 if TYPE_CHECKING:
     from kentropy.tables.objects.dataset import Dataset
@@ -23,6 +24,8 @@ def open_objects(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> t
     if isinstance(kernel, Custom):
         # Otherwise each cell of a sweep would call the user's function on every pair again.
         kernel = kernel.fixed_on(objects, arrays.get("distances"))
+    if isinstance(kernel, Summary):
+        kernel = Summary(columns=description.get("columns")).learn(objects)
     return objects, held_out, kernel
 
 
@@ -43,7 +46,7 @@ def _open(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> tuple[An
 def source_file(recipe: Entry) -> Path:
     if "file" in recipe:
         return Path(recipe["file"])
-    from kentropy.extras import require
+    from kentropy.runtime.extras import require
 
     return Path(require("rdkit.RDConfig").RDDataDir, "NCI", "first_5K.smi")
 

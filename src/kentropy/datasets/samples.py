@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kentropy.arrays import Floats
-from kentropy.atomic import atomic_path
-from kentropy.errors import InputError
 from kentropy.pipeline.layout import FORMAT_VERSION
+from kentropy.runtime.arrays import Floats
+from kentropy.runtime.atomic import atomic_path
+from kentropy.runtime.errors import InputError
 
 if TYPE_CHECKING:
     from kentropy.kernels.base import Kernel

@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from kentropy.arrays import Floats, Indices, tally
 from kentropy.figures.style import VERMILION, literal, new_panels
+from kentropy.runtime.arrays import Floats, Indices, tally
 from kentropy.tables.view import ColumnView
 
 _DATA: dict[str, Any] = {"color": "#B8B8B8", "linewidth": 2.6}

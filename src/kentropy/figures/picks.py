@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from kentropy.arrays import Floats, Indices
 from kentropy.figures.style import BLUE, GREY, VERMILION, literal, new_figure
+from kentropy.runtime.arrays import Floats, Indices
 from kentropy.tables.view import View
 
 _SIZE: dict[str, Any] = {"width": 5.0, "height": 3.8}

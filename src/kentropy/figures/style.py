@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
-from kentropy.atomic import atomic_path
+from kentropy.runtime.atomic import atomic_path
 
 # Inches, for one column and for the full width of a printed page.
 COLUMN_WIDTH, PAGE_WIDTH = 3.4, 7.0

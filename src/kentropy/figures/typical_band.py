@@ -3,8 +3,8 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from kentropy.arrays import Floats
 from kentropy.figures.style import BLACK, VERMILION, new_figure
+from kentropy.runtime.arrays import Floats
 
 
 def draw_band(held_out: Floats, tested: Floats | None, lower: float, upper: float) -> Figure:

@@ -10,11 +10,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices
-from kentropy.errors import InputError
 from kentropy.kernels import profile
 from kentropy.progress import track
-from kentropy.threads import parallel_map, spans
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.errors import InputError
+from kentropy.runtime.threads import parallel_map, spans
 
 # Entries in one piece of a larger block: 4 MB in float64.
 BLOCK_ENTRIES = 1 << 19
@@ -109,10 +109,6 @@ class Space(ABC):
             radii[step], nearest[row] = nearest[row], -1.0
             np.minimum(nearest, self.take(picks[step : step + 1]).distances(self)[0], out=nearest)
         return picks, radii
-
-    def far_apart(self, count: int) -> Indices | None:
-        """Rows at least as far apart as a fast search would find, if this space has a quicker way."""
-        return None
 
     def nearest(self, atoms: Self) -> tuple[Indices, Floats]:
         """For each row, which of `atoms` is nearest and how far it is, on all threads."""

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kentropy.arrays import Floats, Indices
-from kentropy.jit import jit
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.jit import jit
 
 Words = NDArray[np.uint64]
 Counts = NDArray[np.uint16]

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from kentropy.arrays import Indices
-from kentropy.jit import jit
+from kentropy.runtime.arrays import Indices
+from kentropy.runtime.jit import jit
 
 
 def first_equal_rows(matrix: NDArray[np.generic]) -> Indices:

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.arrays import Floats
-from kentropy.threads import parallel_map, spans
+from kentropy.runtime.arrays import Floats
+from kentropy.runtime.threads import parallel_map, spans
 
 # A piece this large stays in cache, and is worth handing to another thread.
 PIECE_ENTRIES = 1 << 17

@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.arrays import Floats
-from kentropy.errors import InputError
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.copying import PIECE_ENTRIES
 from kentropy.kernels.euclidean import EuclideanSpace
 from kentropy.kernels.sparse import is_sparse, sparse_space, sparse_spaces
-from kentropy.threads import parallel_map, spans
-from kentropy.validation import as_array
+from kentropy.runtime.arrays import Floats
+from kentropy.runtime.errors import InputError
+from kentropy.runtime.threads import parallel_map, spans
+from kentropy.runtime.validation import as_array
 
 
 class Cosine(Kernel):

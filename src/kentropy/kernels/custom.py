@@ -11,10 +11,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from kentropy.arrays import Floats, Indices
-from kentropy.errors import InputError
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.sequences import as_list, first_equal
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.errors import InputError
 
 Function = Callable[[Any, Any], float]
 

@@ -6,16 +6,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices
-from kentropy.errors import InputError
 from kentropy.kernels import panels
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.copies import first_equal_rows
 from kentropy.kernels.copying import surveyed_copy
 from kentropy.kernels.shortlists import farthest_in_rounds
 from kentropy.kernels.sparse import is_sparse, sparse_space, sparse_spaces
-from kentropy.threads import parallel_map, spans
-from kentropy.validation import as_real, check_numbers
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.errors import InputError
+from kentropy.runtime.threads import parallel_map, spans
+from kentropy.runtime.validation import as_real, check_numbers
 
 # Nanoseconds of work that are worth handing to another thread.
 _PIECE_WORK = 5e5

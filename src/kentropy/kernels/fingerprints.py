@@ -6,11 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices
-from kentropy.kernels import bit_planes, packing
+from kentropy.kernels import bit_planes
 from kentropy.kernels.base import Space
 from kentropy.kernels.bit_planes import Planes, Words
 from kentropy.kernels.copies import first_equal_rows
+from kentropy.runtime.arrays import Floats, Indices
 
 # Shared bits are counted in 16-bit integers.
 MOST_BITS = 32768
@@ -35,7 +35,7 @@ class FingerprintSpace(Space):
 
     def distances(self, other: Self) -> Floats:
         block = np.empty((len(self), len(other)))
-        bit_planes.fill_distances(self.words, self.rows, other._planes, block)
+        bit_planes.fill_distances(self.words, self.rows, other.planes, block)
         return block
 
     def first_copies(self) -> Indices:
@@ -44,9 +44,6 @@ class FingerprintSpace(Space):
     def pair_cost(self) -> float:
         return 2.0 + float(np.bitwise_count(self.words[self.rows[:32]]).sum(axis=1).mean()) / 100
 
-    def far_apart(self, count: int) -> Indices | None:
-        return packing.far_apart(self.words, self.rows, self._planes, count)
-
     @cached_property
-    def _planes(self) -> Planes:
+    def planes(self) -> Planes:
         return bit_planes.planes_of(self.words, self.rows)

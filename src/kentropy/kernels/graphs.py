@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kentropy.errors import InputError
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.sequences import as_list
 from kentropy.kernels.sparse import SparseSpace, hashed, tally
+from kentropy.runtime.errors import InputError
 
 Colours = NDArray[np.uint64]
 

@@ -6,11 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices
-from kentropy.jit import jit
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.copies import first_equal_rows
-from kentropy.threads import parallel_map, spans
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.jit import jit
+from kentropy.runtime.threads import parallel_map, spans
 
 # A table takes at most 134 MB, and about this many nanoseconds an entry to read.
 _MOST_TABULATED_ROWS, _READING_COST = 4096, 2.0

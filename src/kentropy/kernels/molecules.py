@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.arrays import Mask
-from kentropy.errors import InputError
-from kentropy.extras import require
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.bit_planes import Words
 from kentropy.kernels.fingerprints import MOST_BITS, FingerprintSpace
 from kentropy.kernels.sequences import abridged, as_list
 from kentropy.kernels.sparse import is_sparse
-from kentropy.threads import parallel_map, spans
-from kentropy.validation import as_array
+from kentropy.runtime.arrays import Mask
+from kentropy.runtime.errors import InputError
+from kentropy.runtime.extras import require
+from kentropy.runtime.threads import parallel_map, spans
+from kentropy.runtime.validation import as_array
 
 _BATCH = 256
 

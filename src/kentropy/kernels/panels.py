@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kentropy import simd
-from kentropy.arrays import Floats, Indices
-from kentropy.jit import jit
 from kentropy.kernels.copying import PIECE_ENTRIES
 from kentropy.kernels.profile import similarity
-from kentropy.threads import parallel_map, spans
+from kentropy.runtime import simd
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.jit import jit
+from kentropy.runtime.threads import parallel_map, spans
 
 _INNER: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
 

@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.arrays import Floats
-from kentropy.errors import InputError
-from kentropy.jit import jit
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.copying import surveyed_copy
 from kentropy.kernels.matrix import MatrixSpace
-from kentropy.threads import parallel_map, spans
-from kentropy.validation import as_real, check_numbers, check_rows, refuse_where
+from kentropy.runtime.arrays import Floats
+from kentropy.runtime.errors import InputError
+from kentropy.runtime.jit import jit
+from kentropy.runtime.threads import parallel_map, spans
+from kentropy.runtime.validation import as_real, check_numbers, check_rows, refuse_where
 
 # A matrix computed in float32 is symmetric, and has its diagonal, only to about this.
 _ROUNDING = 1e-6

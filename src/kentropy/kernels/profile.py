@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from kentropy import simd
-from kentropy.arrays import Floats
-from kentropy.jit import jit
+from kentropy.runtime import simd
+from kentropy.runtime.arrays import Floats
+from kentropy.runtime.jit import jit
 
 _TAYLOR = tuple(1 / math.factorial(order) for order in range(14))
 # ln 2 in two parts, the first short enough that whole multiples of it are exact in float32.

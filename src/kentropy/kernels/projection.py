@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from kentropy.arrays import Floats
 from kentropy.kernels.base import Space
-from kentropy.threads import serial_blas
+from kentropy.runtime.arrays import Floats
+from kentropy.runtime.threads import serial_blas
 
 _LANDMARKS = 256
 

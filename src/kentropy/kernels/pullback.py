@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any, Self
 
-from kentropy.errors import InputError
 from kentropy.kernels.base import Kernel, Space
+from kentropy.runtime.errors import InputError
 
 
 class Pullback(Kernel):

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from kentropy.errors import InputError
-from kentropy.user_code.loading import load_function
+from kentropy.runtime.errors import InputError
+from kentropy.runtime.user_code.loading import load_function
 
 if TYPE_CHECKING:
     from kentropy.kernels.base import Kernel

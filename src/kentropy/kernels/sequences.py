@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.arrays import Indices
-from kentropy.errors import InputError
+from kentropy.runtime.arrays import Indices
+from kentropy.runtime.errors import InputError
 
 
 def as_list(objects: Any, name: str, what: str) -> list[Any]:

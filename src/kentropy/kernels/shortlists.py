@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices
 from kentropy.kernels.base import Space
-from kentropy.threads import parallel_map, spans
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.threads import parallel_map, spans
 
 _SHORTLIST = 512
 # Distances in float32 that differ by less are ties.

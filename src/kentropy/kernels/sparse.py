@@ -7,12 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices
-from kentropy.errors import InputError
 from kentropy.kernels.base import Space
 from kentropy.kernels.copies import first_equal_rows
 from kentropy.kernels.sparse_loops import Keys, Postings, Rows, digests, fill_distances
-from kentropy.threads import parallel_map, spans
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.errors import InputError
+from kentropy.runtime.threads import parallel_map, spans
 
 _EMPTY_KEY = np.iinfo(np.int64).min
 # Squares of entries must stay within float64.

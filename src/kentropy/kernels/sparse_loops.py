@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kentropy.arrays import Floats, Indices
-from kentropy.jit import jit
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.jit import jit
 
 Keys = NDArray[np.int64]
 Rows = tuple[Keys, Floats, Indices, Indices, Floats]  # keys, values, starts, ends, squared lengths

@@ -12,16 +12,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices
-from kentropy.errors import InputError
-from kentropy.jit import jit
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.copying import PIECE_ENTRIES
 from kentropy.kernels.euclidean import EuclideanSpace
 from kentropy.kernels.panels import Norm
 from kentropy.kernels.sparse import is_sparse
-from kentropy.threads import parallel_map, spans
-from kentropy.validation import check_rows, check_weights
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.errors import InputError
+from kentropy.runtime.jit import jit
+from kentropy.runtime.threads import parallel_map, spans
+from kentropy.runtime.validation import check_rows, check_weights
 
 # Between two random rows: the root mean square of ‖u(x) − u(y)‖, and the mean of ‖r(x) − r(y)‖. They make d
 # about 1. More weight on the values matches moments better, and on the ranks, distribution functions.

@@ -11,16 +11,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from kentropy.arrays import Floats
-from kentropy.errors import InputError
-from kentropy.extras import require
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.cosine import Cosine
 from kentropy.kernels.sequences import as_list
 from kentropy.kernels.sparse import SparseSpace, hashed, tally
 from kentropy.kernels.sparse_loops import Keys
 from kentropy.progress import track
-from kentropy.threads import spans
+from kentropy.runtime.arrays import Floats
+from kentropy.runtime.errors import InputError
+from kentropy.runtime.extras import require
+from kentropy.runtime.threads import spans
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 

@@ -6,7 +6,7 @@ import threading
 from pathlib import Path
 from typing import IO
 
-from kentropy.errors import InputError
+from kentropy.runtime.errors import InputError
 
 _held: list[IO[str]] = []
 

@@ -11,7 +11,7 @@ from typing import Any
 import jsonschema
 import yaml
 
-from kentropy.errors import InputError, reading
+from kentropy.runtime.errors import InputError, reading
 
 Schema = dict[str, Any]
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from kentropy.errors import InputError
 from kentropy.kernels.registry import kernel_files, kind_of
 from kentropy.pipeline.jobs import Sources, sha256_if_readable
-from kentropy.user_code.finding import find_code
+from kentropy.runtime.errors import InputError
+from kentropy.runtime.user_code.finding import find_code
 
 Entry = Mapping[str, Any]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import kentropy
 from kentropy.pipeline import layout
 from kentropy.pipeline.jobs import Sources, file_sha256, signed
-from kentropy.sources import source_files, source_hash
+from kentropy.runtime.sources import source_files, source_hash
 
 
 def code_hash(*calls: str) -> str:

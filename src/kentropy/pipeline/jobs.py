@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from kentropy.atomic import atomic_path
 from kentropy.pipeline.layout import FORMAT_VERSION, RESULTS, in_results, name_of
+from kentropy.runtime.atomic import atomic_path
 
 # The files that a job reads besides other jobs' outputs, each with its SHA-256, or None if it cannot be read.
 Sources = dict[str, str | None]

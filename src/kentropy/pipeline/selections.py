@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from kentropy.errors import InputError
 from kentropy.pipeline.jobs import write_text
 from kentropy.pipeline.layout import FORMAT_VERSION
+from kentropy.runtime.errors import InputError
 
 Record = dict[str, Any]
 

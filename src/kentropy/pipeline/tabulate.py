@@ -7,12 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from kentropy.atomic import atomic_path
 from kentropy.datasets.samples import load_samples
 from kentropy.pipeline.jobs import Check, file_sha256
 from kentropy.pipeline.selections import read_cells
 from kentropy.pipeline.solved import kept_path
 from kentropy.pipeline.tidy import read_tables, write_table
+from kentropy.runtime.atomic import atomic_path
 
 Tables = dict[str, pd.DataFrame]
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from kentropy.arrays import Indices
 from kentropy.committee.batches import diverse_batch
 from kentropy.committee.conll import read_labelled
 from kentropy.committee.corpus import Corpus, Document
@@ -13,9 +12,10 @@ from kentropy.committee.entities import entity_f1
 from kentropy.committee.ranking import highest_first, mean_disagreement
 from kentropy.committee.synthetic import generate_corpus
 from kentropy.committee.trees import Committee
-from kentropy.errors import InputError
+from kentropy.runtime.arrays import Indices
+from kentropy.runtime.errors import InputError
+from kentropy.runtime.threads import parallel_map
 from kentropy.studies.intervals import mean_and_interval
-from kentropy.threads import parallel_map
 
 STRATEGIES = ("jsd", "vote-entropy", "diverse-batch", "random")
 _TOKEN_GRID_POINTS = 9

@@ -4,12 +4,12 @@ import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
+from kentropy.api.scores import entropy
+from kentropy.api.selection import Selection
 from kentropy.datasets.samples import Sample
-from kentropy.errors import InputError
 from kentropy.methods import get_method
 from kentropy.pipeline.selections import Cell, Record, in_cell
-from kentropy.scores import entropy
-from kentropy.selection import Selection
+from kentropy.runtime.errors import InputError
 
 # Below this share of the cross-entropy a divergence may be exactly zero, which the selection knows.
 _NEAR_ZERO = 1e-9

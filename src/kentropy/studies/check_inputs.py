@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from kentropy.arrays import Floats
 from kentropy.datasets.generators import worked_example
 from kentropy.datasets.samples import Sample
+from kentropy.runtime.arrays import Floats
 
 # The essay's coreset, with each cluster's share of the sample as its weight.
 SUPPORT = np.array([-1.2, -0.6, 0.65, 1.65])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, log_expit, logit
 
-from kentropy.arrays import Floats
+from kentropy.runtime.arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist
 
-from kentropy.arrays import Floats
-from kentropy.baselines.dpp import DPP
-from kentropy.baselines.selections import dpp, random
-from kentropy.diversity.api import diverse
+from kentropy.api.baselines import dpp, random
+from kentropy.api.diverse import diverse
+from kentropy.baselines.dpp.process import DPP
 from kentropy.kernels.euclidean import Gaussian
+from kentropy.runtime.arrays import Floats
 
 _CLUSTER_CENTRES = np.array([[0.2, 0.25], [0.5, 0.8], [0.8, 0.3]])
 _VECTOR = np.array([1.5, 0.2])

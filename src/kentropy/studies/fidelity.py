@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kentropy.arrays import Floats, Indices
-from kentropy.baselines.selections import herding, k_medoids
-from kentropy.coresets.api import coreset
+from kentropy.api.baselines import herding, k_medoids
+from kentropy.api.coreset import coreset
+from kentropy.api.selection import Selection
 from kentropy.datasets.bundled import load_bundled
 from kentropy.datasets.samples import Sample
 from kentropy.kernels.euclidean import Laplace
 from kentropy.kernels.summary import Summary
-from kentropy.probes import FAMILIES, Probes
-from kentropy.scales import median_distance
-from kentropy.selection import Selection
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.scoring.probes import FAMILIES, Probes
+from kentropy.scoring.scales import median_distance
 
 _MODEL_PROBES = 16
 # Below this an error is rounding, and would drag a geometric mean down with it.

@@ -7,10 +7,10 @@ import pandas as pd
 from scipy import stats
 from scipy.spatial.distance import cdist, pdist
 
-from kentropy.arrays import Floats
+from kentropy.api.scores import cross_entropy, divergence, entropy
 from kentropy.datasets.samples import Sample
 from kentropy.kernels.euclidean import Laplace
-from kentropy.scores import cross_entropy, divergence, entropy
+from kentropy.runtime.arrays import Floats
 from kentropy.studies.check_inputs import point_sets
 
 _ATOMS = 4

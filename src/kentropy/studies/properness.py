@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist, squareform
 
-from kentropy.arrays import Floats
+from kentropy.api.scores import find_concavity_violation
 from kentropy.datasets.samples import Sample
 from kentropy.kernels.euclidean import Gaussian, Laplace
 from kentropy.kernels.precomputed import Distances
-from kentropy.properness import ConcavityViolation, find_concavity_violation, search_space
+from kentropy.runtime.arrays import Floats
+from kentropy.scoring.properness import ConcavityViolation, search_space
 
 
 def run(

@@ -7,16 +7,16 @@ import pandas as pd
 from scipy import stats
 from scipy.spatial.distance import cdist
 
-from kentropy.arrays import Floats
-from kentropy.coresets.api import coreset
+from kentropy.api.coreset import coreset
+from kentropy.api.diverse import diverse
+from kentropy.api.selection import Selection
 from kentropy.datasets.generators import worked_example
 from kentropy.datasets.samples import Sample
-from kentropy.diversity.api import diverse
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.euclidean import Laplace
 from kentropy.kernels.pullback import Pullback
-from kentropy.scales import with_comparison_scale
-from kentropy.selection import Selection
+from kentropy.runtime.arrays import Floats
+from kentropy.scoring.scales import with_comparison_scale
 from kentropy.studies.check_inputs import point_sets
 from kentropy.studies.coordinate_maps import MAPS, CoordinateMap
 

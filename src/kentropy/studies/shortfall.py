@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kentropy.coresets.api import coreset
+from kentropy.api.coreset import coreset
+from kentropy.api.diverse import diverse
 from kentropy.datasets.generators import mixture
 from kentropy.datasets.samples import Sample
-from kentropy.diversity.api import diverse
 from kentropy.kernels.base import Space
 from kentropy.kernels.euclidean import Laplace
 

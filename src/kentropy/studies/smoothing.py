@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
-from kentropy.arrays import Floats
-from kentropy.baselines.kde import SmoothedCoreset, kde_coreset
+from kentropy.api.scores import entropy
+from kentropy.baselines.kde.coreset import SmoothedCoreset, kde_coreset
 from kentropy.datasets.generators import worked_example
 from kentropy.kernels.euclidean import Gaussian
-from kentropy.scores import entropy
+from kentropy.runtime.arrays import Floats
 from kentropy.studies.check_inputs import SUPPORT, WEIGHTS
 
 # The claims read these, whatever else the config asks for.

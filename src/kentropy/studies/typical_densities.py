@@ -8,8 +8,8 @@ from scipy.ndimage import gaussian_filter
 from sklearn.datasets import load_digits
 from sklearn.metrics import roc_auc_score
 
-from kentropy.arrays import Floats
 from kentropy.datasets.samples import Sample
+from kentropy.runtime.arrays import Floats
 from kentropy.typical_sets.band import TypicalSet
 from kentropy.typical_sets.fitting import MOST_COLUMNS
 

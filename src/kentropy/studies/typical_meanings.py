@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from kentropy.arrays import Floats
+from kentropy.api.scores import typicality
 from kentropy.kernels.euclidean import Laplace
 from kentropy.kernels.pullback import Pullback
-from kentropy.scores import typicality
+from kentropy.runtime.arrays import Floats
 from kentropy.typical_sets.band import TypicalSet
 
 _SOURCE = stats.multivariate_normal(np.zeros(2))

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from kentropy.arrays import Floats
-from kentropy.coresets.api import coreset
+from kentropy.api.coreset import coreset
+from kentropy.api.diverse import diverse
+from kentropy.api.selection import Selection
 from kentropy.datasets.generators import worked_example
-from kentropy.diversity.api import diverse
 from kentropy.kernels.euclidean import Laplace
-from kentropy.selection import Selection
+from kentropy.runtime.arrays import Floats
 
 
 def run(

@@ -10,9 +10,9 @@ from typing import Self
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.threads import parallel_map, spans
 from kentropy.tables.donor_loops import DonorTable, fill_blanks
-from kentropy.threads import parallel_map, spans
 
 # More donors give nearer neighbours, and take longer in proportion.
 _MOST_DONORS = 1024

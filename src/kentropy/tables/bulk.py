@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices
-from kentropy.errors import InputError
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.errors import InputError
 from kentropy.tables import duck
 from kentropy.tables.table import TEXT, Cells, LazyText
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from kentropy.arrays import Floats
+from kentropy.runtime.arrays import Floats
 
 ORDERS = {"day-first": ("%d %m %Y", "%d %m %y"), "month-first": ("%m %d %Y", "%m %d %y")}
 _UNAMBIGUOUS = (

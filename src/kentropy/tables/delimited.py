@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
-from kentropy.errors import InputError
+from kentropy.runtime.errors import InputError
 from kentropy.tables import duck
 from kentropy.tables.bulk import read_body
 from kentropy.tables.layout import table_from_rows

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices, Mask
-from kentropy.jit import jit
+from kentropy.runtime.arrays import Floats, Indices, Mask
+from kentropy.runtime.jit import jit
 
 # Shares of the three nearest donors. They sum to 1 and so do their squares, which keeps mean and spread
 # without making the row one donor's twin.

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakSet
 
-from kentropy.errors import InputError
+from kentropy.runtime.errors import InputError
 
 _OFFLINE: dict[str, Any] = {
     "autoinstall_known_extensions": False,

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.arrays import Floats
-from kentropy.errors import InputError
+from kentropy.runtime.arrays import Floats
+from kentropy.runtime.errors import InputError
 from kentropy.tables import uses
 from kentropy.tables.encode import Encoding, features
 from kentropy.tables.frames import as_table

@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices
-from kentropy.errors import InputError
 from kentropy.kernels.sequences import abridged
 from kentropy.progress import track
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.errors import InputError
+from kentropy.runtime.threads import parallel_map
 from kentropy.tables import uses
 from kentropy.tables.blanks import Donors
 from kentropy.tables.frames import as_table
 from kentropy.tables.parse import Column
 from kentropy.tables.table import Columns, Table
 from kentropy.tables.uses import Labels, Quantity, Use
-from kentropy.threads import parallel_map
 
 # Categories share this many matrix entries (256 MB), but each gets between these numbers of coordinates.
 _LABEL_ENTRIES = 1 << 25

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.arrays import Indices
-from kentropy.errors import InputError
+from kentropy.runtime.arrays import Indices
+from kentropy.runtime.errors import InputError
 from kentropy.tables.table import TEXT, Cells, Held, LazyText, Table, as_cells, as_strings, as_text
 
 

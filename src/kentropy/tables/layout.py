@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.errors import InputError
+from kentropy.runtime.errors import InputError
 from kentropy.tables.numbers import NO_NUMBER, parse_numbers, possible_marks
 from kentropy.tables.table import (
     TEXT,

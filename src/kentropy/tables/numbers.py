@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from kentropy.arrays import Floats
+from kentropy.runtime.arrays import Floats
 from kentropy.tables.table import fold
 
 # In folded form. The first set means "no value" anywhere; a word of the second can also be a category.

@@ -7,8 +7,8 @@ from types import NoneType
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices, Mask
-from kentropy.errors import InputError
+from kentropy.runtime.arrays import Floats, Indices, Mask
+from kentropy.runtime.errors import InputError
 from kentropy.tables.dates import ORDERS, native_days, parse_dates, parse_iso
 from kentropy.tables.numbers import (
     BLANKS,

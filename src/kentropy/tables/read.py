@@ -13,9 +13,9 @@ from typing import Any, TextIO
 
 import numpy as np
 
-from kentropy.errors import InputError, reading
 from kentropy.progress import track
-from kentropy.stamps import Watch
+from kentropy.runtime.errors import InputError, reading
+from kentropy.runtime.stamps import Watch
 from kentropy.tables import duck
 from kentropy.tables.delimited import read_delimited, refuse_binary
 from kentropy.tables.records import read_json

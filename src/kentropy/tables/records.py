@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.errors import InputError
+from kentropy.runtime.errors import InputError
 from kentropy.tables.table import Cells, Options, Table
 
 # Few enough records to stay in a core's cache until they are turned into columns.

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices
-from kentropy.errors import InputError
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.errors import InputError
 from kentropy.tables.encode import numbers
 from kentropy.tables.read import read_table
 from kentropy.tables.table import Table, cell_text, fold

@@ -14,8 +14,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from kentropy.arrays import Floats, Indices
-from kentropy.errors import InputError
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.errors import InputError
 
 TEXT = np.dtypes.StringDType()
 _STRAIGHT = str.maketrans("‘’“”–—−", "''\"\"---")

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices
-from kentropy.errors import InputError
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.errors import InputError
 from kentropy.tables.parse import Column, Spelling
 from kentropy.tables.table import fold
 

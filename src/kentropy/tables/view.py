@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kentropy.arrays import Floats, Mask
+from kentropy.runtime.arrays import Floats, Mask
+from kentropy.runtime.threads import spans
 from kentropy.tables import uses
 from kentropy.tables.encode import Encoding
 from kentropy.tables.objects.dataset import Dataset
-from kentropy.threads import spans
 
 _FITTED_ROWS = 5000
 _TRIAL_DIRECTIONS, _ITERATIONS = 12, 8

@@ -6,7 +6,7 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported, SheetVisibleEnum
 
-from kentropy.errors import InputError
+from kentropy.runtime.errors import InputError
 from kentropy.tables.layout import table_from_rows
 from kentropy.tables.table import Options, Table
 

@@ -14,9 +14,9 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Self
 
-from kentropy.arrays import Floats, Indices
-from kentropy.atomic import atomic_path
-from kentropy.errors import InputError
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.atomic import atomic_path
+from kentropy.runtime.errors import InputError
 from kentropy.tables import duck
 from kentropy.tables.table import Table, cell_text, fold, json_value, unique_names
 

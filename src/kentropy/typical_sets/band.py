@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import gammaincinv
 
-from kentropy.arrays import Floats, Mask
-from kentropy.errors import InputError
+from kentropy.runtime.arrays import Floats, Mask
+from kentropy.runtime.errors import InputError
 from kentropy.typical_sets.fitting import fit_with_held_out
 
 # A band is broad when it is wider than that of a Gaussian with this many coordinates.

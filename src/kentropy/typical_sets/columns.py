@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kentropy.arrays import Floats
-from kentropy.errors import InputError
-from kentropy.threads import parallel_map, serial_blas, spans
-from kentropy.validation import check_numbers
+from kentropy.runtime.arrays import Floats
+from kentropy.runtime.errors import InputError
+from kentropy.runtime.threads import parallel_map, serial_blas, spans
+from kentropy.runtime.validation import check_numbers
 
 # Beyond about this many standard deviations a column's map turns logarithmic, which tames heavy tails.
 _LINEAR_RANGE = 4.0

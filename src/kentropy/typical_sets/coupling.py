@@ -8,8 +8,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices
-from kentropy.jit import jit
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.jit import jit
 
 _MEAN_MEMORY, _SQUARE_MEMORY = 0.9, 0.99
 _WEIGHT_DECAY = 0.3

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kentropy.arrays import Floats, Indices
-from kentropy.errors import InputError
-from kentropy.seeds import seeded
-from kentropy.threads import parallel_map, serial_blas
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.errors import InputError
+from kentropy.runtime.seeds import seeded
+from kentropy.runtime.threads import parallel_map, serial_blas
+from kentropy.runtime.validation import as_real
 from kentropy.typical_sets.columns import FEWEST_ROWS, as_rows
 from kentropy.typical_sets.mixture import Mixture
-from kentropy.validation import as_real
 
 if TYPE_CHECKING:
     from kentropy.typical_sets.flow import Flow

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kentropy.arrays import Floats
-from kentropy.threads import serial_blas
+from kentropy.runtime.arrays import Floats
+from kentropy.runtime.threads import serial_blas
 from kentropy.typical_sets.columns import ColumnMap, as_rows, prepare, robust_mean
 from kentropy.typical_sets.coupling import Layers, adam_step, find_gradients
 

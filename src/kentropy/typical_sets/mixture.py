@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kentropy.arrays import Floats
-from kentropy.threads import serial_blas
+from kentropy.runtime.arrays import Floats
+from kentropy.runtime.threads import serial_blas
 from kentropy.typical_sets.columns import ColumnMap, prepare, robust_mean
 
 if TYPE_CHECKING:

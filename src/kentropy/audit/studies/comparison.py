@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.arrays import Indices
 from kentropy.audit.cells import Near, accept_settings, check_row, grouped
 from kentropy.audit.folder import Row, Table, row_label
-from kentropy.audit.samples import Sample
+from kentropy.audit.samples import AuditedSample
 from kentropy.audit.scores import Choice, Data, equal, euclidean, log_typicality
 from kentropy.audit.selections import kkt_problems, shape_problems
 from kentropy.audit.studies.evidence import Checks, Evidence, divergence_of
 from kentropy.progress import track
+from kentropy.runtime.arrays import Indices
 
 _RIDGE = 0.1
 
@@ -21,7 +21,7 @@ _RIDGE = 0.1
 class _Compared:
     """A sample and its held-out rows, each cut at random to `most_rows`."""
 
-    def __init__(self, sample: Sample, data: Data, most_rows: int) -> None:
+    def __init__(self, sample: AuditedSample, data: Data, most_rows: int) -> None:
         def cut(total: int) -> Indices:
             return np.sort(np.random.default_rng(0).permutation(total)[:most_rows])
 

@@ -11,16 +11,16 @@ from kentropy.audit.cells import Near, accept_settings, check_row
 from kentropy.audit.folder import Folder, Row, Table
 from kentropy.audit.ledger import Ledger
 from kentropy.audit.optima import Prover
-from kentropy.audit.samples import Sample
+from kentropy.audit.samples import AuditedSample
 from kentropy.audit.scores import Choice
 from kentropy.audit.selections import TOLERANCE, Cell
-from kentropy.errors import InputError
+from kentropy.runtime.errors import InputError
 
 
 @dataclass(frozen=True)
 class Evidence:
     folder: Folder
-    samples: Mapping[str, Sample]
+    samples: Mapping[str, AuditedSample]
     cells: Mapping[str, list[Cell]]
     prover: Prover
     ledger: Ledger

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.arrays import Floats
 from kentropy.audit.cells import Near, accept_settings, check_row, check_table, grouped
 from kentropy.audit.folder import Table
 from kentropy.audit.scores import Choice, Data
 from kentropy.audit.studies.evidence import Checks, Evidence, divergence_of
 from kentropy.audit.summary_kernel import DEFAULT_SCALE, summary_coordinates, summary_distances
 from kentropy.datasets.bundled import load_bundled
+from kentropy.runtime.arrays import Floats
 
 _FAMILIES = "means", "squares", "products", "shares", "boxes", "waves", "model"
 

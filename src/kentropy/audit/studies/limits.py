@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.arrays import Floats
 from kentropy.audit.cells import Near, check_row
 from kentropy.audit.folder import Row, Table
 from kentropy.audit.scores import Choice, Data, log_typicality
 from kentropy.audit.studies.essay import ESSAY
 from kentropy.audit.studies.evidence import Checks, Evidence
+from kentropy.runtime.arrays import Floats
 
 
 class _Input:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pandas as pd
 
-from kentropy.arrays import Floats
+from kentropy.runtime.arrays import Floats
 from kentropy.studies.claims.claim import Cells, Claim, all_claims
 
 _RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kentropy.arrays import Floats, Indices
-from kentropy.coresets.api import fit_weights
+from kentropy.api.coreset import fit_weights
 from kentropy.datasets.samples import Sample
-from kentropy.errors import InputError
 from kentropy.kernels.base import Space
 from kentropy.methods import get_method
 from kentropy.pipeline.selections import in_cell
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.errors import InputError
 from kentropy.studies.comparison.measures import CELL, MEASURES, OURS
 from kentropy.studies.comparison.scoring import Data, Scorer
 

@@ -9,11 +9,11 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.spatial.distance import cdist
 
-from kentropy.arrays import Floats, Indices
-from kentropy.baselines.mixture import log_bumps, log_mix
+from kentropy.api.selection import Selection
+from kentropy.baselines.kde.mixture import log_bumps, log_mix
 from kentropy.kernels.base import Kernel, Space
-from kentropy.scores import Distribution
-from kentropy.selection import Selection
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.scoring.distribution import Distribution
 
 _RIDGE = 0.1
 

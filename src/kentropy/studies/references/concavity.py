@@ -4,15 +4,14 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist, squareform
 
-from kentropy.arrays import Floats
-from kentropy.coresets.api import coreset
+from kentropy.api.coreset import coreset
+from kentropy.api.scores import cross_entropy, divergence, find_concavity_violation
 from kentropy.datasets.generators import worked_example
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.euclidean import Gaussian, Laplace
 from kentropy.kernels.precomputed import Distances, Precomputed
 from kentropy.kernels.pullback import Pullback
-from kentropy.properness import find_concavity_violation
-from kentropy.scores import cross_entropy, divergence
+from kentropy.runtime.arrays import Floats
 from kentropy.studies.references import Measurements
 
 

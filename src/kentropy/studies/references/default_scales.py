@@ -3,12 +3,12 @@
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from kentropy.baselines.selections import farthest_point
-from kentropy.coresets.api import coreset
+from kentropy.api.baselines import farthest_point
+from kentropy.api.coreset import coreset
+from kentropy.api.diverse import diverse
+from kentropy.api.selection import Selection
 from kentropy.datasets.generators import mixture
-from kentropy.diversity.api import diverse
 from kentropy.kernels.euclidean import Laplace
-from kentropy.selection import Selection
 from kentropy.studies.references import Measurements
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from kentropy.coresets.api import coreset
+from kentropy.api.coreset import coreset
+from kentropy.api.diverse import diverse
 from kentropy.datasets.generators import worked_example
-from kentropy.diversity.api import diverse
 from kentropy.kernels.euclidean import Laplace
 from kentropy.kernels.pullback import Pullback
 from kentropy.studies.coordinate_maps import MAPS

@@ -6,13 +6,13 @@ import numpy as np
 from scipy import stats
 from scipy.spatial.distance import cdist
 
-from kentropy.arrays import Floats, Indices
-from kentropy.coresets.api import coreset
+from kentropy.api.coreset import coreset
+from kentropy.api.diverse import diverse
+from kentropy.api.scores import cross_entropy, divergence, entropy, typicality
 from kentropy.datasets.generators import worked_example
-from kentropy.diversity.api import diverse
 from kentropy.kernels.euclidean import Laplace
 from kentropy.kernels.precomputed import Precomputed
-from kentropy.scores import cross_entropy, divergence, entropy, typicality
+from kentropy.runtime.arrays import Floats, Indices
 from kentropy.studies.check_inputs import SUPPORT, WEIGHTS, plane
 from kentropy.studies.references import Measurements
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from kentropy.errors import InputError
 from kentropy.kernels.registry import kind_of
 from kentropy.kernels.summary import Summary
+from kentropy.runtime.errors import InputError
 from kentropy.tables.embeddings import embedding_features, is_printed_list
 from kentropy.tables.encode import features
 from kentropy.tables.objects.dataset import Dataset

@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from kentropy.arrays import Floats, Indices
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.projection import plane_coordinates
+from kentropy.runtime.arrays import Floats, Indices
 from kentropy.tables.encode import Encoding
 from kentropy.tables.table import Table
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.errors import InputError
-from kentropy.extras import require
+from kentropy.runtime.errors import InputError
+from kentropy.runtime.extras import require
 from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.objects.request import Request
 from kentropy.tables.table import Table, as_cells

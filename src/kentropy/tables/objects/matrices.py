@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.arrays import Floats
-from kentropy.errors import InputError
+from kentropy.runtime.arrays import Floats
+from kentropy.runtime.errors import InputError
 from kentropy.tables.encode import numbers
 from kentropy.tables.numbers import possible_marks
 from kentropy.tables.objects.dataset import Dataset

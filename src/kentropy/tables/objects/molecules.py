@@ -5,10 +5,10 @@ import re
 
 import numpy as np
 
-from kentropy.errors import InputError
-from kentropy.extras import require
 from kentropy.kernels.molecules import Tanimoto
 from kentropy.kernels.sequences import abridged
+from kentropy.runtime.errors import InputError
+from kentropy.runtime.extras import require
 from kentropy.tables.delimited import read_delimited
 from kentropy.tables.embeddings import embedding_features
 from kentropy.tables.objects.dataset import Dataset

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from kentropy.errors import InputError
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.registry import make_kernel
+from kentropy.runtime.errors import InputError
 from kentropy.tables.read import STANDARD_INPUT, read_table, read_text
 from kentropy.tables.table import Columns, Options, Table
 

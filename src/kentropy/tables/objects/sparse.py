@@ -6,8 +6,8 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from kentropy.errors import InputError
-from kentropy.stamps import Watch
+from kentropy.runtime.errors import InputError
+from kentropy.runtime.stamps import Watch
 from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.objects.request import Request
 from kentropy.tables.table import Table

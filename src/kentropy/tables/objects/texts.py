@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from kentropy.errors import InputError
 from kentropy.kernels.texts import SentenceEmbedding, Tfidf, words
+from kentropy.runtime.errors import InputError
 from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.objects.request import Request, text_sample
 from kentropy.tables.table import Table

@@ -1,0 +1,114 @@
+"""Turns what users hold into objects and a kernel that compares them."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from kentropy.kernels.base import Kernel
+from kentropy.kernels.cosine import Cosine
+from kentropy.kernels.custom import Custom
+from kentropy.kernels.euclidean import EuclideanKernel, Laplace
+from kentropy.kernels.pullback import Pullback
+from kentropy.kernels.registry import kind_of, make_kernel
+from kentropy.kernels.summary import Summary
+from kentropy.kernels.texts import SentenceEmbedding, Tfidf
+from kentropy.runtime.errors import InputError
+from kentropy.tables.frames import is_frame
+
+if TYPE_CHECKING:
+    from kentropy.tables.encode import Encoding
+
+
+def resolve(objects: Any, kernel: Any, weights: Any = None) -> tuple[Any, Kernel]:
+    """The objects as the kernel takes them, and the kernel, which may still lack a scale.
+
+    `kernel` may also be a name, a function or None. What is learnt from the objects (a table's encoding, the
+    rarity of words, ranks under the `weights`) goes into the kernel, so that it treats later objects alike.
+    """
+    if kernel is None:
+        kernel = default_kernel(objects)
+    elif isinstance(kernel, str):
+        name, kernel = kernel, make_kernel(kernel, objects=objects)
+        if kind_of(name) == "matrix":
+            return np.arange(len(objects)), kernel
+    elif isinstance(kernel, type) or not callable(kernel):
+        raise InputError(
+            f"kernel must be a kernel such as Laplace(scale=1.0), a name or a function, not {kernel!r}"
+        )
+    elif not isinstance(kernel, Kernel):
+        kernel = Custom.of(kernel, objects)
+
+    if isinstance(kernel, Tfidf):
+        return kernel.learn(objects)
+    if isinstance(kernel, SentenceEmbedding):
+        return objects, kernel
+    encoder = None
+    if isinstance(kernel, EuclideanKernel | Cosine | Summary) and is_frame(frame := _as_frame(objects)):
+        objects, encoder = _encoded(frame, kernel)
+        kernel = kernel.for_columns(encoder.encoding.columns) if isinstance(kernel, Summary) else kernel
+    if isinstance(kernel, Summary):
+        kernel = kernel.learn(objects, weights)
+    return objects, kernel if encoder is None else Pullback(kernel, encoder)
+
+
+def default_kernel(objects: Any) -> Kernel:
+    """Graphs and molecules have one natural kernel. Strings do not: they may be texts or SMILES."""
+    listed = isinstance(objects, list | tuple) or getattr(objects, "ndim", None) == 1
+    first = next(iter(objects), None) if listed else None
+    if hasattr(first, "adjacency"):
+        return make_kernel("wl")
+    if type(first).__module__.startswith("rdkit."):
+        return make_kernel("tanimoto")
+    if isinstance(first, str) and not hasattr(objects, "to_frame"):
+        raise InputError(
+            f"X holds strings such as {first!r:.60}: say how to compare them, with kernel=Tfidf() for texts, "
+            "Tanimoto() for SMILES or Custom(...)"
+        )
+    return Laplace()
+
+
+def _as_frame(objects: Any) -> Any:
+    """A series is a table of one column, unless it is plain numbers without blanks."""
+    if is_frame(objects) or not hasattr(objects, "to_frame"):
+        return objects
+    values = np.asarray(objects)
+    return objects if values.dtype.kind in "biuf" and not np.isnan(values).any() else objects.to_frame()
+
+
+class EncodedRows(np.ndarray):
+    """Rows that are in a table's encoding already, which tells them from raw numbers."""
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        """Arithmetic gives plain arrays and numbers."""
+        return array[()] if return_scalar else np.asarray(array)
+
+
+@dataclass(frozen=True, repr=False)
+class _Encoder:
+    encoding: "Encoding"
+
+    def __call__(self, objects: Any) -> Any:
+        if isinstance(objects, EncodedRows):
+            return np.asarray(objects)
+        frame = objects.to_frame() if hasattr(objects, "to_frame") and not is_frame(objects) else objects
+        if is_frame(frame):
+            return self.encoding.transform(frame)
+        # Raw numbers beside standardised ones would give a wrong score, not an error.
+        raise InputError(
+            f"this kernel compares rows of a table, so it needs a DataFrame, not {type(objects).__name__}"
+        )
+
+    def __repr__(self) -> str:
+        return f"<{'; '.join(self.encoding.describe())}>"
+
+
+def _encoded(frame: Any, kernel: Kernel) -> tuple[EncodedRows, _Encoder]:
+    from kentropy.tables.embeddings import embedding_features
+    from kentropy.tables.encode import features
+
+    if isinstance(kernel, Cosine):
+        matrix, encoding = embedding_features(frame)
+    else:
+        matrix, encoding = features(frame, mark_blanks=isinstance(kernel, Summary))
+    return matrix.view(EncodedRows), _Encoder(encoding)

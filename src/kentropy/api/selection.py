@@ -1,0 +1,136 @@
+"""A chosen subset and its scores."""
+
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from kentropy.api.inputs import resolve
+from kentropy.kernels.base import Kernel, KernelLike, Space
+from kentropy.kernels.summary import SummarySpace
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.errors import InputError
+from kentropy.runtime.validation import check_rows, check_weights
+from kentropy.scoring.distribution import Distribution
+from kentropy.scoring.scales import comparison_scale, with_comparison_scale
+
+
+class Selection:
+    """Rows of X with weights. Scores are float64, computed on first use from a private copy of the data.
+
+    Attributes:
+        indices: positions in X as given.
+        weights: one for each index, with sum 1.
+        kernel: the kernel, with the scale that was used.
+        exhaustive: every subset was scored or validly excluded. A coreset's weights are then a KKT point.
+        gap: a proved bound on how far the objective is from the optimum over all rows and weights, or None.
+    """
+
+    def __init__(
+        self,
+        space: Space,
+        kernel: Kernel,
+        indices: Indices,
+        weights: Floats | None = None,
+        *,
+        masses: Floats | None = None,
+        exhaustive: bool = False,
+        gap: float | None = None,
+        has_default_scale: bool = False,
+    ) -> None:
+        self.indices = indices
+        self.weights = np.full(len(indices), 1 / len(indices)) if weights is None else weights
+        self.kernel, self.exhaustive, self.gap = kernel, exhaustive, gap
+        self.space, self._masses = space, masses
+        self.atoms, self._weights = self.space.take(indices), self.weights.copy()
+        self._has_default_scale = has_default_scale
+
+    @classmethod
+    def of(
+        cls,
+        X: Any,
+        indices: Any,
+        weights: Any = None,
+        kernel: KernelLike = None,
+        sample_weight: Any = None,
+    ) -> Self:
+        """Any rows of X, to be scored. Weights are equal unless given."""
+        X, kernel = resolve(X, kernel, sample_weight)
+        space = kernel.space(X)
+        rows = check_rows(indices, len(space), "indices")
+        if len(rows) == 0:
+            raise InputError("indices is empty: a selection needs at least one row")
+        masses = check_weights(sample_weight, len(space), "sample_weight")
+        kernel = with_comparison_scale(kernel, space, masses)
+        return cls(space, kernel, rows, check_weights(weights, len(rows)), masses=masses)
+
+    def reweighted(self, weights: Any) -> Self:
+        """The same rows with other weights."""
+        checked = check_weights(weights, len(self.indices))
+        return type(self)(self.space, self.kernel, self.indices, checked, masses=self._masses)
+
+    @cached_property
+    def entropy(self) -> float:
+        """H_K of the weighted selection."""
+        return self.chosen.entropy(self.kernel)
+
+    @cached_property
+    def redundancy(self) -> float:
+        """The weights' Shannon entropy less H_K: with equal weights, the mean log soft neighbour count."""
+        chosen = self.chosen
+        return chosen.mean(np.log1p(self.kernel.to_others(chosen.space, chosen.weights) / chosen.weights))
+
+    @cached_property
+    def effective_count(self) -> float:
+        """exp H_K. A job's default scale makes that N or 1 by design, so the comparison scale is used."""
+        if not self._has_default_scale:
+            return float(np.exp(self.entropy))
+        space = self.space.values() if isinstance(self.space, SummarySpace) else self.space
+        chosen = Distribution.on(space.take(self.indices), self._weights)
+        return float(np.exp(chosen.entropy(self.kernel.with_scale(comparison_scale(space, self._masses)))))
+
+    @cached_property
+    def cross_entropy(self) -> float:
+        """C_K from the data to the selection."""
+        return self.data.cross_entropy(self.chosen, self.kernel)
+
+    @cached_property
+    def divergence(self) -> float:
+        """D_K from the data to the selection. Its constant, H_K of the data, takes time quadratic in M."""
+        return 0.0 if self._is_the_data() else self.cross_entropy - self.data.entropy(self.kernel)
+
+    def divergence_estimate(self) -> tuple[float, float]:
+        """D_K and its standard error, which is 0 where the exact value takes no more than seconds."""
+        if self.data.entropy_is_affordable(self.kernel):
+            return self.divergence, 0.0
+        return self.data.estimate_divergence(self.chosen, self.kernel)
+
+    @cached_property
+    def closest_pair(self) -> float:
+        """The least distance between two chosen rows; infinite for one row."""
+        return self.atoms.closest_pair()
+
+    @cached_property
+    def coverage_radius(self) -> float:
+        """The greatest distance from a row of the data to its nearest chosen row."""
+        return float(self.data.space.nearest(self.atoms)[1].max())
+
+    @cached_property
+    def data(self) -> Distribution:
+        return Distribution.on(self.space, self._masses)
+
+    @cached_property
+    def chosen(self) -> Distribution:
+        return Distribution.on(self.atoms, self._weights)
+
+    def _is_the_data(self) -> bool:
+        """Whether q = p, where rounding would otherwise give D_K a meaningless sign."""
+        first = self.space.first_copies()
+        p = np.bincount(first, check_weights(self._masses, len(first)), len(first))
+        return np.allclose(np.bincount(first[self.indices], self._weights, len(first)), p, rtol=1e-13, atol=0)
+
+    def __repr__(self) -> str:
+        return (
+            f"Selection({len(self.indices)} of {len(self.space)} rows, kernel={self.kernel!r}, "
+            f"exhaustive={self.exhaustive}, gap={self.gap})"
+        )

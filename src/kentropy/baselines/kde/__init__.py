@@ -1,0 +1,1 @@
+"""The smoothed coreset: a kernel density estimate on a few rows."""

@@ -1,0 +1,1 @@
+"""Compiling, vector arithmetic, threads, whole-file writes, source hashes, and checks on arguments."""

@@ -1,0 +1,1 @@
+"""From a checked problem to its rows. Nothing here knows of files or frames."""

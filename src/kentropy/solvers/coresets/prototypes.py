@@ -1,0 +1,73 @@
+"""The search for prototypes, at whose narrow scale D_K is close to the k-medoids cost.
+
+A pass tries only the rows that are central in their cell, and a few that are far from every medoid.
+"""
+
+import numpy as np
+
+from kentropy.runtime.arrays import Indices
+from kentropy.runtime.threads import serial_blas
+from kentropy.scoring.distribution import Distribution
+from kentropy.solvers.coresets.annealing import sample_rows
+from kentropy.solvers.coresets.weights import fit_atoms
+from kentropy.solvers.effort import Effort
+from kentropy.solvers.medoids import Swaps, rows_seen
+from kentropy.solvers.pools import lowest_in_cells
+from kentropy.solvers.problems import CoresetProblem, Solution
+
+# For each medoid, a pass tries this many central rows and far ones.
+_CENTRAL_ROWS, _FAR_ROWS = 4, 2
+# A row is central if it is near to this many of its cell's rows.
+_WITNESSES = 48
+_PASSES, _FAST_PASSES = 12, 3
+# Passes end when one saves less than this share of the mean distance.
+_LEAST_SAVING = 1e-3
+
+
+def suits(problem: CoresetProblem) -> bool:
+    """On fewer rows the general solvers are quick and may find a proof. More atoms need too much memory."""
+    return len(problem.space) > 500 and problem.n <= 1024
+
+
+def search_prototypes(problem: CoresetProblem, effort: Effort) -> Solution:
+    """Rows with weights that satisfy the KKT conditions."""
+    rows, data = medoid_rows(problem, effort), Distribution.on(problem.space, problem.masses)
+    return Solution(rows, fit_atoms(data, problem.space.take(rows), problem.kernel).weights)
+
+
+@serial_blas(scipy=False)
+def medoid_rows(problem: CoresetProblem, effort: Effort) -> Indices:
+    """Sorted rows, with the kept ones and each group's quota."""
+    random, count = np.random.default_rng(effort.seed), rows_seen(len(problem.space), problem.n)
+    seen = random.permutation(
+        sample_rows(problem, np.arange(len(problem.space)), problem.masses, count, random)
+    )
+    masses, groups, length = problem.masses[seen], problem.groups[seen], problem.kernel.length
+    if len(seen) < len(problem.space):
+        masses /= -np.expm1(-count * masses) + 1e-300  # Each row's chance of being seen.
+    swaps = Swaps(problem.space.take(seen).coarse(length), masses, length, groups)
+    is_kept = np.isin(seen, problem.keep)
+    with np.errstate(divide="ignore"):
+        waits = np.where(is_kept, np.inf, random.exponential(size=len(seen)) / masses)
+    free = lowest_in_cells(waits, groups, problem.open_quotas())
+    swaps.start(np.concatenate([np.flatnonzero(is_kept), free]), len(problem.keep))
+    for _ in range(_FAST_PASSES if effort.fast else _PASSES):
+        if swaps.sweep(_shortlist(swaps, random)) < _LEAST_SAVING or effort.out_of_time():
+            break
+    return np.sort(seen[swaps.rows])
+
+
+def _shortlist(swaps: Swaps, random: np.random.Generator) -> Indices:
+    cover, n = swaps.cover, len(swaps.rows)
+    order = np.argsort(cover.owners, kind="stable")
+    remoteness = np.full(len(order), np.inf)
+    for cell in np.split(order, np.searchsorted(cover.owners[order], np.arange(1, n))):
+        if len(cell):
+            members = swaps.space.take(cell)
+            remoteness[cell] = cover.masses[cell[:_WITNESSES]] @ members.take(slice(_WITNESSES)).distances(
+                members
+            )
+    remoteness[swaps.rows] = np.inf
+    central = lowest_in_cells(remoteness, cover.owners, np.full(n + 1, _CENTRAL_ROWS))
+    waits = random.exponential(size=len(order)) / (cover.masses * cover.first + 1e-300)
+    return random.permutation(np.union1d(central, np.argsort(waits)[: _FAR_ROWS * n]))

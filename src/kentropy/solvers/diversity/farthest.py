@@ -1,0 +1,85 @@
+"""Farthest-point sampling, which starts every diversity search and sets its default scale."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from kentropy.kernels.base import Space
+from kentropy.kernels.fingerprints import FingerprintSpace
+from kentropy.runtime.arrays import Indices
+from kentropy.scoring.scales import median_distance
+from kentropy.solvers.diversity.fingerprints import far_apart
+
+# At the default scale the closest pair has K = exp(-16), so the closest pairs dominate the redundancy.
+_SEPARATION = 16
+# Keeps the redundancy well clear of underflow.
+_MOST_NARROWING = 16
+# With a quality score, near neighbours must cost a fair part of a nat or quality alone would decide.
+_SEPARATION_WITH_QUALITY = 2
+
+
+class Spread(NamedTuple):
+    """The kept rows and then the picks, and the least positive distance from a pick to a row before it."""
+
+    rows: Indices
+    radius: float
+
+
+def farthest_sample(space: Space, keep: Indices, groups: Indices, quotas: Indices) -> Spread:
+    """Add the row farthest from those so far until each group has its quota. It uses no seed."""
+    guess = median_distance(space.take(slice(0, len(space), max(1, len(space) // 16))))
+    quick = space.coarse(guess)
+    spread = _sample(quick, space, keep, groups, quotas)
+    if space.coarse(spread.radius / _SEPARATION) is quick:
+        return spread
+    return _sample(space, space, keep, groups, quotas)
+
+
+def shortcut_sample(space: Space, count: int) -> Spread | None:
+    """For fingerprints, rows at least as far apart as a fast search would find."""
+    if count == 1 or not isinstance(space, FingerprintSpace):
+        return None
+    rows = far_apart(space.words, space.rows, space.planes, count)
+    return Spread(rows, space.take(rows).closest_pair())
+
+
+def _sample(quick: Space, space: Space, keep: Indices, groups: Indices, quotas: Indices) -> Spread:
+    needed = quotas - np.bincount(groups[keep], minlength=len(quotas))
+    nearest = np.full(len(space), np.inf)
+    rows, latest, radii = keep, keep, np.full(len(keep), np.inf)
+    while needed.any():
+        if len(latest):
+            np.minimum(nearest, quick.nearest(quick.take(latest))[1], out=nearest)
+            nearest[latest] = -1.0
+        if not needed.all():
+            nearest[needed[groups] == 0] = -1.0
+        count = int(needed.sum()) if np.count_nonzero(needed) == 1 else min(int(needed.sum()), 32)
+        latest, reached = quick.farthest_points(nearest, count)
+        for taken, group in enumerate(groups[latest].tolist(), 1):
+            needed[group] -= 1
+            if needed[group] == 0:
+                latest, reached = latest[:taken], reached[:taken]
+                break
+        rows, radii = np.concatenate([rows, latest]), np.concatenate([radii, reached])
+
+    last = int(np.where(radii > 0, radii, np.inf).argmin())
+    gaps = space.take(rows[last : last + 1]).distances(space.take(rows))
+    gaps = gaps[(gaps > 0) & (gaps < np.inf)]
+    return Spread(rows, float(gaps.min()) if len(gaps) else median_distance(space.take(slice(0, 1024))))
+
+
+def diversity_scale(space: Space, spread: Spread, power: int, with_quality: bool) -> float:
+    """A sixteenth of the sample's closest pair r, or less where distances concentrate.
+
+    In many dimensions a row has many neighbours barely farther than r. The scale then follows the margin by
+    which the fourth-nearest neighbour exceeds r, so that the closest pairs still stand out.
+    """
+    radius, sample = spread.radius, space.take(spread.rows)
+    length = radius
+    if len(sample) > 4:
+        block = sample.take(slice(0, None, -(-len(sample) // 32))).distances(sample)
+        fourth = np.sort(np.partition(block, 4, axis=1)[:, 4])[len(block) // 2]
+        length = float(np.clip(3 * (fourth - radius), radius / _MOST_NARROWING, radius))
+    length /= _SEPARATION_WITH_QUALITY if with_quality else _SEPARATION
+    # A Gaussian gets the width at which it falls as steeply at the closest pair.
+    return length if power == 1 else float(np.sqrt(length) * np.sqrt(radius))

@@ -1,0 +1,183 @@
+"""Diversity by swaps from a farthest-point start.
+
+Each round rates rows against the selection, pools the best replacements for each chosen row with the
+emptiest places anywhere, and anneals within the pool. A round is kept only if it lowers the objective.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from kentropy.kernels.base import Kernel
+from kentropy.progress import track
+from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.threads import parallel_map, spans
+from kentropy.solvers.diversity.farthest import Spread
+from kentropy.solvers.diversity.swaps import Pool, anneal, crowding, step_cost
+from kentropy.solvers.effort import Effort
+from kentropy.solvers.pools import lowest_in_cells
+from kentropy.solvers.problems import DiversityProblem, Solution
+
+# More places than this take turns, the others being held still, so that a pool's block stays small.
+_MOST_PLACES = 384
+# Between ratings of every row, only this many of the most promising for each place are rated again.
+_CONTENDERS = 32
+# Nanoseconds of counted work, beyond which the rounds become fewer.
+_BUDGET = 4e10
+# From this -log K at the closest pair, the nearest neighbours all but decide the redundancy.
+_STEEP = 8
+
+
+class _Round(NamedTuple):
+    heat: float  # the first temperature, relative to what a row adds to the redundancy
+    sweeps: int
+    nearby: int  # pooled replacements for each chosen row
+    elsewhere: int  # pooled empty places for each chosen row
+    everything: bool  # whether to rate every row
+
+
+class _Ratings(NamedTuple):
+    rows: Indices
+    cells: Indices  # the place of each row's nearest chosen row
+    instead: Floats  # its log cost in that place
+    elsewhere: Floats  # its log cost in any other
+
+
+def search(problem: DiversityProblem, start: Spread, effort: Effort, default_scale: bool) -> Solution:
+    """Rows no worse than `start`."""
+    run, rounds = _Search(problem, start, effort, default_scale), _plan(problem, effort)
+    with track("Searching", len(rounds)) as advance:
+        for step in rounds:
+            if effort.out_of_time():
+                break
+            run.improve(step)
+            advance(1)
+    return Solution(np.sort(run.rows))
+
+
+def _plan(problem: DiversityProblem, effort: Effort) -> list[_Round]:
+    if effort.fast:
+        return [_Round(0.4, 4, 2, 1, True)]
+    # A few places can afford wider pools and longer anneals.
+    more = max(1, 64 // (problem.n - len(problem.keep)))
+    round_cost = (
+        problem.space.pair_cost()
+        * problem.n
+        * (len(problem.space) / 4 + 13 * (problem.n - len(problem.keep)))
+    )
+    heats = np.geomspace(4.0, 0.7, int(np.clip(_BUDGET / round_cost - 1, 0, 11)))
+    annealing = [_Round(heat, 14 * more, 4 * more, more, turn % 4 == 0) for turn, heat in enumerate(heats)]
+    return [*annealing, _Round(0.0, 10, 4 * more, more, True)]
+
+
+def _within(kernel: Kernel, radius: float, least: float, most: float) -> Kernel:
+    """The kernel, rescaled if need be so that -log K at `radius` lies between `least` and `most`."""
+    widest, narrowest = (radius / (bound * kernel.power) ** (1 / kernel.power) for bound in (least, most))
+    return kernel.with_scale(min(max(kernel.length, narrowest), widest))
+
+
+class _Search:
+    """`rows` lists the kept rows first. `neighbours` is each one's sum of K to the others."""
+
+    def __init__(self, problem: DiversityProblem, start: Spread, effort: Effort, default_scale: bool) -> None:
+        self.problem, self.fast, self.random = problem, effort.fast, np.random.default_rng(effort.seed)
+        # Outside these ranges the ranking of subsets hardly changes, but the arithmetic could not see it.
+        self.kernel = _within(problem.kernel, start.radius, 1e-7, 500)
+        self.rating_kernel = _within(problem.kernel, start.radius, 1e-2, 500)
+        self.exponent = float(self.kernel.exponents(np.array(start.radius)))
+        self.space = problem.space.coarse(min(start.radius, self.kernel.length * 16))
+        self.vectors_in_piece = max(2048, int(8192 / max(1.0, self.space.pair_cost())))
+        self.rows, self.contenders = start.rows.copy(), np.arange(len(self.space))
+        # One round cannot repair a closer pair, and at the default scale that pair is what users look at.
+        guarded = self.fast and default_scale and not problem.quality.any()
+        self.limit = float(np.exp(-self.exponent)) if guarded else 1.0
+        self.places = np.arange(len(problem.keep), problem.n)
+        self.neighbours = self._neighbours(self.rows)
+
+    def improve(self, step: _Round) -> None:
+        order, quality, before = self.random.permutation(self.places), self.problem.quality, self.rows.copy()
+        pooled = max(256, (1 + step.nearby + step.elsewhere) * min(len(order), _MOST_PLACES))
+        ratings = self._rate(step) if len(self.space) > pooled else None
+        for places in np.array_split(order, -(-len(order) // _MOST_PLACES)):
+            if ratings is None:
+                self._anneal(places, np.arange(len(self.space)), step)
+            else:
+                self._anneal(places, self._best(ratings, places, step.nearby, step.elsewhere), step)
+        neighbours = self._neighbours(self.rows)
+        if np.sum(np.log1p(neighbours) - np.log1p(self.neighbours)) < np.sum(
+            quality[self.rows] - quality[before]
+        ):
+            self.neighbours = neighbours
+        else:
+            self.rows = before
+
+    def _anneal(self, places: Indices, others: Indices, step: _Round) -> None:
+        candidates = np.concatenate([self.rows[places], np.setdiff1d(others, self.rows, assume_unique=True)])
+        near, chosen = self.neighbours[places], np.arange(len(places))
+        unit = np.mean(np.log1p(near) / (1 + near)) * min(1.0, self.exponent)
+        unit += 0.1 * self.problem.quality[candidates].std()
+        noise = -self.random.gumbel(size=2 * len(candidates) + 1)
+        budget = 1.5 * step.sweeps * len(places) * step_cost(len(candidates), len(places))
+        anneal(self._pool(candidates, places), chosen, noise, step.heat * unit, budget)
+        self.rows[places] = candidates[chosen]
+
+    def _neighbours(self, rows: Indices) -> Floats:
+        return self.kernel.to_others(self.problem.space.take(rows), np.ones(len(rows)))
+
+    def _rate(self, step: _Round) -> _Ratings:
+        rows = np.arange(len(self.space)) if step.everything else self.contenders
+        atoms, kernel, groups = self.space.take(self.rows), self.rating_kernel, self.problem.groups
+        padded = np.resize(rows, -(-len(rows) // 32) * 32)
+        summed = not self.fast or self.exponent < _STEEP
+
+        def rate(span: slice) -> Floats:
+            # A slice of a space shares its data.
+            part = self.space.take(span if step.everything and span.stop <= len(rows) else padded[span])
+            return crowding(atoms.distances(part), 1 / kernel.length, kernel.power, summed)
+
+        pieces = spans(len(padded), 32 * max(1, self.vectors_in_piece // len(atoms)))
+        nearest, first, second, rest = np.concatenate(parallel_map(rate, pieces), axis=1)[:, : len(rows)]
+        scores = np.array([np.log(rest) - second, np.log1p(rest * np.exp(first - second)) - first], float)
+        if self.problem.quality.any():
+            scores = 2 * np.logaddexp(0, scores) - self.problem.quality[rows]
+        elif step.heat and not self.fast:
+            # Without noise, a place's best replacements would all be neighbours of each other.
+            scores += (
+                3.0 * min(1.0, self.exponent) / (1 + self.neighbours.mean()) * self.random.random(len(rows))
+            )
+        ratings = _Ratings(rows, nearest.astype(np.intp), *scores)
+        if len(self.problem.quotas) > 1:
+            ratings.instead[groups[rows] != groups[self.rows][ratings.cells]] = np.inf
+        chosen = np.isin(rows, self.rows, kind="table")
+        ratings.instead[chosen] = ratings.elsewhere[chosen] = np.inf
+        if step.everything and not self.fast:
+            wanted = max(_CONTENDERS, 4 * step.nearby)
+            self.contenders = np.union1d(
+                self._best(ratings, self.places, wanted, 2 * step.elsewhere), self.rows
+            )
+        return ratings
+
+    def _best(self, ratings: _Ratings, places: Indices, nearby: int, elsewhere: int) -> Indices:
+        groups, wanted = self.problem.groups, np.zeros(len(self.rows), np.intp)
+        wanted[places] = nearby
+        by_group = np.bincount(groups[self.rows[places]], minlength=len(self.problem.quotas))
+        holes = lowest_in_cells(ratings.elsewhere, groups[ratings.rows], by_group * elsewhere)
+        return ratings.rows[np.union1d(lowest_in_cells(ratings.instead, ratings.cells, wanted), holes)]
+
+    def _pool(self, candidates: Indices, places: Indices) -> Pool:
+        space = self.problem.space.take(candidates)
+        background: Floats = np.zeros(len(candidates))
+        costs = -self.problem.quality[candidates]
+        if len(places) < len(self.rows):
+            held = self.problem.space.take(np.delete(self.rows, places))
+            background = space.sums(held, np.ones(len(held)), self.kernel)
+            costs += space.sums(held, 1 / (1 + np.delete(self.neighbours, places)), self.kernel)
+        ceiling = min(1.0, 1e3 * self.neighbours[places].max() + np.ptp(costs) + 1e-300)
+        return Pool(
+            self.kernel.block(space, space),
+            background,
+            costs,
+            self.problem.groups[candidates],
+            ceiling,
+            self.limit,
+        )
