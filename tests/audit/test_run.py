@@ -233,7 +233,8 @@ def test_an_audit_loads_nothing_of_the_fast_path(original):
     shared = {name.removeprefix("kentropy.") for name in loaded if re.match(r"kentropy\.(?!audit|cli)", name)}
     assert "kentropy.audit.scores" in loaded and "numba" not in loaded
     # Files, hashes and threads, the data sets' recipes, and the wording of claims and measures.
-    allowed = "arrays atomic errors progress sources stamps threads"
+    plumbing = "arrays atomic errors sources stamps threads"
+    allowed = "progress runtime " + " ".join(f"runtime.{name}" for name in plumbing.split())
     allowed += " pipeline pipeline.job_code pipeline.jobs pipeline.layout datasets"
     allowed += " datasets.bundled datasets.generators studies studies.claims studies.claims.claim"
     allowed += " studies.comparison studies.comparison.measures"

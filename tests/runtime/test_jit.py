@@ -44,9 +44,8 @@ _IMPORT, _CALL = "from kentropy.outer import outer\n", "print(outer(), len(outer
 def package(tmp_path):
     """Just enough of kentropy to compile a function that calls one in another file."""
     package = tmp_path / "kentropy"
-    package.mkdir()
-    for name in "__init__", "jit", "compiled", "atomic", "sources", "stamps", "errors":
-        shutil.copy(Path(kentropy.__file__).with_name(f"{name}.py"), package)
+    shutil.copytree(Path(kentropy.__file__).with_name("runtime"), package / "runtime")
+    shutil.copy(kentropy.__file__, package)
     (package / "outer.py").write_text(
         f"{_HEADER}from kentropy.inner import inner\nouter = jit(lambda: inner())"
     )

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from kentropy.baselines.kde import exact
+from kentropy.baselines.kde.exact import best_mixture, work
 from kentropy.baselines.kde.mixture import BandwidthRule, Mixture, Tally, explain, log_bumps, log_mix, refit
 from kentropy.baselines.kde.search import search
 from kentropy.baselines.kde.validation import cross_validate
@@ -111,13 +111,13 @@ def _solve(
     sample: Tally, n: int, rule: BandwidthRule, exact: bool, rng: np.random.Generator
 ) -> tuple[Mixture, float | None]:
     if exact:
-        return exact.best_mixture(sample, n, rule)
+        return best_mixture(sample, n, rule)
     steps = int(np.clip(3_000_000 // (n * len(sample.points)), 5, 1000))
     return refit(sample, search(sample, n, rule, rng), rule, 1e-8, steps), None
 
 
 def _is_exact(method: str, count: int, n: int, per_atom: bool) -> bool:
-    work = exact.work(count, n) if min(n, count - n) < 20 else math.inf
+    work = work(count, n) if min(n, count - n) < 20 else math.inf
     if method == "exact" and per_atom:
         raise InputError("method='exact' cannot fit a bandwidth for each atom: share one, or fix them")
     if method == "exact" and work > _EXACT_WORK:

@@ -12,6 +12,7 @@ from kentropy.kernels.base import Space
 from kentropy.kernels.matrix import tabulated_if_costly
 from kentropy.progress import track
 from kentropy.runtime.arrays import Floats, Indices
+from kentropy.solvers.coresets import tuning
 from kentropy.solvers.coresets.centres import recentre
 from kentropy.solvers.coresets.quadratic import Model, model_kernel
 from kentropy.solvers.coresets.swapper import Swapper
@@ -20,11 +21,13 @@ from kentropy.solvers.problems import CoresetProblem, Solution
 
 
 class Plan(NamedTuple):
+    """`tuning.Annealing`, for one problem."""
+
     candidates: int
     pool: int
     rounds: int
     sweeps: int
-    heat: float  # the first temperature, relative to the spread of the best swaps' gains
+    heat: float
 
     def quickest(self, space: Space) -> Space:
         """A table of distances pays only if every row is a candidate, since then every pair is needed."""
@@ -53,7 +56,7 @@ def anneal(problem: CoresetProblem, plan: Plan, effort: Effort) -> Solution:
     optimum = run.model.solve(support)
     pool = np.searchsorted(rows, sample_rows(problem, rows, problem.masses[rows], plan.pool, random))
     with track("Searching", plan.rounds) as advance:
-        for heat in plan.heat * np.geomspace(1, 0.4, plan.rounds):
+        for heat in plan.heat * np.geomspace(1, tuning.COOLING, plan.rounds):
             started = len(support) == problem.n
             if started and effort.out_of_time():
                 break

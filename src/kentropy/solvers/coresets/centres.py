@@ -10,22 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from kentropy.runtime.arrays import Floats, Indices
+from kentropy.solvers.coresets import tuning
 from kentropy.solvers.coresets.quadratic import Model
 from kentropy.solvers.coresets.swapper import Swapper
 from kentropy.solvers.effort import Effort
 from kentropy.solvers.pools import lowest_in_cells
 from kentropy.solvers.problems import CoresetProblem
 
-_CENTRAL_ROWS_PER_ATOM = 5
-_MOST_ROUNDS = 6
-# At a scale of this many distances from a row to its nearest atom, as for a summary, the centre has no pull.
-_WIDE = 6.0
 # This many N-ths are added to K, which keeps the gradient finite at outliers.
 _FLOOR = 0.01
-# In units of 1 / N. If moving every atom inwards at once costs more than this, the centre is no attraction.
-_PROBE_MARGIN = 2.5
-# In the same units. A smaller gain in D_K is declined, since central atoms match the data's spread less well.
-_LEAST_GAIN = 0.25
 
 
 class _Trial(NamedTuple):
@@ -43,19 +36,19 @@ def recentre(
     if effort.fast or effort.out_of_time() or model.kernel.length != problem.kernel.length:
         return support, weights
     cells, distances = model.space.nearest(model.space.take(support))
-    if model.kernel.length > _WIDE * np.mean(distances):
+    if model.kernel.length > tuning.CENTRAL_WIDEST_SCALE * np.mean(distances):
         return support, weights
     remoteness = -model.target / model.emphasis
     cells[support] = np.arange(n)
-    remoteness[model.groups != swapper.place_groups[cells]] = np.inf
+    remoteness[model.groups != swapper.slot_groups[cells]] = np.inf
     inner = lowest_in_cells(remoteness, cells, np.ones(n, np.intp))
     inner[: swapper.kept] = support[: swapper.kept]
     probe = _Scorer(problem, model, np.concatenate([support, inner]))
     start, inwards = probe.score(np.arange(n), weights), probe.score(np.arange(n, 2 * n), weights)
-    if inwards.value > start.value + _PROBE_MARGIN / n:
+    if inwards.value > start.value + tuning.CENTRAL_PROBE_MARGIN / n:
         return support, weights
 
-    central = lowest_in_cells(remoteness, cells, np.full(n, _CENTRAL_ROWS_PER_ATOM))
+    central = lowest_in_cells(remoteness, cells, np.full(n, tuning.CENTRAL_ROWS_PER_ATOM))
     distances[remoteness > remoteness[support][cells]] = np.inf
     nearby = lowest_in_cells(distances, cells, np.full(n, max(4, 500 // n)))
     pool = np.unique(
@@ -64,7 +57,7 @@ def recentre(
     rows, best = (inner, inwards) if inwards.value < start.value else (support, start)
     best = best._replace(support=np.searchsorted(pool, rows))
     scorer, swapper = _Scorer(problem, model, pool), copy(swapper)
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(tuning.CENTRAL_ROUNDS):
         swapper.model = scorer.tangent(best)
         others = np.setdiff1d(np.arange(len(pool)), best.support)
         found = swapper.improve(best.support, swapper.model.solve(best.support), others, heat=0.1, sweeps=4)
@@ -74,7 +67,7 @@ def recentre(
             break
     return (
         (pool[best.support], best.weights)
-        if best.value < start.value - _LEAST_GAIN / n
+        if best.value < start.value - tuning.CENTRAL_LEAST_GAIN / n
         else (support, weights)
     )
 

@@ -1,6 +1,6 @@
 """The second stage of the coreset search, for rows so far from every atom that no quadratic model holds.
 
-Outliers, heavy tails and small scales make C_K act like the k-medoids cost. Each breath adds atoms where
+Outliers, heavy tails and small scales make C_K act like the k-medoids cost. Each round adds atoms where
 rows are badly covered, drops as many of those missed least, and is kept only if C_K falls.
 """
 
@@ -11,6 +11,7 @@ import numpy as np
 from kentropy.progress import track
 from kentropy.runtime.arrays import Floats, Indices, tally
 from kentropy.scoring.distribution import Distribution
+from kentropy.solvers.coresets import tuning
 from kentropy.solvers.coresets.objective import column_leaders
 from kentropy.solvers.coresets.quadratic import FLOOR
 from kentropy.solvers.coresets.streaming import UNRELATED, Objective, Point
@@ -18,12 +19,6 @@ from kentropy.solvers.coresets.weights import minimise
 from kentropy.solvers.effort import Effort
 from kentropy.solvers.medoids import medoids
 from kentropy.solvers.problems import CoresetProblem, Solution
-
-_ROUGH_TOLERANCE = 3e-2
-# A row is badly covered when its typicality is below this many N-ths.
-_COVERED = 1.5
-# With so few rows a second start costs next to nothing.
-_FEW_ROWS = 500
 
 
 class _State(NamedTuple):
@@ -36,14 +31,17 @@ class _State(NamedTuple):
         return self.point.value + self.objective.constant
 
 
-def breathe(problem: CoresetProblem, start: Solution, effort: Effort) -> Solution:
+def cover_outliers(problem: CoresetProblem, start: Solution, effort: Effort) -> Solution:
     """A support at least as good as `start`, as far as a sample of the rows can tell, with rough weights."""
     assert start.weights is not None
     space, n = problem.space.coarse(problem.kernel.length), problem.n
     typical = space.sums(space.take(start.rows), start.weights, problem.kernel)
     # An atom is worth of the order of 1 / N², so what the model overlooks must exceed that to pay for a move.
     overlooked = problem.masses @ np.maximum(np.log(FLOOR / n) - np.log(typical + 1e-30), 0) > 1 / n**2
-    medoids_may_win = len(space) <= _FEW_ROWS or problem.masses @ (typical < _COVERED / n) > 0.2
+    medoids_may_win = (
+        len(space) <= tuning.MEDOIDS_FEW_ROWS
+        or problem.masses @ (typical < tuning.COVERED / n) > tuning.MEDOIDS_UNCOVERED_SHARE
+    )
     unconstrained = len(problem.keep) == 0 and np.count_nonzero(problem.quotas) == 1
     try_medoids = medoids_may_win and unconstrained and not effort.fast
     if not (overlooked or try_medoids):
@@ -53,9 +51,9 @@ def breathe(problem: CoresetProblem, start: Solution, effort: Effort) -> Solutio
     best, depth = run.fit(start.rows, start.weights), max(1, (n - len(problem.keep)) // 3)
     if try_medoids:
         best = min(best, run.from_medoids() or best, key=lambda state: state.value)
-    breaths = 2 if effort.fast else 8
-    with track("Covering outlying rows", breaths) as advance:
-        for _ in range(breaths):
+    rounds = (tuning.FAST if effort.fast else tuning.SEARCH).covering_rounds
+    with track("Covering outlying rows", rounds) as advance:
+        for _ in range(rounds):
             newcomers, shares = run.newcomers(best, depth)
             if len(newcomers) == 0 or effort.out_of_time():
                 break
@@ -78,7 +76,9 @@ def breathe(problem: CoresetProblem, start: Solution, effort: Effort) -> Solutio
 class _Run:
     def __init__(self, problem: CoresetProblem, atoms: Indices, random: np.random.Generator) -> None:
         self.problem, self.random = problem, random
-        self.rows, masses = self._sample(atoms, max(4096, 24 * problem.n))
+        self.rows, masses = self._sample(
+            atoms, max(tuning.COVERING_ROWS, tuning.COVERING_ROWS_PER_ATOM * problem.n)
+        )
         self.data = Distribution(problem.space.take(self.rows), masses / masses.sum())
 
     def _sample(self, atoms: Indices, count: int) -> tuple[Indices, Floats]:
@@ -101,7 +101,9 @@ class _Run:
 
     def fit(self, rows: Indices, weights: Floats) -> _State:
         objective = Objective(self.data, self.problem.space.take(rows), self.problem.kernel)
-        return _State(rows, objective, minimise(objective, weights / weights.sum(), _ROUGH_TOLERANCE))
+        return _State(
+            rows, objective, minimise(objective, weights / weights.sum(), tuning.COVERING_TOLERANCE)
+        )
 
     def from_medoids(self) -> _State | None:
         """The best support as the scale goes to zero, or close to it."""
@@ -124,7 +126,7 @@ class _Run:
         log_typical = Distribution.on(state.objective.atoms, state.point.weights).log_typicality(
             self.data.space, problem.kernel
         )
-        wants = np.minimum(np.log(_COVERED / problem.n) - log_typical, UNRELATED)
+        wants = np.minimum(np.log(tuning.COVERED / problem.n) - log_typical, UNRELATED)
         needy = np.flatnonzero(wants > 0)
         room = problem.open_quotas()
         allowed = needy[~np.isin(self.rows[needy], state.rows) & (room[problem.groups[self.rows[needy]]] > 0)]

@@ -15,6 +15,7 @@ from kentropy.runtime.jit import jit
 from kentropy.runtime.threads import parallel_map, serial_blas, spans
 from kentropy.scoring.distribution import Distribution
 from kentropy.scoring.scales import median_distance
+from kentropy.solvers.coresets import tuning
 from kentropy.solvers.coresets.annealing import build_model
 from kentropy.solvers.coresets.objective import column_leaders
 from kentropy.solvers.coresets.quadratic import Model
@@ -23,13 +24,6 @@ from kentropy.solvers.coresets.weights import MOST_ATOMS
 from kentropy.solvers.effort import Effort
 from kentropy.solvers.pools import lowest_in_cells
 from kentropy.solvers.problems import CoresetProblem
-
-# This many chosen rows are annealed at a time, in a pool with their best replacements and random rows.
-_BLOCK_ROWS, _BEST_ROWS, _RANDOM_ROWS = 128, 512, 384
-# Four times the rounds or the sweeps lowers a summary's error by about 3%.
-_ROUNDS, _FAST_ROUNDS, _SWEEPS = 6, 2, 64
-# The first temperature, relative to the spread of the best swaps' gains.
-_HEAT = 0.3
 
 
 class _Pool(NamedTuple):
@@ -68,11 +62,11 @@ def _anneal(
     waits[kept] = np.inf
     free = lowest_in_cells(waits, model.groups, problem.open_quotas())
     potential = model.sums(np.concatenate([kept, free])) - problem.n * model.target
-    rounds = _FAST_ROUNDS if effort.fast else _ROUNDS
+    rounds = tuning.EQUAL_FAST_ROUNDS if effort.fast else tuning.EQUAL_ROUNDS
     with track("Searching", rounds * len(free)) as advance:
-        for turn, heat in enumerate(_HEAT * np.geomspace(1, 0.3, rounds)):
+        for turn, heat in enumerate(tuning.EQUAL_HEAT * np.geomspace(1, 0.3, rounds)):
             random.shuffle(free)
-            for span in spans(len(free), _BLOCK_ROWS):
+            for span in spans(len(free), tuning.EQUAL_BLOCK_ROWS):
                 if turn and effort.out_of_time():
                     break
                 block, taken = free[span], np.concatenate([kept, free])
@@ -104,9 +98,11 @@ def _replacements(
     replaced, changes = (np.concatenate(part) for part in zip(*rated, strict=True))
     changes += potential + own
     changes[taken] = np.inf
-    best = lowest_in_cells(changes, replaced, np.full(len(block), _BEST_ROWS // len(block)))
+    best = lowest_in_cells(changes, replaced, np.full(len(block), tuning.EQUAL_BEST_ROWS // len(block)))
     allowed = np.flatnonzero(changes < np.inf)
-    return np.union1d(best, random.choice(allowed, min(_RANDOM_ROWS, len(allowed)), replace=False))
+    return np.union1d(
+        best, random.choice(allowed, min(tuning.EQUAL_RANDOM_ROWS, len(allowed)), replace=False)
+    )
 
 
 def _improve(
@@ -122,7 +118,11 @@ def _improve(
     _sweep(pool, np.zeros(2 * len(columns), np.float32), np.zeros(2))
     # How far a row's ninth-best replacement typically falls short of its best.
     ranked = np.sort(pool.costs - pool.gram[pool.chosen[:16]], axis=1)
-    heats = heat * np.median(ranked[:, 9] - ranked[:, 1]) * np.append(np.linspace(1, 0.2, _SWEEPS), [0, 0])
+    heats = (
+        heat
+        * np.median(ranked[:, 9] - ranked[:, 1])
+        * np.append(np.linspace(1, 0.2, tuning.EQUAL_SWEEPS), [0, 0])
+    )
     _sweep(pool, random.gumbel(size=4 * len(columns)).astype(np.float32), heats)
     return rows[pool.chosen]
 
@@ -134,8 +134,8 @@ def _sweep(pool: _Pool, noise: Floats, heats: Floats) -> None:
     size, lanes = len(costs), simd.lanes(costs)
     gains = np.empty(size, np.float32)
     for turn in range(len(heats) * len(chosen)):
-        place, heat = turn % len(chosen), heats[turn // len(chosen)]
-        old, offset = chosen[place], turn * 7919 % (len(noise) - size)
+        slot, heat = turn % len(chosen), heats[turn // len(chosen)]
+        old, offset = chosen[slot], turn * 7919 % (len(noise) - size)
         barred[old] = 0.0
         best = simd.splat(gains, -np.inf)
         for start in range(0, size, lanes):
@@ -153,4 +153,4 @@ def _sweep(pool: _Pool, noise: Floats, heats: Floats) -> None:
             for start in range(0, size, lanes):
                 change = simd.load(gram, new * size + start) - simd.load(gram, old * size + start)
                 simd.store(costs, start, simd.load(costs, start) + change)
-        chosen[place], barred[new] = new, np.inf
+        chosen[slot], barred[new] = new, np.inf

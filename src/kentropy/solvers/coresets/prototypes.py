@@ -8,20 +8,13 @@ import numpy as np
 from kentropy.runtime.arrays import Indices
 from kentropy.runtime.threads import serial_blas
 from kentropy.scoring.distribution import Distribution
+from kentropy.solvers.coresets import tuning
 from kentropy.solvers.coresets.annealing import sample_rows
 from kentropy.solvers.coresets.weights import fit_atoms
 from kentropy.solvers.effort import Effort
 from kentropy.solvers.medoids import Swaps, rows_seen
 from kentropy.solvers.pools import lowest_in_cells
 from kentropy.solvers.problems import CoresetProblem, Solution
-
-# For each medoid, a pass tries this many central rows and far ones.
-_CENTRAL_ROWS, _FAR_ROWS = 4, 2
-# A row is central if it is near to this many of its cell's rows.
-_WITNESSES = 48
-_PASSES, _FAST_PASSES = 12, 3
-# Passes end when one saves less than this share of the mean distance.
-_LEAST_SAVING = 1e-3
 
 
 def suits(problem: CoresetProblem) -> bool:
@@ -51,8 +44,8 @@ def medoid_rows(problem: CoresetProblem, effort: Effort) -> Indices:
         waits = np.where(is_kept, np.inf, random.exponential(size=len(seen)) / masses)
     free = lowest_in_cells(waits, groups, problem.open_quotas())
     swaps.start(np.concatenate([np.flatnonzero(is_kept), free]), len(problem.keep))
-    for _ in range(_FAST_PASSES if effort.fast else _PASSES):
-        if swaps.sweep(_shortlist(swaps, random)) < _LEAST_SAVING or effort.out_of_time():
+    for _ in range(tuning.PROTOTYPE_FAST_PASSES if effort.fast else tuning.PROTOTYPE_PASSES):
+        if swaps.sweep(_shortlist(swaps, random)) < tuning.PROTOTYPE_LEAST_SAVING or effort.out_of_time():
             break
     return np.sort(seen[swaps.rows])
 
@@ -64,10 +57,10 @@ def _shortlist(swaps: Swaps, random: np.random.Generator) -> Indices:
     for cell in np.split(order, np.searchsorted(cover.owners[order], np.arange(1, n))):
         if len(cell):
             members = swaps.space.take(cell)
-            remoteness[cell] = cover.masses[cell[:_WITNESSES]] @ members.take(slice(_WITNESSES)).distances(
-                members
-            )
+            remoteness[cell] = cover.masses[cell[: tuning.PROTOTYPE_WITNESSES]] @ members.take(
+                slice(tuning.PROTOTYPE_WITNESSES)
+            ).distances(members)
     remoteness[swaps.rows] = np.inf
-    central = lowest_in_cells(remoteness, cover.owners, np.full(n + 1, _CENTRAL_ROWS))
+    central = lowest_in_cells(remoteness, cover.owners, np.full(n + 1, tuning.PROTOTYPE_CENTRAL_ROWS))
     waits = random.exponential(size=len(order)) / (cover.masses * cover.first + 1e-300)
-    return random.permutation(np.union1d(central, np.argsort(waits)[: _FAR_ROWS * n]))
+    return random.permutation(np.union1d(central, np.argsort(waits)[: tuning.PROTOTYPE_FAR_ROWS * n]))

@@ -10,10 +10,8 @@ from kentropy.kernels.base import Space
 from kentropy.kernels.copies import first_equal_rows
 from kentropy.runtime.arrays import Floats, Indices, tally
 from kentropy.scoring.scales import sampled_distances
+from kentropy.solvers.coresets import tuning
 from kentropy.solvers.problems import CoresetProblem, Solution
-
-# In mean distances. More would match each group on its own better, and the data as a whole less well.
-_SEPARATION = 1.5
 
 
 class _Separated(Space):
@@ -49,7 +47,7 @@ def solve_with_shares(problem: CoresetProblem, solve: Callable[[CoresetProblem],
 
     Nothing is proved about D_K, which would be lower with other shares. Groups without rows have none.
     """
-    gap = _SEPARATION * float(np.mean(sampled_distances(problem.space)))
+    gap = tuning.GROUP_SEPARATION * float(np.mean(sampled_distances(problem.space)))
     found = solve(replace(problem, space=_Separated(problem.space, problem.groups, gap)))
     assert found.weights is not None
     groups, count = problem.groups[found.rows], len(problem.quotas)

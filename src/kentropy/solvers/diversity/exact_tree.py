@@ -1,6 +1,7 @@
 """Branch and bound for any kernel: a branch has chosen some rows and may add any of its candidates."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,14 @@ _CANDIDATE, _CHOSEN = 1, 2
 _REFRESH = 0.85
 # Counted work beyond which they are skipped, since one step must stay short enough for Ctrl-C.
 _MOST_STEP_WORK = 5e7
+
+
+class _Branches(NamedTuple):
+    """What a visit leaves unexplored, one branch for each level."""
+
+    states: State
+    bounds: Floats
+    log_sizes: Floats
 
 
 class SubsetTree:
@@ -50,13 +59,15 @@ class SubsetTree:
         lists = np.empty((levels, len(candidates)), np.intp)
         lists[0] = candidates
         tables = np.empty((4, levels + 2, len(state)))
-        states, notes = np.zeros((levels, len(state)), np.int8), np.empty((2, levels))
+        branches = _Branches(np.zeros((levels, len(state)), np.int8), np.empty(levels), np.empty(levels))
         tallies = np.empty((4, max(levels, len(quotas))), np.intp)
         count, value, spent = _explore(
-            self._terms, self._twins, rows, needs, lists, window, work, tables, tallies, states, notes
+            self._terms, self._twins, rows, needs, lists, window, work, tables, tallies, branches
         )
         found = None if math.isnan(value) else (value, np.sort(rows))
-        return Visit(states[:count], notes[0, :count], notes[1, :count], found, spent)
+        return Visit(
+            branches.states[:count], branches.bounds[:count], branches.log_sizes[:count], found, spent
+        )
 
 
 @jit
@@ -137,13 +148,11 @@ def _explore(
     work: float,
     tables: Floats,
     tallies: Indices,
-    states: State,
-    notes: Floats,
+    branches: _Branches,
 ) -> tuple[int, float, float]:
     """Depth first: take the cheapest candidate, then go on without it or its twins.
 
-    Level k has chosen k more rows. Leaves the open levels in `states`, their bounds and log sizes in
-    `notes`, and any find in `rows`.
+    Level k has chosen k more rows. Leaves the open levels in `branches`, and any find in `rows`.
     Returns the count of open levels, the find's value or NaN, and the work spent.
     """
     own, floors, bounds, scratch = tables[0], tables[1], tables[2], tables[3]
@@ -180,8 +189,8 @@ def _explore(
             count, bound = 0, subset_value(terms.pairs, terms.costs, rows)
             alive = bound <= window.high
         if alive and bound >= window.low:
-            _mark(chosen, lists[level, :count], states[0])
-            alive = _may_come_before(states[0], groups, needs, window.rows, taken)
+            _mark(chosen, lists[level, :count], branches.states[0])
+            alive = _may_come_before(branches.states[0], groups, needs, window.rows, taken)
             spent += len(groups)
         if alive and not picks:
             found, level = bound, level - 1
@@ -204,7 +213,7 @@ def _explore(
                 lists[level, counts[level]], bounds[level, counts[level]] = other, bounds[level, place]
                 counts[level] += 1
             lists[level + 1, place - 1] = other
-        notes[0, level] = notes[0, level + 1] = bound
+        branches.bounds[level] = branches.bounds[level + 1] = bound
         level, entering = level + 1, True
         if spent >= work:
             break
@@ -212,10 +221,10 @@ def _explore(
     for open_level in range(level + 1):
         count, picks = counts[open_level], len(lists) - 1 - open_level
         if count >= picks:
-            _mark(rows[: start + open_level], lists[open_level, :count], states[left])
-            notes[0, left] = notes[0, open_level]
+            _mark(rows[: start + open_level], lists[open_level, :count], branches.states[left])
+            branches.bounds[left] = branches.bounds[open_level]
             # The work in a branch grows roughly as the square root of its subsets.
-            notes[1, left] = 0.5 * (
+            branches.log_sizes[left] = 0.5 * (
                 math.lgamma(count + 1.0) - math.lgamma(picks + 1.0) - math.lgamma(count - picks + 1.0)
             )
             left += 1

@@ -66,35 +66,35 @@ def _regrow(
 ) -> bool:
     """Try to grow `picks[:clear]` to fill `picks`, keeping every similarity among them below `limit`."""
     sizes, shared = planes.sizes, np.empty(len(planes.sizes), np.uint16)
-    # For each row, how many picks crowd it, and the sum of their places: the place itself if there is one.
+    # For each row, how many picks crowd it, and the sum of their slots: the slot itself if there is one.
     crowding, owners = np.zeros(len(rows), np.int32), np.zeros(len(rows), np.int32)
-    place, sign, entrant, filled, state = 0, 1, 0, 0, 1
+    slot, sign, entrant, filled, state = 0, 1, 0, 0, 1
     while True:
-        pick, free = picks[place], np.int32(0)
+        pick, free = picks[slot], np.int32(0)
         crowding[pick] += sign * _TAKEN
         size = np.float32(count_shared(words[rows[pick]], planes, shared))
         for row in range(len(crowding)):
             change = np.int32(sign if _similarity(shared[row], size, sizes[row]) >= limit else 0)
             crowded = np.int32(crowding[row] + change)
             crowding[row] = crowded
-            owners[row] += change * np.int32(place)
+            owners[row] += change * np.int32(slot)
             free = np.int32(free + (crowded == 0))
         if sign < 0:
-            picks[place], sign = entrant, 1
+            picks[slot], sign = entrant, 1
             continue
-        filled = max(filled, place + 1)
+        filled = max(filled, slot + 1)
         if filled == len(picks):
             return True
         if filled < clear:
-            place = filled
+            slot = filled
             continue
         state = state * 48271 % (2**31 - 1)
         entrant, wanted, looked = state % len(rows), 0 if free else 1, 0
         while crowding[entrant] != wanted and looked < len(rows):
             entrant, looked = entrant + 1 if entrant + 1 < len(rows) else 0, looked + 1
         if free:
-            place, picks[filled] = filled, entrant
+            slot, picks[filled] = filled, entrant
         elif exchanges and looked < len(rows):
-            place, sign, exchanges = int(owners[entrant]), -1, exchanges - 1
+            slot, sign, exchanges = int(owners[entrant]), -1, exchanges - 1
         else:
             return False

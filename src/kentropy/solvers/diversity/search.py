@@ -1,7 +1,7 @@
 """Diversity by swaps from a farthest-point start.
 
 Each round rates rows against the selection, pools the best replacements for each chosen row with the
-emptiest places anywhere, and anneals within the pool. A round is kept only if it lowers the objective.
+rows of the emptiest regions, and anneals within the pool. A round is kept only if it lowers the objective.
 """
 
 from typing import NamedTuple
@@ -12,34 +12,18 @@ from kentropy.kernels.base import Kernel
 from kentropy.progress import track
 from kentropy.runtime.arrays import Floats, Indices
 from kentropy.runtime.threads import parallel_map, spans
+from kentropy.solvers.diversity import tuning
 from kentropy.solvers.diversity.farthest import Spread
 from kentropy.solvers.diversity.swaps import Pool, anneal, crowding, step_cost
 from kentropy.solvers.effort import Effort
 from kentropy.solvers.pools import lowest_in_cells
 from kentropy.solvers.problems import DiversityProblem, Solution
 
-# More places than this take turns, the others being held still, so that a pool's block stays small.
-_MOST_PLACES = 384
-# Between ratings of every row, only this many of the most promising for each place are rated again.
-_CONTENDERS = 32
-# Nanoseconds of counted work, beyond which the rounds become fewer.
-_BUDGET = 4e10
-# From this -log K at the closest pair, the nearest neighbours all but decide the redundancy.
-_STEEP = 8
-
-
-class _Round(NamedTuple):
-    heat: float  # the first temperature, relative to what a row adds to the redundancy
-    sweeps: int
-    nearby: int  # pooled replacements for each chosen row
-    elsewhere: int  # pooled empty places for each chosen row
-    everything: bool  # whether to rate every row
-
 
 class _Ratings(NamedTuple):
     rows: Indices
-    cells: Indices  # the place of each row's nearest chosen row
-    instead: Floats  # its log cost in that place
+    cells: Indices  # the slot of each row's nearest chosen row
+    instead: Floats  # its log cost in that slot
     elsewhere: Floats  # its log cost in any other
 
 
@@ -55,19 +39,21 @@ def search(problem: DiversityProblem, start: Spread, effort: Effort, default_sca
     return Solution(np.sort(run.rows))
 
 
-def _plan(problem: DiversityProblem, effort: Effort) -> list[_Round]:
+def _plan(problem: DiversityProblem, effort: Effort) -> list[tuning.Round]:
     if effort.fast:
-        return [_Round(0.4, 4, 2, 1, True)]
-    # A few places can afford wider pools and longer anneals.
-    more = max(1, 64 // (problem.n - len(problem.keep)))
-    round_cost = (
-        problem.space.pair_cost()
-        * problem.n
-        * (len(problem.space) / 4 + 13 * (problem.n - len(problem.keep)))
-    )
-    heats = np.geomspace(4.0, 0.7, int(np.clip(_BUDGET / round_cost - 1, 0, 11)))
-    annealing = [_Round(heat, 14 * more, 4 * more, more, turn % 4 == 0) for turn, heat in enumerate(heats)]
-    return [*annealing, _Round(0.0, 10, 4 * more, more, True)]
+        return [tuning.FAST]
+    free, hot = problem.n - len(problem.keep), tuning.ANNEALING
+    more = max(1, tuning.FEW_SLOTS // free)
+    round_cost = problem.space.pair_cost() * problem.n * (len(problem.space) / 4 + 13 * free)
+    count = int(np.clip(tuning.WORK / round_cost - 1, 0, tuning.ANNEALING_ROUNDS))
+    rounds = [
+        hot._replace(heat=heat, sweeps=hot.sweeps * more, everything=turn % tuning.FULL_RATING_EVERY == 0)
+        for turn, heat in enumerate(np.geomspace(hot.heat, tuning.LAST_HEAT, count))
+    ]
+    return [
+        one._replace(nearby=one.nearby * more, elsewhere=one.elsewhere * more)
+        for one in [*rounds, tuning.DESCENT]
+    ]
 
 
 def _within(kernel: Kernel, radius: float, least: float, most: float) -> Kernel:
@@ -91,18 +77,20 @@ class _Search:
         # One round cannot repair a closer pair, and at the default scale that pair is what users look at.
         guarded = self.fast and default_scale and not problem.quality.any()
         self.limit = float(np.exp(-self.exponent)) if guarded else 1.0
-        self.places = np.arange(len(problem.keep), problem.n)
+        self.slots = np.arange(len(problem.keep), problem.n)
         self.neighbours = self._neighbours(self.rows)
 
-    def improve(self, step: _Round) -> None:
-        order, quality, before = self.random.permutation(self.places), self.problem.quality, self.rows.copy()
-        pooled = max(256, (1 + step.nearby + step.elsewhere) * min(len(order), _MOST_PLACES))
+    def improve(self, step: tuning.Round) -> None:
+        order, quality, before = self.random.permutation(self.slots), self.problem.quality, self.rows.copy()
+        pooled = max(
+            tuning.LEAST_POOL, (1 + step.nearby + step.elsewhere) * min(len(order), tuning.MOST_SLOTS)
+        )
         ratings = self._rate(step) if len(self.space) > pooled else None
-        for places in np.array_split(order, -(-len(order) // _MOST_PLACES)):
+        for slots in np.array_split(order, -(-len(order) // tuning.MOST_SLOTS)):
             if ratings is None:
-                self._anneal(places, np.arange(len(self.space)), step)
+                self._anneal(slots, np.arange(len(self.space)), step)
             else:
-                self._anneal(places, self._best(ratings, places, step.nearby, step.elsewhere), step)
+                self._anneal(slots, self._best(ratings, slots, step.nearby, step.elsewhere), step)
         neighbours = self._neighbours(self.rows)
         if np.sum(np.log1p(neighbours) - np.log1p(self.neighbours)) < np.sum(
             quality[self.rows] - quality[before]
@@ -111,24 +99,24 @@ class _Search:
         else:
             self.rows = before
 
-    def _anneal(self, places: Indices, others: Indices, step: _Round) -> None:
-        candidates = np.concatenate([self.rows[places], np.setdiff1d(others, self.rows, assume_unique=True)])
-        near, chosen = self.neighbours[places], np.arange(len(places))
+    def _anneal(self, slots: Indices, others: Indices, step: tuning.Round) -> None:
+        candidates = np.concatenate([self.rows[slots], np.setdiff1d(others, self.rows, assume_unique=True)])
+        near, chosen = self.neighbours[slots], np.arange(len(slots))
         unit = np.mean(np.log1p(near) / (1 + near)) * min(1.0, self.exponent)
-        unit += 0.1 * self.problem.quality[candidates].std()
+        unit += tuning.QUALITY_HEAT * self.problem.quality[candidates].std()
         noise = -self.random.gumbel(size=2 * len(candidates) + 1)
-        budget = 1.5 * step.sweeps * len(places) * step_cost(len(candidates), len(places))
-        anneal(self._pool(candidates, places), chosen, noise, step.heat * unit, budget)
-        self.rows[places] = candidates[chosen]
+        budget = 1.5 * step.sweeps * len(slots) * step_cost(len(candidates), len(slots))
+        anneal(self._pool(candidates, slots), chosen, noise, step.heat * unit, budget)
+        self.rows[slots] = candidates[chosen]
 
     def _neighbours(self, rows: Indices) -> Floats:
         return self.kernel.to_others(self.problem.space.take(rows), np.ones(len(rows)))
 
-    def _rate(self, step: _Round) -> _Ratings:
+    def _rate(self, step: tuning.Round) -> _Ratings:
         rows = np.arange(len(self.space)) if step.everything else self.contenders
         atoms, kernel, groups = self.space.take(self.rows), self.rating_kernel, self.problem.groups
         padded = np.resize(rows, -(-len(rows) // 32) * 32)
-        summed = not self.fast or self.exponent < _STEEP
+        summed = not self.fast or self.exponent < tuning.STEEP
 
         def rate(span: slice) -> Floats:
             # A slice of a space shares its data.
@@ -141,9 +129,11 @@ class _Search:
         if self.problem.quality.any():
             scores = 2 * np.logaddexp(0, scores) - self.problem.quality[rows]
         elif step.heat and not self.fast:
-            # Without noise, a place's best replacements would all be neighbours of each other.
             scores += (
-                3.0 * min(1.0, self.exponent) / (1 + self.neighbours.mean()) * self.random.random(len(rows))
+                tuning.RATING_NOISE
+                * min(1.0, self.exponent)
+                / (1 + self.neighbours.mean())
+                * self.random.random(len(rows))
             )
         ratings = _Ratings(rows, nearest.astype(np.intp), *scores)
         if len(self.problem.quotas) > 1:
@@ -151,28 +141,28 @@ class _Search:
         chosen = np.isin(rows, self.rows, kind="table")
         ratings.instead[chosen] = ratings.elsewhere[chosen] = np.inf
         if step.everything and not self.fast:
-            wanted = max(_CONTENDERS, 4 * step.nearby)
+            wanted = max(tuning.CONTENDERS, 4 * step.nearby)
             self.contenders = np.union1d(
-                self._best(ratings, self.places, wanted, 2 * step.elsewhere), self.rows
+                self._best(ratings, self.slots, wanted, 2 * step.elsewhere), self.rows
             )
         return ratings
 
-    def _best(self, ratings: _Ratings, places: Indices, nearby: int, elsewhere: int) -> Indices:
+    def _best(self, ratings: _Ratings, slots: Indices, nearby: int, elsewhere: int) -> Indices:
         groups, wanted = self.problem.groups, np.zeros(len(self.rows), np.intp)
-        wanted[places] = nearby
-        by_group = np.bincount(groups[self.rows[places]], minlength=len(self.problem.quotas))
+        wanted[slots] = nearby
+        by_group = np.bincount(groups[self.rows[slots]], minlength=len(self.problem.quotas))
         holes = lowest_in_cells(ratings.elsewhere, groups[ratings.rows], by_group * elsewhere)
         return ratings.rows[np.union1d(lowest_in_cells(ratings.instead, ratings.cells, wanted), holes)]
 
-    def _pool(self, candidates: Indices, places: Indices) -> Pool:
+    def _pool(self, candidates: Indices, slots: Indices) -> Pool:
         space = self.problem.space.take(candidates)
         background: Floats = np.zeros(len(candidates))
         costs = -self.problem.quality[candidates]
-        if len(places) < len(self.rows):
-            held = self.problem.space.take(np.delete(self.rows, places))
+        if len(slots) < len(self.rows):
+            held = self.problem.space.take(np.delete(self.rows, slots))
             background = space.sums(held, np.ones(len(held)), self.kernel)
-            costs += space.sums(held, 1 / (1 + np.delete(self.neighbours, places)), self.kernel)
-        ceiling = min(1.0, 1e3 * self.neighbours[places].max() + np.ptp(costs) + 1e-300)
+            costs += space.sums(held, 1 / (1 + np.delete(self.neighbours, slots)), self.kernel)
+        ceiling = min(1.0, 1e3 * self.neighbours[slots].max() + np.ptp(costs) + 1e-300)
         return Pool(
             self.kernel.block(space, space),
             background,

@@ -44,7 +44,7 @@ def crowding(distances: Floats, rate: float, power: int, summed: bool) -> Floats
 
 
 class Pool(NamedTuple):
-    """Candidates for some of the places, the rest of the selection being held still."""
+    """Candidates for some of the slots, the rest of the selection being held still."""
 
     between: Floats  # K
     background: Floats  # the sum of K to the rows held still
@@ -55,39 +55,39 @@ class Pool(NamedTuple):
 
 
 @jit
-def step_cost(candidates: int, places: int) -> int:
-    """Rough nanoseconds to filter a pool for one place."""
-    return candidates + 3 * places + 50
+def step_cost(candidates: int, slots: int) -> int:
+    """Rough nanoseconds to filter a pool for one slot."""
+    return candidates + 3 * slots + 50
 
 
 @jit
 def anneal(pool: Pool, chosen: Indices, noise: Floats, heat: float, budget: float) -> None:
     """Lower Σ log d + cost over `chosen` with about `budget` nanoseconds of work; leave the best state seen.
 
-    Each place in turn takes the candidate of least score plus `noise` times the temperature. With Gumbel
+    Each slot in turn takes the candidate of least score plus `noise` times the temperature. With Gumbel
     noise that is Gibbs sampling. The temperature falls from `heat`, and then descent runs to a standstill.
     """
-    between, size, places = pool.between, len(pool.groups), len(chosen)
+    between, size, slots = pool.between, len(pool.groups), len(chosen)
     ceiling, slack = pool.ceiling, _SLACK * pool.ceiling
-    crowd, barred, bounds, shares = np.zeros(size), np.zeros(size), np.empty(size), np.empty(places)
+    crowd, barred, bounds, shares = np.zeros(size), np.zeros(size), np.empty(size), np.empty(slots)
     for row in chosen:
         barred[row] = np.inf
         for other in range(size):
             crowd[other] += min(between[row, other], ceiling)
     best, change, best_change = chosen.copy(), 0.0, 0.0
     work, step, idle = 0.0, 0, 0
-    while idle < places and work < 2 * budget:
+    while idle < slots and work < 2 * budget:
         temperature = heat * 0.03 ** (work / budget) if work < budget else 0.0
-        place = step % places
-        old, offset = chosen[place], step * 7919 % (len(noise) - size)
+        slot = step % slots
+        old, offset = chosen[slot], step * 7919 % (len(noise) - size)
         step += 1
         least, most = 1.0, 0.0
-        for other in range(places):
+        for other in range(slots):
             row = chosen[other]
             shares[other] = 1 / max(1.0, 1 - ceiling + pool.background[row] + crowd[row] - between[old, row])
-            if other != place:
+            if other != slot:
                 least, most = min(least, shares[other]), max(most, shares[other])
-        current = _score(pool, chosen, shares, place, old)
+        current = _score(pool, chosen, shares, slot, old)
         anchor = max(0.0, pool.background[old] + crowd[old] - ceiling - slack)
         level, group, jitter = math.log1p(anchor), pool.groups[old], noise[offset:]
         for row in range(size):
@@ -99,40 +99,40 @@ def anneal(pool: Pool, chosen: Indices, noise: Floats, heat: float, budget: floa
         new, lowest, gain = old, current * (1 - 1e-12) + temperature * jitter[old], 0.0
         for row in range(size):
             if bounds[row] < lowest:
-                score = _score(pool, chosen, shares, place, row) + (pool.costs[row] - pool.costs[old])
-                work += places + 20
-                if score + temperature * jitter[row] < lowest and _is_clear(pool, chosen, place, row):
+                score = _score(pool, chosen, shares, slot, row) + (pool.costs[row] - pool.costs[old])
+                work += slots + 20
+                if score + temperature * jitter[row] < lowest and _is_clear(pool, chosen, slot, row):
                     new, lowest, gain = row, score + temperature * jitter[row], current - score
-        work += step_cost(size, places)
+        work += step_cost(size, slots)
         idle = idle + 1 if new == old and temperature == 0 else 0
         if new != old:
-            chosen[place], barred[old], barred[new] = new, 0.0, np.inf
+            chosen[slot], barred[old], barred[new] = new, 0.0, np.inf
             for row in range(size):
                 crowd[row] += min(between[new, row], ceiling) - min(between[old, row], ceiling)
             change -= gain
             if change < best_change or (heat == 0 and gain > 0):
                 best_change = change
-                for other in range(places):
+                for other in range(slots):
                     best[other] = chosen[other]
-    for place in range(places):
-        chosen[place] = best[place]
+    for slot in range(slots):
+        chosen[slot] = best[slot]
 
 
 @jit(no_cpython_wrapper=True)
-def _is_clear(pool: Pool, chosen: Indices, place: int, row: int) -> bool:
+def _is_clear(pool: Pool, chosen: Indices, slot: int, row: int) -> bool:
     for other in range(len(chosen) if pool.limit < 1 else 0):
-        if other != place and pool.between[row, chosen[other]] > pool.limit:
+        if other != slot and pool.between[row, chosen[other]] > pool.limit:
             return False
     return True
 
 
 @jit(fastmath=VECTOR_SUMS, no_cpython_wrapper=True)
-def _score(pool: Pool, chosen: Indices, shares: Floats, place: int, row: int) -> float:
-    """What `row` adds to Σ log d in `place`, the others having 1 / d = `shares`. Nothing here cancels."""
+def _score(pool: Pool, chosen: Indices, shares: Floats, slot: int, row: int) -> float:
+    """What `row` adds to Σ log d in `slot`, the others having 1 / d = `shares`. Nothing here cancels."""
     similar = pool.between[row]
     count, first, second = pool.background[row], 0.0, 0.0
     for other in range(len(chosen)):
-        near = similar[np.uintp(chosen[other])] * (other != place)
+        near = similar[np.uintp(chosen[other])] * (other != slot)
         count += near
         first += near * shares[other]
         second += (near * shares[other]) ** 2
@@ -140,5 +140,5 @@ def _score(pool: Pool, chosen: Indices, shares: Floats, place: int, row: int) ->
         return math.log1p(count) + first - second / 2
     product = 1.0
     for other in range(len(chosen)):
-        product *= 1 + similar[np.uintp(chosen[other])] * (other != place) * shares[other]
+        product *= 1 + similar[np.uintp(chosen[other])] * (other != slot) * shares[other]
     return math.log1p(count) + np.log(product)
