@@ -39,7 +39,7 @@ def swapped_to_a_standstill(K, rows):
 
 @pytest.mark.parametrize(
     ("dimensions", "medians", "bars"),
-    [(2, 0.5, (0.945, 1.1)), (10, 0.5, (0.945, 1.03)), (10, 8, (0.955, 1.1))],
+    [(2, 0.5, (0.94, 0.99)), (10, 0.5, (0.955, 1.02)), (10, 8, (0.955, 1.02))],
 )
 def test_a_coreset_keeps_its_ratio_to_refined_herding(dimensions, medians, bars):
     points, p = plain.clusters(5, 2500, dimensions), np.full(2500, 1 / 2500)

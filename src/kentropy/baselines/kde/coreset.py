@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from kentropy.baselines.kde.exact import best_mixture, work
+from kentropy.baselines.kde.exact import best_mixture, enumeration_work
 from kentropy.baselines.kde.mixture import BandwidthRule, Mixture, Tally, explain, log_bumps, log_mix, refit
 from kentropy.baselines.kde.search import search
 from kentropy.baselines.kde.validation import cross_validate
@@ -117,7 +117,7 @@ def _solve(
 
 
 def _is_exact(method: str, count: int, n: int, per_atom: bool) -> bool:
-    work = work(count, n) if min(n, count - n) < 20 else math.inf
+    work = enumeration_work(count, n) if min(n, count - n) < 20 else math.inf
     if method == "exact" and per_atom:
         raise InputError("method='exact' cannot fit a bandwidth for each atom: share one, or fix them")
     if method == "exact" and work > _EXACT_WORK:

@@ -15,7 +15,7 @@ _STEPS = 3000
 _BANDWIDTHS_TRIED = 200
 
 
-def work(count: int, n: int) -> int:
+def enumeration_work(count: int, n: int) -> int:
     """Bump values in one pass over all supports."""
     return math.comb(count, n) * n * count
 
