@@ -1,5 +1,7 @@
 # Validates the config before any job starts, and names what the rule files share.
 
+from uuid import uuid4
+
 from snakemake.exceptions import WorkflowError
 
 from kentropy.runtime.errors import InputError
@@ -32,6 +34,7 @@ upkeep = Upkeep(plan, SWEEPS)
 NOW = ".snakemake"
 Path(NOW).mkdir(exist_ok=True)
 Path(NOW).touch()
+MANIFEST_REQUEST = f"scratch/requests/{uuid4().hex}"
 
 
 wildcard_constraints:
@@ -60,6 +63,11 @@ def if_from_another_sample(batch):
     return rerun_if(
         lambda wildcards: upkeep.is_from_another_sample(wildcards.dataset, batch.format(**wildcards))
     )
+
+
+def manifest_request(wildcards):
+    """A run's start and end are handled only if some job runs, so upkeep that is due asks for a new file."""
+    return MANIFEST_REQUEST if workflow.is_main_process and upkeep.is_due() else NOW
 
 
 def forced_work():

@@ -16,6 +16,7 @@ from kentropy.pipeline.solve import measure_entropies, solve_batch
 from kentropy.pipeline.sweep import Sweep
 from kentropy.runtime.errors import InputError
 from kentropy.studies import cells
+from kentropy.studies.comparison import runs
 
 ENTRY = {"name": "it", "generator": "gaussian", "size": 12}
 GRID = {"scales": [0.5, 1.0], "scale_unit": "relative", "sizes": [2, 3], "seeds": [0], "batch_seconds": 60}
@@ -147,3 +148,9 @@ def test_a_studys_part_is_reused_when_its_inputs_return(monkeypatch):
             == size
         )
     assert sizes == [5, 6]
+
+
+def test_a_bug_fails_the_comparison_and_names_its_cell():
+    grid, methods = pd.DataFrame(solve("random")), {faulty("np.ones(2) + np.ones(3)"): ""}
+    with pytest.raises(ValueError, match=r"method mine\.py:pick, ℓ = 0\.5, N = 2, seed 0"):
+        runs.run([build_sample(ENTRY)], grid, methods, max_rows=100, max_size=10)

@@ -196,7 +196,7 @@ def test_parquet_keeps_large_integers_dates_and_lists(tmp_path):
     ]
 
 
-def test_an_array_is_mapped_and_used_as_given(tmp_path):
+def test_an_array_is_read_only_and_used_as_given(tmp_path):
     array = np.random.default_rng(0).normal(size=(30, 3)).astype(np.float32) * np.float32([1, 100, 0])
     np.save(tmp_path / "data.npy", array)
     matrix, _ = features(read_table(tmp_path / "data.npy"))

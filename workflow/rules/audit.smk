@@ -1,14 +1,6 @@
 # The report, and the manifest that `kentropy audit` starts from.
 
-from uuid import uuid4
-
 plan.summaries.append(layout.REPORT)
-MANIFEST_REQUEST = f"scratch/requests/{uuid4().hex}"
-
-
-def manifest_request(wildcards):
-    """A run's start and end are handled only if some job runs, so upkeep that is due asks for a new file."""
-    return MANIFEST_REQUEST if workflow.is_main_process and upkeep.is_due() else NOW
 
 
 rule request_manifest:

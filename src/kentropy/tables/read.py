@@ -133,6 +133,7 @@ def _read_npy(path: Path, options: Options) -> Table:
         array = np.array(np.lib.format.open_memmap(path, mode="r"))
     except (ValueError, SyntaxError, TokenError) as error:
         raise InputError(f"it is not a .npy file of numbers or text ({error})") from None
+    array.flags.writeable = False
     if not array.ndim or not array.size:
         raise InputError(f"its array has shape {array.shape}, so no data rows")
     if array.dtype.names:
