@@ -8,18 +8,11 @@ if Path("config.yaml").exists() and not workflow.overwrite_configfiles:
     configfile: "config.yaml"
 
 
-include: "workflow/common.smk"
-include: "workflow/selections.smk"
-
-
-for rule_file in sorted(Path(WORKFLOW, "rules").glob("*.smk")):
-    plan.topic = rule_file.stem
-
-    include: rule_file
-
-
-include: "workflow/studies.smk"
-include: "workflow/verdicts.smk"
+include: "workflow/rules/common.smk"
+include: "workflow/rules/selections.smk"
+include: "workflow/rules/studies.smk"
+include: "workflow/rules/report.smk"
+include: "workflow/rules/verdicts.smk"
 
 
 onstart:

@@ -13,7 +13,7 @@ from benchmarks.harness import Row, timed
 from benchmarks.peers.coresets import Coreset, equal
 from benchmarks.peers.summaries import kernel_thinning
 from benchmarks.real_tables import HELD_OUT, numeric_table
-from kentropy.studies.fidelity import standardised_rows
+from kentropy.studies.fidelity.tables import standardised_rows
 
 _ROWS, _EXPLAINED = 1024, 40
 _SIZES, _SEEDS = np.array([2, 4, 8, 16, 32, 64, 128]), 5

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.datasets import load_digits
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
+from threadpoolctl import threadpool_limits
 
 import kentropy as ke
 from benchmarks.harness import Row, timed
@@ -27,9 +28,12 @@ def _compare(name: str, points: np.ndarray, labels: np.ndarray, rows: int, n: in
         for place, call in enumerate([*calls, faster_pam(given, n, 0), k_means(given, n, 0)]):
             (picks, *_), seconds = timed(call, 1, warm=not seed)
             models = KNeighborsClassifier(1), LogisticRegression(C=10, max_iter=300)
-            scores = [
-                one.fit(given[picks], labels[pool][picks]).score(points[test], labels[test]) for one in models
-            ]
+            # Otherwise their threads would still be spinning while the next call is timed.
+            with threadpool_limits(1):
+                scores = [
+                    one.fit(given[picks], labels[pool][picks]).score(points[test], labels[test])
+                    for one in models
+                ]
             results[seed, place] = 100 * np.mean(scores), seconds
     leads = results[:, :1, 0] - results[:, 1:, 0]
     lead, reach = leads.mean(axis=0), 2.09 * leads.std(axis=0, ddof=1) / np.sqrt(_RESAMPLES)

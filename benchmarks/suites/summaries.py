@@ -13,7 +13,7 @@ from benchmarks.peers import summaries as peers
 from benchmarks.peers.coresets import Call, herding
 from benchmarks.real_tables import tables
 from kentropy.scoring.probes import FAMILIES, Probes
-from kentropy.studies.fidelity import ModelProbes, standardised_rows
+from kentropy.studies.fidelity.tables import ModelProbes, standardised_rows
 
 _OURS = {"summary": {}, "summary, equal weights": {"equal_weights": True}}
 

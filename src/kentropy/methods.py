@@ -71,7 +71,7 @@ class MethodCode(NamedTuple):
 def method_code(name: str) -> MethodCode:
     """Also checks that the name is known."""
     if name in _HOMES:
-        return MethodCode(source_hash(_HOMES[name]), source_files(_HOMES[name]), {})
+        return MethodCode(source_hash(_HOMES[name], readers=False), source_files(_HOMES[name]), {})
     code = find_code(_place(name))
     content = "\n".join([*code.content(), source_hash(_BASELINES)])
     return MethodCode(hashlib.sha256(content.encode()).hexdigest(), source_files(_BASELINES), code.files())

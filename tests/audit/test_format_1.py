@@ -5,14 +5,13 @@ from pathlib import Path
 
 import pytest
 import yaml
+from kentropy.pipeline.datasets import index_datasets
+from kentropy.pipeline.selections import read_cells
+from kentropy.selection import Selection
 
 from kentropy.audit.run import audit
 from kentropy.datasets.samples import load_sample
 from kentropy.pipeline.config import load_schema, resolve_config
-from kentropy.pipeline.datasets import index_datasets
-from kentropy.pipeline.layout import workflow_home
-from kentropy.pipeline.selections import read_cells
-from kentropy.selection import Selection
 
 STORED = Path(__file__).with_name("format_1")
 RESULTS = STORED / "results"
@@ -26,7 +25,7 @@ def test_the_results_pass_an_audit():
 
 
 def test_the_config_keeps_its_meaning():
-    schema = load_schema(workflow_home() / "workflow/schemas")
+    schema = load_schema()
     recorded = json.loads((RESULTS / "manifest.json").read_bytes())["config"]
     for config in (yaml.safe_load((STORED / "config.yaml").read_bytes()), recorded):
         resolved = resolve_config(config, schema)

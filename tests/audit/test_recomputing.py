@@ -10,12 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kentropy as ke
+from kentropy.audit.essay import ESSAY
 from kentropy.audit.folder import Folder
 from kentropy.audit.ledger import Ledger
 from kentropy.audit.optima import Prover
 from kentropy.audit.run import audit
 from kentropy.audit.scores import Choice, Data
-from kentropy.audit.studies.essay import ESSAY
 from kentropy.audit.typeset import check_typeset
 from kentropy.datasets.build import build_sample
 from kentropy.datasets.samples import save_sample
@@ -23,12 +23,12 @@ from kentropy.methods import METHODS
 from kentropy.pipeline.private_paths import PathHider
 from kentropy.pipeline.solve import solve_batch
 from kentropy.pipeline.tabulate import selections_frame
-from kentropy.pipeline.tidy import read_tables, write_table
-from kentropy.studies import typical_theory
-from kentropy.studies.claims.topics import essay
+from kentropy.store.tables import read_tables, write_table
 from kentropy.studies.claims.verdicts import judge
 from kentropy.studies.comparison import runs, summary
 from kentropy.studies.references.essay import measure
+from kentropy.studies.typical_theory import tables as typical_theory
+from kentropy.studies.worked_example import claims as essay
 
 EXAMPLES = Path(__file__).parents[2] / "examples/data"
 

@@ -16,9 +16,9 @@ import pytest
 import kentropy as ke
 from kentropy.audit.run import audit
 from kentropy.cli.main import main
-from kentropy.pipeline.jobs import write_record
 from kentropy.pipeline.report import write_report
-from kentropy.pipeline.tidy import write_table
+from kentropy.store.provenance import write_record
+from kentropy.store.tables import write_table
 
 SELECTIONS = "selections/line.jsonl"
 
@@ -235,10 +235,10 @@ def test_an_audit_loads_nothing_of_the_fast_path(original):
     # Files, hashes and threads, the data sets' recipes, and the wording of claims and measures.
     plumbing = "arrays atomic errors sources stamps threads"
     allowed = "progress runtime " + " ".join(f"runtime.{name}" for name in plumbing.split())
-    allowed += " pipeline pipeline.job_code pipeline.jobs pipeline.layout datasets"
-    allowed += " datasets.bundled datasets.generators studies studies.claims studies.claims.claim"
-    allowed += " studies.comparison studies.comparison.measures"
-    assert {name for name in shared if not name.startswith("studies.claims.topics")} == set(allowed.split())
+    allowed += " pipeline pipeline.job_code store store.layout store.provenance datasets datasets.bundled"
+    allowed += " datasets.generators studies studies.folders studies.claims.claim studies.comparison.measures"
+    of_a_study = r"studies\.(?!folders)\w+(\.(\w+_)?(checks|claims))?"
+    assert {name for name in shared if not re.fullmatch(of_a_study, name)} == set(allowed.split())
 
 
 @pytest.fixture

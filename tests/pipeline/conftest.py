@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 import kentropy
-from kentropy.pipeline.layout import workflow_home
+from kentropy.store.layout import workflow_home
 
 GRID = {"methods": ["diverse", "coreset", "random"], "scales": [0.5, 1], "sizes": [2, 4], "seeds": [0, 1]}
 

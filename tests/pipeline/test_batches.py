@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kentropy.pipeline.batches import grid_cells, plan_batches
-from kentropy.pipeline.layout import workflow_home
 from kentropy.pipeline.sweep import Sweep
+from kentropy.store.layout import workflow_home
 
 SMALL = {"name": "small", "generator": "gaussian", "size": 50}
 GRID = {

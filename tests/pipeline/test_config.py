@@ -4,12 +4,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kentropy.datasets.generators import GENERATORS
+from kentropy.datasets.recipes import index_datasets
 from kentropy.pipeline.config import describe_defaults, load_schema, resolve_config
-from kentropy.pipeline.datasets import index_datasets
-from kentropy.pipeline.layout import workflow_home
+from kentropy.store.layout import workflow_home
 
 HOME = workflow_home()
-SCHEMA = load_schema(HOME / "workflow/schemas")
+SCHEMA = load_schema()
 
 
 def resolved(text):

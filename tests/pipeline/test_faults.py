@@ -9,7 +9,7 @@ import signal
 import subprocess
 import time
 
-from kentropy.pipeline.layout import sample_path, selections_path
+from kentropy.store.layout import sample_path, selections_path
 
 TARGET = "tabulate_grid"
 DIES_ONCE = """

@@ -12,7 +12,7 @@ from kentropy.audit.samples import check_samples
 from kentropy.datasets.build import build_sample
 from kentropy.datasets.samples import load_sample, load_samples, save_sample
 from kentropy.pipeline.batches import Cell
-from kentropy.studies.cells import solve_cells
+from kentropy.pipeline.cells import solve_cells
 from kentropy.tables.objects import load
 
 LINE = np.array([0.0, 1, 3, 7, 8, 20])

@@ -9,13 +9,12 @@ import pytest
 
 from kentropy.datasets.build import build_sample
 from kentropy.datasets.samples import save_sample
-from kentropy.pipeline import tabulate
+from kentropy.pipeline import cells, tabulate
 from kentropy.pipeline.guard import Guard
-from kentropy.pipeline.selections import read_selections
 from kentropy.pipeline.solve import measure_entropies, solve_batch
 from kentropy.pipeline.sweep import Sweep
 from kentropy.runtime.errors import InputError
-from kentropy.studies import cells
+from kentropy.store.selections import read_selections
 from kentropy.studies.comparison import runs
 
 ENTRY = {"name": "it", "generator": "gaussian", "size": 12}

@@ -5,18 +5,18 @@ import pandas as pd
 import pytest
 
 from kentropy.datasets.build import build_sample
-from kentropy.figures.grid import draw_divergence, draw_effective_count
 from kentropy.figures.style import house_style, save_figure
+from kentropy.pipeline.cells import solve_cells
 from kentropy.pipeline.config import load_schema, resolve_config
-from kentropy.pipeline.layout import workflow_home
-from kentropy.pipeline.selections import Cell
 from kentropy.pipeline.tabulate import join_parts, save_part, save_tables
-from kentropy.studies import grid, worked_example
-from kentropy.studies.cells import solve_cells
+from kentropy.store.selections import Cell
+from kentropy.studies.grid import tables as grid
+from kentropy.studies.grid.figure import draw_divergence, draw_effective_count
+from kentropy.studies.worked_example import tables as worked_example
 
 
 def test_the_worked_example_has_the_essays_values(tmp_path):
-    section = resolve_config({}, load_schema(workflow_home() / "workflow/schemas"))["worked_example"]
+    section = resolve_config({}, load_schema())["worked_example"]
     tables = worked_example.run(**section)
     save_tables(tables, [tmp_path / f"{name}.csv" for name in tables])
     table = pd.read_csv(tmp_path / "worked_example.csv")

@@ -3,7 +3,7 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kentropy.pipeline.tidy import read_tables, write_table
+from kentropy.store.tables import read_tables, write_table
 
 
 def written(table, path):

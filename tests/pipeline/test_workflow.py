@@ -12,8 +12,8 @@ from kentropy.audit.run import audit
 from kentropy.cli.main import main
 from kentropy.cli.run import snakemake_command
 from kentropy.datasets.samples import load_sample
-from kentropy.pipeline.layout import sample_path, workflow_home
 from kentropy.pipeline.verdict import failures
+from kentropy.store.layout import sample_path, workflow_home
 
 SOLVING = {"measure_entropy", "solve_batch", "gather_selections", "tabulate_grid"}
 
@@ -43,18 +43,21 @@ def test_stale_results_are_found_without_snakemakes_metadata(finished):
 def test_reinstalling_reruns_nothing_and_editing_the_library_what_uses_the_edit(finished, install):
     checkout = install()
     assert finished.pending("tabulate_grid") == set()
-    with (checkout / "src/kentropy/studies/cells.py").open("a") as source:
+    with (checkout / "src/kentropy/tables/dates.py").open("a") as source:
+        source.write("# edited\n")
+    assert not finished.pending("tabulate_grid") & SOLVING - {"tabulate_grid"}
+    with (checkout / "src/kentropy/pipeline/cells.py").open("a") as source:
         source.write("# edited\n")
     assert finished.pending("tabulate_grid") == SOLVING
 
 
 def test_a_failing_claim_fails_each_run_after_everything_is_written(finished, install):
     checkout = install()
-    topics = checkout / "src/kentropy/studies/claims/topics"
-    for path in [*topics.glob("[a-z]*.py"), *checkout.glob("workflow/rules/*.smk")]:
-        if path.name not in ("audit.smk", "claims.smk", "grid.smk"):
+    studies = checkout / "src/kentropy/studies"
+    for path in studies.glob("*/study.yaml"):
+        if path.parent.name != "grid":
             path.unlink()
-    (topics / "wrong.py").write_text(
+    (studies / "grid/claims.py").write_text(
         "from kentropy.studies.claims.claim import Claim, cells\n"
         "def claims():\n    yield Claim('Thirteen rows', cells('datasets', 'size'), 13)\n"
     )

@@ -5,10 +5,11 @@ from scipy import stats
 
 import kentropy as ke
 from kentropy.committee.synthetic import generate_corpus
-from kentropy.figures.active_learning import draw
-from kentropy.studies import active_learning, disagreement
-from kentropy.studies.claims.topics.disagreement import claims
+from kentropy.studies.active_learning import tables as active_learning
+from kentropy.studies.active_learning.figure import draw
 from kentropy.studies.claims.verdicts import judge
+from kentropy.studies.disagreement import tables as disagreement
+from kentropy.studies.disagreement.claims import claims
 
 SCHEDULE = {"test": 8, "start": 3, "batch": 4, "rounds": 1, "members": 2}
 

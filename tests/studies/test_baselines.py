@@ -16,11 +16,13 @@ from kentropy.figures import ordinary_scores as ordinary_figure
 from kentropy.figures import smoothing as smoothing_figure
 from kentropy.figures.style import house_style
 from kentropy.measures import energy_distance, mmd
-from kentropy.studies import dpp_behaviour, ordinary_scores, smoothing
-from kentropy.studies.claims.topics.baselines import claims
+from kentropy.studies.claims.claim import all_claims
 from kentropy.studies.claims.verdicts import judge
 from kentropy.studies.comparison import runs, summary
 from kentropy.studies.comparison.scoring import Data, Scorer
+from kentropy.studies.dpp_behaviour import tables as dpp_behaviour
+from kentropy.studies.ordinary_scores import tables as ordinary_scores
+from kentropy.studies.smoothing import tables as smoothing
 
 SAMPLE = build_sample({"name": "a$b$", "generator": "mixture", "size": 30, "dimension": 1})
 ROWS, WEIGHTS = np.array([2, 5, 11, 20, 23]), np.array([0.1, 0.3, 0.2, 0.4, 0.0])
@@ -36,7 +38,7 @@ def tables():
 
 
 def failing(tables):
-    verdicts = judge(claims(), tables)
+    verdicts = judge([claim for claim in all_claims() if claim.cells.table in tables], tables)
     return " | ".join(verdicts.claim[verdicts.verdict != "holds"])
 
 

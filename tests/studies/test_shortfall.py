@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from kentropy.datasets.build import build_sample
-from kentropy.figures.shortfall import draw
-from kentropy.studies.shortfall import run
+from kentropy.studies.shortfall.figure import draw
+from kentropy.studies.shortfall.tables import run
 
 JOBS = {"diverse": {"rows": 50, "sizes": [3, 12]}, "coreset": {"rows": 8, "sizes": [2]}}
 

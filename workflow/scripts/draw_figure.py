@@ -2,7 +2,7 @@ from kentropy.pipeline.guard import job
 
 with job(snakemake):
     from kentropy.pipeline.draw import draw_figure
-    from kentropy.pipeline.jobs import write_record
+    from kentropy.store.provenance import write_record
 
     task, outputs = snakemake.params.task, snakemake.output
     figures = [outputs.pdf, outputs.svg, outputs.png]

@@ -12,6 +12,7 @@ from kentropy.audit.ledger import Ledger
 from kentropy.pipeline.job_code import code_hash
 from kentropy.runtime.errors import InputError
 from kentropy.studies.claims.claim import Claim, all_claims
+from kentropy.studies.folders import modules_called
 
 _FILE, _RECORD = "tables/claims.csv", "provenance/tabulate_claims.json"
 _EVIDENCE = re.compile(r"(\w+)\.csv(?:\?([^#]*))?#(\w+)(?:([<>]=?)(\S+))?(?: \(.*\))?")
@@ -23,7 +24,7 @@ def check_claims(folder: Folder, ledger: Ledger) -> None:
     table = folder.table("claims")
     stated = {(claim.statement, str(claim.cells)): claim for claim in all_claims()}
     topics = folder.record(_RECORD)["parameters"]["topics_hash"] if folder.has(_RECORD) else None
-    is_this_version = topics == code_hash("kentropy.studies.claims.topics")
+    is_this_version = topics == code_hash(*modules_called("claims"))
     accept_settings(table, "expected", "tolerance")
     for position, row in enumerate(table.rows):
         place, before = row_label(position), len(ledger.failures)

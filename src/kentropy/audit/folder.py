@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.pipeline.layout import FORMAT_VERSION
 from kentropy.runtime.errors import InputError
+from kentropy.store.layout import FORMAT_VERSION
 
 Row = dict[str, str]
 

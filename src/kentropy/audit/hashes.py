@@ -5,7 +5,7 @@ from typing import Any
 
 from kentropy.audit.folder import Folder
 from kentropy.audit.ledger import Ledger
-from kentropy.pipeline.jobs import file_sha256
+from kentropy.store.provenance import file_sha256
 
 MANIFEST = "manifest.json"
 _DESKTOP_FILES = (".DS_Store", "Thumbs.db", "desktop.ini")

@@ -8,30 +8,17 @@ import numpy as np
 from kentropy.audit.against import Tolerance, compare
 from kentropy.audit.cells import list_unchecked
 from kentropy.audit.claims import check_claims
+from kentropy.audit.evidence import Evidence
 from kentropy.audit.folder import Folder, table_name
 from kentropy.audit.hashes import MANIFEST, check_hashes
 from kentropy.audit.ledger import Ledger
 from kentropy.audit.optima import Prover
 from kentropy.audit.samples import check_samples
 from kentropy.audit.selections import check_selections
-from kentropy.audit.studies import (
-    closed_forms,
-    comparison,
-    comparison_summaries,
-    essay,
-    fidelity,
-    grid,
-    limits,
-    summaries,
-    typical,
-)
-from kentropy.audit.studies.evidence import Evidence
 from kentropy.audit.typeset import check_typeset
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.threads import serial_blas
-
-_STUDIES = grid, comparison, comparison_summaries, essay, fidelity, limits, summaries, closed_forms, typical
-_CHECKS = {table: check for module in _STUDIES for table, check in module.CHECKS.items()}
+from kentropy.studies.folders import load_all
 
 
 def audit(
@@ -67,10 +54,11 @@ def _open(path: str | Path) -> Folder:
 
 
 def _check_tables(folder: Folder, new_evidence: Callable[[], Evidence], ledger: Ledger) -> None:
+    checks = {table: check for module in load_all("checks") for table, check in module.CHECKS.items()}
     for file in folder.current("tables", ".csv"):
         with ledger.reading(file):
             table = folder.table(table_name(file))
-            if check := _CHECKS.get(table_name(file)):
+            if check := checks.get(table_name(file)):
                 check(table, new_evidence())
     if folder.has("tables/claims.csv"):
         with ledger.reading("tables/claims.csv"):

@@ -14,9 +14,9 @@ from kentropy.audit.ledger import Ledger
 from kentropy.audit.optima import Prover
 from kentropy.audit.samples import AuditedSample, without_folders
 from kentropy.audit.scores import Choice, Data
-from kentropy.pipeline.jobs import file_sha256
 from kentropy.progress import track
 from kentropy.runtime.errors import InputError
+from kentropy.store.provenance import file_sha256
 
 Cell = dict[str, Any]
 

@@ -6,9 +6,9 @@ import re
 import sys
 from pathlib import Path
 
-from kentropy.pipeline.layout import workflow_home
 from kentropy.runtime.atomic import atomic_path
 from kentropy.runtime.errors import InputError
+from kentropy.store.layout import workflow_home
 
 FORWARDS = True
 _STARTERS = {"default": "config.yaml", "tiny": "configs/tiny.yaml", "paper": "configs/paper.yaml"}
@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
     if args.defaults:
         from kentropy.pipeline.config import describe_defaults, load_schema
 
-        print("\n".join(describe_defaults(load_schema(workflow_home() / "workflow" / "schemas"))).lstrip())
+        print("\n".join(describe_defaults(load_schema())).lstrip())
         return 0
     if args.init is None:
         _check_configs(args.forwarded)

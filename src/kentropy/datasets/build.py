@@ -8,13 +8,13 @@ import numpy as np
 from kentropy.datasets.bundled import load_bundled
 from kentropy.datasets.generators import GENERATORS, Draw, worked_example
 from kentropy.datasets.objects import open_file, open_objects
+from kentropy.datasets.recipes import DEFAULT_DIMENSION, DEFAULT_SIZE, Entry
 from kentropy.datasets.samples import Sample
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.euclidean import EuclideanKernel
 from kentropy.kernels.registry import kind_of
 from kentropy.kernels.summary import Summary
 from kentropy.kernels.texts import SentenceEmbedding
-from kentropy.pipeline.datasets import DEFAULT_DIMENSION, DEFAULT_SIZE, Entry
 from kentropy.runtime.arrays import Indices
 from kentropy.runtime.errors import InputError
 from kentropy.scoring.scales import with_comparison_scale

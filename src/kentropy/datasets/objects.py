@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from kentropy.datasets.recipes import Entry
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.custom import Custom
 from kentropy.kernels.registry import make_kernel
 from kentropy.kernels.summary import Summary
-from kentropy.pipeline.datasets import Entry
-from kentropy.pipeline.jobs import file_sha256
 from kentropy.runtime.stamps import Watch, changed_in_use
+from kentropy.store.provenance import file_sha256
 
 if TYPE_CHECKING:
     from kentropy.tables.objects.dataset import Dataset

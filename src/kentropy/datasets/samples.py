@@ -1,18 +1,13 @@
-"""A data set as the pipeline stores it, and as studies receive it. docs/results.md has the format."""
+"""A data set as the pipeline stores it, and as studies receive it."""
 
-import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from kentropy.pipeline.layout import FORMAT_VERSION
 from kentropy.runtime.arrays import Floats
-from kentropy.runtime.atomic import atomic_path
-from kentropy.runtime.errors import InputError
+from kentropy.store.samples import read_arrays, read_description, write_sample
 
 if TYPE_CHECKING:
     from kentropy.kernels.base import Kernel
@@ -77,29 +72,11 @@ class Sample:
 
 
 def save_sample(sample: Sample, path: str | Path) -> None:
-    description = json.dumps({"format": FORMAT_VERSION, **sample.description})
-    if pickled := [name for name, array in sample.arrays.items() if array.dtype.hasobject]:
-        raise TypeError(f"a sample holds no pickles, but {pickled} would need them")
-    with atomic_path(path) as partial:
-        np.savez(partial, description=np.array(description), **sample.arrays)
-
-
-def read_description(path: str | Path) -> dict[str, Any]:
-    """Holds `error`, and little else, if the data set could not be read."""
-    with np.load(path) as stored:
-        description = json.loads(stored["description"].item())
-    if description.get("format") != FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format {description.get('format')!r}; this version reads {FORMAT_VERSION}"
-        )
-    return description
+    write_sample(path, sample.description, sample.arrays)
 
 
 def load_sample(path: str | Path) -> Sample:
-    with np.load(path) as stored:
-        return Sample(
-            read_description(path), {name: stored[name] for name in stored if name != "description"}
-        )
+    return Sample(read_description(path), read_arrays(path))
 
 
 def load_samples(paths: Iterable[str | Path]) -> list[Sample]:

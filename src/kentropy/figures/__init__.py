@@ -1,1 +1,1 @@
-"""Tables in, figures out; one module a figure."""
+"""The look of every figure, and the figures that commands draw. A study's figures lie in its folder."""

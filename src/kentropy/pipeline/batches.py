@@ -7,9 +7,9 @@ from functools import partial
 from itertools import product
 from typing import Any, TypeVar
 
-from kentropy.pipeline.datasets import GRID_KEYS, Entry, rough_shape
-from kentropy.pipeline.selections import Cell
+from kentropy.datasets.recipes import GRID_KEYS, Entry, rough_shape
 from kentropy.runtime.errors import InputError
+from kentropy.store.selections import Cell
 
 Item = TypeVar("Item")
 Scale = tuple[str, float]

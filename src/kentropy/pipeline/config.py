@@ -1,4 +1,4 @@
-"""Checks a config against the schemas, one file a section, and fills in their defaults."""
+"""Checks a config against the schemas of its sections, and fills in their defaults."""
 
 import contextlib
 import math
@@ -12,6 +12,8 @@ import jsonschema
 import yaml
 
 from kentropy.runtime.errors import InputError, reading
+from kentropy.store.layout import workflow_home
+from kentropy.studies.folders import study_folders
 
 Schema = dict[str, Any]
 
@@ -28,14 +30,14 @@ _RANGE: Schema = {
 }
 
 
-def load_schema(folder: Path) -> Schema:
-    """The schema of a whole config, in which `<name>.schema.yaml` describes the section `<name>`."""
+def load_schema() -> Schema:
+    """The schema of a whole config: the data sets, the grid, and a section for each study that has one."""
+    shared = workflow_home() / "workflow" / "schemas"
     sections = {
-        path.name.removesuffix(".schema.yaml"): yaml.safe_load(path.read_text(encoding="utf-8"))
-        for path in sorted(folder.glob("*.schema.yaml"))
+        name: yaml.safe_load((shared / f"{name}.schema.yaml").read_bytes()) for name in ("datasets", "grid")
     }
-    main_first = {name: sections[name] for name in ("datasets", "grid")} | sections
-    return {"type": "object", "properties": main_first}
+    sections |= {path.name: declared["config"] for path, declared in study_folders() if "config" in declared}
+    return {"type": "object", "properties": sections}
 
 
 def check_file(path: str | Path) -> None:

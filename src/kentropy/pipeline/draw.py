@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pkgutil import resolve_name
 
 from kentropy.figures.style import house_style, notice, save_figure
-from kentropy.pipeline.tidy import read_tables
+from kentropy.store.tables import read_tables
 
 
 def draw_figure(call: str, table_paths: Sequence[str], figure_paths: Sequence[str]) -> None:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import kentropy
-from kentropy.pipeline.jobs import file_sha256, signed
-from kentropy.pipeline.layout import workflow_home
+from kentropy.store.layout import workflow_home
+from kentropy.store.provenance import file_sha256, signed
 
 _PACKAGES = (
     "duckdb jinja2 llvmlite matplotlib networkx numba numpy pandas pillow python-calamine rdkit "

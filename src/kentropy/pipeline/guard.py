@@ -9,10 +9,10 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from kentropy.pipeline.jobs import Check, Sources, sha256_if_readable
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.stamps import Watch, changed_in_use
 from kentropy.runtime.user_code.finding import is_library
+from kentropy.store.provenance import Check, Sources, sha256_if_readable
 
 _THREAD_SETTINGS = ("NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 

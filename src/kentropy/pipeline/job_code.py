@@ -6,14 +6,14 @@ from functools import cache
 from pathlib import Path
 
 import kentropy
-from kentropy.pipeline import layout
-from kentropy.pipeline.jobs import Sources, file_sha256, signed
 from kentropy.runtime.sources import source_files, source_hash
+from kentropy.store import layout
+from kentropy.store.provenance import Sources, file_sha256, signed
 
 
-def code_hash(*calls: str) -> str:
+def code_hash(*calls: str, readers: bool = True) -> str:
     """Of the modules in `calls`, a package standing for every module in it, and of the job scripts."""
-    return signed({}, source_hash(*_modules(calls)), _script_hashes())["task_hash"]
+    return signed({}, source_hash(*_modules(calls), readers=readers), _script_hashes())["task_hash"]
 
 
 def code_files(*calls: str) -> Sources:

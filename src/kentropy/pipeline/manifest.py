@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from kentropy.pipeline import layout
 from kentropy.pipeline.environment import describe_environment
-from kentropy.pipeline.jobs import file_sha256
 from kentropy.pipeline.plan import Plan
 from kentropy.pipeline.private_paths import PathHider
 from kentropy.pipeline.survey import Survey, header
 from kentropy.pipeline.sweep import Sweep
+from kentropy.store import layout
+from kentropy.store.provenance import file_sha256
 
 
 def manifest_text(plan: Plan, sweeps: Mapping[str, Sweep], rules: Sequence[str], found: Survey) -> str:

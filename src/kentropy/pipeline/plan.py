@@ -1,17 +1,22 @@
-"""The studies and figures that the rule files declare, from which the workflow makes one rule each."""
+"""The studies and figures that the studies' folders declare, from which the workflow makes one rule each."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
-from kentropy.methods import MethodCode, method_code
-from kentropy.pipeline import layout
+from kentropy.methods import MethodCode, method_code, method_hash
 from kentropy.pipeline.job_code import code_files, code_hash
-from kentropy.pipeline.jobs import Sources, sha256_if_readable, signed
+from kentropy.runtime.errors import InputError
+from kentropy.store import layout
+from kentropy.store.provenance import Sources, sha256_if_readable, signed
+from kentropy.studies.claims.claim import claimed_tables
+from kentropy.studies.folders import StudyFolder, modules_called, study_folders
 
 _TABULATE, _DRAW = "kentropy.pipeline.tabulate", "kentropy.pipeline.draw"
+_JUDGE = "kentropy.studies.claims.verdicts:run"
 
 
 @dataclass(frozen=True)
@@ -110,26 +115,48 @@ class Drawing:
         return signed(task, self.tables)
 
 
-@dataclass
 class Plan:
-    """Collects the declarations. `topic` is the name of the rule file that is being read."""
+    """Every study's steps and figures, and a last step that judges their claims."""
 
-    config: Mapping[str, Any]
-    captions: Path
-    topic: str = ""
-    studies: list[Study] = field(default_factory=list)
-    drawings: list[Drawing] = field(default_factory=list)
-    # Files that ordinary rules make from `result_files`, and that the default target should ask for.
-    summaries: list[str] = field(default_factory=list)
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        self.config = config
+        self.studies: list[Study] = []
+        self.drawings: list[Drawing] = []
+        for folder in study_folders():
+            for name, options in folder.declaration["steps"].items():
+                self.studies.append(self._step(folder, name, options))
+            for name, options in folder.declaration.get("figures", {}).items():
+                tables, call = (
+                    options.get("tables", [name]),
+                    folder.module(options.get("call", "figure:draw")),
+                )
+                topic = folder.declaration["topic"]
+                self.drawings.append(Drawing(name, tables, call, folder.path / f"{name}.rst", topic))
+        claims = {"topics_hash": code_hash(*modules_called("claims"))}
+        self.studies.append(
+            Study("claims", ["claims"], _JUDGE, "claims", claims, ["claims"], reads=claimed_tables())
+        )
 
-    def study(self, name: str, *, tables: Sequence[str] = (), call: str = "", **options: Any) -> None:
-        options.setdefault("parameters", self.config.get(name, {}))
-        call = _in_full(call or name, "studies", "run")
-        self.studies.append(Study(name, tables or [name], call, self.topic, **options))
+    def _step(self, folder: StudyFolder, name: str, options: Mapping[str, Any]) -> Study:
+        is_configured = name == folder.path.name and "config" in folder.declaration
+        parameters = dict(self.config[name]) if is_configured else {}
+        methods, files = (self._listed(options.get(key, [])) for key in ("methods", "files"))
+        if "methods" in options:
+            try:
+                parameters["methods"] = {method: method_hash(method) for method in methods}
+            except InputError as error:
+                raise InputError(f"{name}.methods: {error}") from None
+        given = {"tables": [name], **options, "methods": methods, "files": _files_in(files)}
+        given["call"] = folder.module(options.get("call", "tables:run"))
+        return Study(name, topic=folder.declaration["topic"], parameters=parameters, **given)
 
-    def figure(self, name: str, *, tables: Sequence[str] = (), call: str = "") -> None:
-        call = _in_full(call or name, "figures", "draw")
-        self.drawings.append(Drawing(name, tables or [name], call, self.captions / f"{name}.rst", self.topic))
+    def _listed(self, entries: Sequence[str]) -> list[str]:
+        """An entry such as `config:grid.methods` stands for that list."""
+        listed: list[Any] = []
+        for entry in entries:
+            address = entry.removeprefix("config:")
+            listed += [entry] if address == entry else reduce(getitem, address.split("."), self.config)
+        return listed
 
     def topic_files(self, topic: str) -> list[str]:
         return [path for step in self._steps() if step.topic == topic for path in _written_by(step)]
@@ -148,6 +175,10 @@ def _written_by(step: Study | Drawing) -> list[str]:
     return [*step.outputs(), layout.record_path(step.rule)]
 
 
-def _in_full(call: str, package: str, usual_function: str) -> str:
-    module, _, function = call.partition(":")
-    return f"kentropy.{package}.{module}:{function or usual_function}"
+def _files_in(paths: Sequence[str]) -> list[str]:
+    if not paths:
+        return []
+    # Imported late, since it loads NumPy and every job makes a plan.
+    from kentropy.committee.conll import list_files
+
+    return list(map(str, list_files(paths)))

@@ -11,11 +11,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from kentropy.datasets.samples import read_description
 from kentropy.pipeline.environment import describe_environment
 from kentropy.pipeline.job_code import code_hash
-from kentropy.pipeline.jobs import file_sha256, signed, write_text
 from kentropy.pipeline.private_paths import PathHider
+from kentropy.store.provenance import file_sha256, signed, write_text
+from kentropy.store.samples import read_description
 
 _RESULTS = Path("results")
 _TEMPLATE = Path(__file__).with_name("report.html.j2")

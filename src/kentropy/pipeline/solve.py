@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from kentropy.datasets.samples import Sample, load_sample
-from kentropy.pipeline.jobs import Check, file_sha256
-from kentropy.pipeline.selections import Cell, Record, cell_of, read_selections, write_selections
 from kentropy.pipeline.solved import Solved
+from kentropy.store.provenance import Check, file_sha256
+from kentropy.store.selections import Cell, Record, cell_of, read_selections, write_selections
 
 
 def measure_entropies(sample_file: str, task: Mapping[str, Any], output: str, check: Check) -> None:
@@ -20,7 +20,7 @@ def measure_entropies(sample_file: str, task: Mapping[str, Any], output: str, ch
     missing = [scale for scale in scales if scale not in known]
     print(f"{sample.name}: measuring {len(missing)} entropies, reusing {len(scales) - len(missing)}")
     if missing:
-        from kentropy.studies.cells import sample_entropy
+        from kentropy.pipeline.cells import sample_entropy
 
         with solved.adding() as add:
             for scale in missing:
@@ -45,7 +45,7 @@ def solve_batch(
     missing = [cell for cell in cells if cell not in known]
     print(f"{sample.name}: solving {len(missing)} cells, reusing {len(cells) - len(missing)}")
     if missing:
-        from kentropy.studies.cells import solve_cells
+        from kentropy.pipeline.cells import solve_cells
 
         measured = [record for path in entropy_files for record in read_selections(path)[1]]
         with solved.adding() as add:

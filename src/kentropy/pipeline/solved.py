@@ -8,9 +8,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from kentropy.pipeline.jobs import signed
-from kentropy.pipeline.layout import SOLVED
-from kentropy.pipeline.selections import Record, cell_of
+from kentropy.store.layout import SOLVED
+from kentropy.store.provenance import signed
+from kentropy.store.selections import Record, cell_of
 
 
 def kept_path(rule: str, dataset: str, *hashes: str) -> Path:

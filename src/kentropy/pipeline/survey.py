@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
-from kentropy.datasets.samples import read_description
-from kentropy.pipeline import layout
-from kentropy.pipeline.jobs import file_sha256, sha256_if_readable
 from kentropy.pipeline.sweep import Sweep
+from kentropy.store import layout
+from kentropy.store.provenance import file_sha256, sha256_if_readable
+from kentropy.store.samples import read_description
 
 _GENERATED = ("samples/*", "selections/*", "tables/*", "figures/*", "provenance/*", "report.html")
 

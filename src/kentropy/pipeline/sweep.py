@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
+from kentropy.datasets.recipes import Entry, kernel_code, recipe
 from kentropy.methods import method_code
 from kentropy.pipeline.batches import Batch, plan_batches, plan_entropies
-from kentropy.pipeline.datasets import Entry, kernel_code, recipe
 from kentropy.pipeline.job_code import code_files, code_hash
-from kentropy.pipeline.jobs import Sources, sha256_if_readable, signed
+from kentropy.store.provenance import Sources, sha256_if_readable, signed
 
 _BUILD, _SOLVE = "kentropy.datasets.build", "kentropy.pipeline.solve"
 
@@ -19,7 +19,7 @@ class Sweep:
 
     def __init__(self, entry: Entry, grid: Mapping[str, Any]) -> None:
         methods = {name: method_code(name) for name in grid["methods"]}
-        source = {"source_hash": code_hash(_SOLVE)}
+        source = {"source_hash": code_hash(_SOLVE, readers=False)}
         code = source | {"method_hashes": {name: method.hash for name, method in methods.items()}}
         batches, entropies = plan_batches(entry, grid), plan_entropies(entry, grid)
         self._entry = entry
@@ -44,7 +44,8 @@ class Sweep:
 
     @cached_property
     def sample_task(self) -> dict[str, Any]:
-        task = {"recipe": recipe(self._entry), "source_hash": code_hash(_BUILD)}
+        is_file = "file" in self._entry or self._entry.get("bundled") == "nci"
+        task = {"recipe": recipe(self._entry), "source_hash": code_hash(_BUILD, readers=is_file)}
         return signed(task, *self._data_file.values(), *self._kernel_content)
 
     @property

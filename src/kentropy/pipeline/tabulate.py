@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 
 from kentropy.datasets.samples import load_samples
-from kentropy.pipeline.jobs import Check, file_sha256
-from kentropy.pipeline.selections import read_cells
 from kentropy.pipeline.solved import kept_path
-from kentropy.pipeline.tidy import read_tables, write_table
 from kentropy.runtime.atomic import atomic_path
+from kentropy.store.provenance import Check, file_sha256
+from kentropy.store.selections import read_cells
+from kentropy.store.tables import read_tables, write_table
 
 Tables = dict[str, pd.DataFrame]
 

@@ -7,14 +7,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from kentropy.pipeline import layout, solved
-from kentropy.pipeline.jobs import write_text
+from kentropy.pipeline import solved
 from kentropy.pipeline.manifest import manifest_text
 from kentropy.pipeline.plan import Plan
 from kentropy.pipeline.report import report_task
 from kentropy.pipeline.survey import Survey, header, survey
 from kentropy.pipeline.sweep import Sweep
 from kentropy.pipeline.verdict import failures
+from kentropy.store import layout
+from kentropy.store.provenance import write_text
 
 _NAMED_FILES = 3
 
@@ -77,7 +78,7 @@ class Upkeep:
         return self._survey()
 
     def _survey(self) -> Survey:
-        return survey(self._sweeps, self.tasks, [*self._plan.result_files(), *self._plan.summaries])
+        return survey(self._sweeps, self.tasks, [*self._plan.result_files(), layout.REPORT])
 
     def _manifest(self, found: Survey) -> str:
         return manifest_text(self._plan, self._sweeps, list(self.tasks), found)

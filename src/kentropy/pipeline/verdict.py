@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from kentropy.datasets.samples import read_description
+from kentropy.store.samples import read_description
 
 
 def failures(results: Iterable[str]) -> Iterator[str]:

@@ -12,9 +12,12 @@ _IMPORT = re.compile(r"^ *(?:from (kentropy[\w.]*) import (\([^)]*\)|.*)|import 
 _STAMPS_AT_IMPORT = {path: stamp(path) for path in _PACKAGE.rglob("*.py")}
 
 
-def source_hash(*modules: str) -> str:
-    """A SHA-256 over the named modules and every kentropy module that they import, at any depth."""
-    listing = "".join(f"{module}\0{_digest(module)}\0" for module in _with_imports(modules))
+def source_hash(*modules: str, readers: bool = True) -> str:
+    """A SHA-256 over the named modules and every kentropy module that they import, at any depth.
+
+    Work that is handed its data can leave out the `readers` of files and frames, which it never calls.
+    """
+    listing = "".join(f"{module}\0{_digest(module)}\0" for module in _with_imports(modules, readers))
     return hashlib.sha256(listing.encode()).hexdigest()
 
 
@@ -35,12 +38,12 @@ def all_modules() -> list[str]:
 
 
 @cache
-def _with_imports(modules: tuple[str, ...]) -> list[str]:
+def _with_imports(modules: tuple[str, ...], readers: bool = True) -> list[str]:
     found: set[str] = set()
     pending = list(modules)
     while pending:
         module = pending.pop()
-        if module not in found:
+        if module not in found and (readers or not module.startswith("kentropy.tables")):
             found.add(module)
             pending.extend(_imports(module))
     return sorted(found)

@@ -1,1 +1,1 @@
-"""Parameters in, tidy tables out; one module a study."""
+"""One folder a study, with its declaration, tables, figures, captions, claims and audit checks."""

@@ -1,12 +1,10 @@
 """A claim, and the cells of a table that decide it."""
 
-import pkgutil
 from dataclasses import dataclass, replace
-from importlib import import_module
 from typing import Self
 from urllib.parse import urlencode
 
-from kentropy.studies.claims import topics
+from kentropy.studies.folders import load_all
 
 
 @dataclass(frozen=True)
@@ -58,12 +56,8 @@ def bounded(statement: str, cells: Cells, relation: str, bound: float) -> Claim:
     return Claim(statement, cells.tested(relation, bound), 1)
 
 
-def topic_modules() -> list[str]:
-    return [f"{topics.__name__}.{module.name}" for module in pkgutil.iter_modules(topics.__path__)]
-
-
 def all_claims() -> list[Claim]:
-    return [claim for module in topic_modules() for claim in import_module(module).claims()]
+    return [claim for module in load_all("claims") for claim in module.claims()]
 
 
 def claimed_tables() -> list[str]:

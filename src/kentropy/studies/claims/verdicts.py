@@ -13,7 +13,7 @@ _RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": opera
 
 
 def run(tables: Mapping[str, pd.DataFrame], topics_hash: str = "") -> pd.DataFrame:
-    """Every topic's claims. The workflow passes `topics_hash` so that editing a topic reruns this."""
+    """Every study's claims. The workflow passes `topics_hash` so that editing a claim reruns this."""
     return judge(all_claims(), tables)
 
 

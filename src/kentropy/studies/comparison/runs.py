@@ -11,9 +11,9 @@ from kentropy.api.coreset import fit_weights
 from kentropy.datasets.samples import Sample
 from kentropy.kernels.base import Space
 from kentropy.methods import get_method
-from kentropy.pipeline.selections import in_cell
 from kentropy.runtime.arrays import Floats, Indices
 from kentropy.runtime.errors import InputError
+from kentropy.store.selections import in_cell
 from kentropy.studies.comparison.measures import CELL, MEASURES, OURS
 from kentropy.studies.comparison.scoring import Data, Scorer
 

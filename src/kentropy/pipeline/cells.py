@@ -1,0 +1,77 @@
+"""Solves and scores grid cells. A cell's result depends on nothing but the cell and its sample."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+
+from kentropy.api.scores import entropy
+from kentropy.api.selection import Selection
+from kentropy.datasets.samples import Sample
+from kentropy.methods import get_method
+from kentropy.runtime.errors import InputError
+from kentropy.store.selections import Cell, Record, in_cell
+
+# Below this share of the cross-entropy a divergence may be exactly zero, which the selection knows.
+_NEAR_ZERO = 1e-9
+
+
+def solver_seed(dataset: str, cell: Cell) -> int:
+    """The same for every method and ℓ, which therefore differ by less noise."""
+    return int.from_bytes(hashlib.sha256(f"{dataset}/{cell.n}/{cell.seed}".encode()).digest()[:4]) >> 1
+
+
+def sample_entropy(sample: Sample, scale: float) -> float:
+    return entropy(sample.objects, kernel=sample.kernel.with_scale(scale))
+
+
+def solve_cells(
+    sample: Sample, cells: Iterable[Cell], entropies: Mapping[float, float] | None = None
+) -> Iterator[Record]:
+    """`entropies` has the sample's H_K by scale, as far as it is known.
+
+    A cell that its method declines with an InputError, as for N above M, gets the reason in `refused`.
+    Any other exception is raised once the other cells have been solved.
+    """
+    objects, kernel, method = sample.objects, sample.kernel, cache(get_method)
+    entropies = dict(entropies or {})
+
+    def solve(cell: Cell) -> Record:
+        scale, seed = sample.scale_at(cell.scale_unit, cell.grid_scale), solver_seed(sample.name, cell)
+        record = {"dataset": sample.name, **cell._asdict(), "scale": scale, "solver_seed": seed}
+        select, scaled = method(cell.method), kernel.with_scale(scale)
+        try:
+            selection = select(objects, cell.n, kernel=scaled, seed=seed)
+        except InputError as error:
+            return record | {"refused": str(error)}
+        if scale not in entropies:
+            entropies[scale] = sample_entropy(sample, scale)
+        return record | _scored(selection, entropies[scale])
+
+    first_error, failed = None, 0
+    for cell in cells:
+        try:
+            record = solve(cell)
+        except Exception as error:
+            error.add_note(in_cell(sample.name, cell.method, cell.grid_scale, cell.n, cell.seed))
+            first_error, failed = first_error or error, failed + 1
+        else:
+            yield record
+    if first_error:
+        first_error.add_note(f"Cells of this batch that failed: {failed}. The others are kept.")
+        raise first_error
+
+
+def _scored(selection: Selection, data_entropy: float) -> Record:
+    divergence = selection.cross_entropy - data_entropy
+    if abs(divergence) < _NEAR_ZERO * selection.cross_entropy:
+        divergence = selection.divergence
+    return {
+        "indices": selection.indices.tolist(),
+        "weights": selection.weights.tolist(),
+        "entropy": float(selection.entropy),
+        "redundancy": float(selection.redundancy),
+        "cross_entropy": float(selection.cross_entropy),
+        "divergence": float(divergence),
+        "exhaustive": bool(selection.exhaustive),
+        "gap": None if selection.gap is None else float(selection.gap),
+    }

@@ -1,0 +1,1 @@
+"""The stored formats: where results lie, and samples, selections, tables and provenance records."""

@@ -1,0 +1,48 @@
+"""Stored selections: JSON Lines, a header and then one grid cell a line. docs/results.md has the fields."""
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from kentropy.runtime.errors import InputError
+from kentropy.store.layout import FORMAT_VERSION
+from kentropy.store.provenance import write_text
+
+Record = dict[str, Any]
+
+
+class Cell(NamedTuple):
+    """`grid_scale` is ℓ as the config gives it, in `scale_unit`."""
+
+    scale_unit: str
+    grid_scale: float
+    n: int
+    method: str
+    seed: int
+
+
+def cell_of(record: Record) -> Cell:
+    return Cell(*(record[name] for name in Cell._fields))
+
+
+def in_cell(dataset: str, method: str, grid_scale: float, n: int, seed: int) -> str:
+    """A note for the traceback of a bug."""
+    return f"In the cell: data set {dataset}, method {method}, ℓ = {grid_scale:g}, N = {n}, seed {seed}"
+
+
+def write_selections(path: str | Path, header: Mapping[str, Any], cells: Iterable[Record]) -> None:
+    lines = [{"format": FORMAT_VERSION, **header}, *cells]
+    write_text(path, "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
+
+
+def read_selections(path: str | Path) -> tuple[Record, list[Record]]:
+    header, *cells = map(json.loads, Path(path).read_bytes().splitlines())
+    if header.get("format") != FORMAT_VERSION:
+        raise InputError(f"{path} has format {header.get('format')!r}; this version reads {FORMAT_VERSION}")
+    return header, cells
+
+
+def read_cells(path: str | Path) -> list[Record]:
+    """The cells that have a selection."""
+    return [cell for cell in read_selections(path)[1] if "refused" not in cell]

@@ -1,0 +1,4 @@
+topic: committee
+
+steps:
+  disagreement: {}

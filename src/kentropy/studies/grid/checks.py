@@ -1,0 +1,66 @@
+"""The grid's tables, which follow from the stored samples and selections alone."""
+
+from itertools import chain
+from statistics import fmean
+
+import numpy as np
+
+from kentropy.audit.cells import Near, check_table, grouped
+from kentropy.audit.evidence import Checks, Evidence
+from kentropy.audit.folder import Table
+from kentropy.audit.selections import Cell
+
+_SETTING = ("dataset", "method", "scale_unit", "grid_scale", "scale", "n")
+_PLACE = ("dataset", "method", "grid_scale", "n", "seed")
+_COPIED = (*_SETTING, "seed", "entropy", "redundancy", "cross_entropy", "divergence", "exhaustive", "gap")
+
+
+def _cells(evidence: Evidence) -> list[Cell]:
+    return list(chain.from_iterable(evidence.cells.values()))
+
+
+def _datasets(table: Table, evidence: Evidence) -> None:
+    rows = [
+        {key: sample.description[key] for key in ("size", "kernel", "default_scale")}
+        | {"dataset": name, "held_out": len(sample.arrays.get("held_out_rows", []))}
+        | {"source": recipe.get("generator") or recipe.get("bundled") or "file"}
+        | {"dimension": sample.arrays["points"].shape[1] if "points" in sample.arrays else None}
+        for name, sample in evidence.samples.items()
+        for recipe in [sample.description["recipe"]]
+    ]
+    check_table(table, ["dataset"], rows, evidence.ledger)
+
+
+def _grid(table: Table, evidence: Evidence) -> None:
+    rows = (
+        {key: cell[key] for key in _COPIED}
+        | {"selected": len(cell["indices"]), "effective_count": np.exp(cell["entropy"])}
+        for cell in _cells(evidence)
+    )
+    check_table(table, _PLACE, rows, evidence.ledger)
+
+
+def _chosen_rows(table: Table, evidence: Evidence) -> None:
+    rows = (
+        {key: cell[key] for key in _PLACE}
+        | {"row": int(evidence.samples[name].arrays["rows"][index]), "weight": weight}
+        for name, cells in evidence.cells.items()
+        for cell in cells
+        for index, weight in zip(cell["indices"], cell["weights"], strict=True)
+    )
+    check_table(table, [*_PLACE, "row"], rows, evidence.ledger)
+
+
+def _summary(table: Table, evidence: Evidence) -> None:
+    rows = []
+    for setting, cells in grouped(_cells(evidence), *_SETTING).items():
+        divergences = [cell["divergence"] for cell in cells]
+        rows.append(
+            dict(zip(_SETTING, setting, strict=True))
+            | {"seeds": len(cells), "effective_count": fmean(np.exp(cell["entropy"]) for cell in cells)}
+            | {"divergence": Near(fmean(divergences), 0, 1e-9 * max(map(abs, divergences)))}
+        )
+    check_table(table, _PLACE[:-1], rows, evidence.ledger)
+
+
+CHECKS: Checks = {"datasets": _datasets, "grid": _grid, "grid_rows": _chosen_rows, "grid_summary": _summary}

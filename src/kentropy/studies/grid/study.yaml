@@ -1,0 +1,16 @@
+topic: grid
+
+steps:
+  grid:
+    tables: [datasets, grid, grid_rows, grid_summary]
+    paper: [datasets, grid_summary]
+    samples: true
+    selections: true
+
+figures:
+  grid_effective_count:
+    tables: [grid_summary]
+    call: "figure:draw_effective_count"
+  grid_divergence:
+    tables: [grid_summary]
+    call: "figure:draw_divergence"

@@ -1,0 +1,94 @@
+# Validates the config before any job starts, and names what the rule files share.
+
+from uuid import uuid4
+
+from snakemake.exceptions import WorkflowError
+
+from kentropy.runtime.errors import InputError
+from kentropy.store import layout
+from kentropy.pipeline.batches import sample_memory_mb, sample_minutes
+from kentropy.pipeline.claiming import claim_folder, handle_sigterm_on_a_thread
+from kentropy.pipeline.config import check_file, load_schema, resolve_config
+from kentropy.datasets.recipes import index_datasets
+from kentropy.pipeline.plan import Plan
+from kentropy.pipeline.sweep import Sweep
+from kentropy.pipeline.upkeep import Upkeep
+
+ENVIRONMENT = str(Path(workflow.basedir, "environment.yml"))
+
+try:
+    for path in workflow.configfiles:
+        check_file(path)
+    config.update(resolve_config(config, load_schema()))
+    DATASETS = index_datasets(config["datasets"])
+    SWEEPS = {name: Sweep(entry, config["grid"]) for name, entry in DATASETS.items()}
+    plan = Plan(config)
+except InputError as error:
+    raise WorkflowError(str(error)) from None
+
+upkeep = Upkeep(plan, SWEEPS)
+
+# An input that is younger than every result. It is Snakemake's own folder, which a dry run writes to as well.
+NOW = ".snakemake"
+Path(NOW).mkdir(exist_ok=True)
+Path(NOW).touch()
+MANIFEST_REQUEST = f"scratch/requests/{uuid4().hex}"
+
+
+wildcard_constraints:
+    dataset="|".join(DATASETS),
+    batch="[0-9a-f]+",
+
+
+def growing(amount):
+    """A resource, or a function of the wildcards that gives it, doubled with each retry."""
+    return lambda wildcards, attempt: (amount(wildcards) if callable(amount) else amount) * 2 ** (attempt - 1)
+
+
+def rerun_if(is_stale):
+    """An input that reruns a job if a function of its wildcards finds its output stale.
+
+    Only the main process decides what runs, so the jobs on a cluster are spared the reading that this takes.
+    """
+    return lambda wildcards: NOW if workflow.is_main_process and is_stale(wildcards) else ancient(NOW)
+
+
+def if_stale(result):
+    return rerun_if(lambda wildcards: not upkeep.is_current(result.format(**wildcards)))
+
+
+def if_from_another_sample(batch):
+    return rerun_if(
+        lambda wildcards: upkeep.is_from_another_sample(wildcards.dataset, batch.format(**wildcards))
+    )
+
+
+def manifest_request(wildcards):
+    """A run's start and end are handled only if some job runs, so upkeep that is due asks for a new file."""
+    return MANIFEST_REQUEST if workflow.is_main_process and upkeep.is_due() else NOW
+
+
+def forced_work():
+    """The rule and data set of each job that `--forceall` or `--forcerun` names."""
+    jobs = [job for job in workflow.dag.needrun_jobs() if workflow.dag.reason(job).forced]
+    return {(job.rule.name, job.wildcards.dataset) for job in jobs if job.wildcards.get("dataset")}
+
+
+def sweep(wildcards):
+    return SWEEPS[wildcards.dataset]
+
+
+def batch(wildcards):
+    return sweep(wildcards).batches[wildcards.batch]
+
+
+def entropies(wildcards):
+    return sweep(wildcards).entropies[wildcards.batch]
+
+
+def study_sources(step):
+    """A study that is given samples may call their kernels."""
+    kernels = [each.kernel_sources for each in SWEEPS.values() if step.samples]
+    return lambda wildcards: {
+        path: digest for files in [step.sources(), *kernels] for path, digest in files.items()
+    }

@@ -1,0 +1,28 @@
+# A bad data set or a failing claim fails the run here, after everything else has been written.
+
+SAMPLES = [layout.sample_path(name) for name in DATASETS]
+
+for target, results in {
+    # The report waits for every result. Naming them all would bury the verdict under their paths.
+    "all": [*SAMPLES, layout.table_path("claims"), layout.REPORT],
+    "tables": [*SAMPLES, *(path for step in plan.studies for path in step.outputs())],
+    "sweep": [*SAMPLES, *map(layout.selections_path, DATASETS), *plan.topic_files("grid")],
+}.items():
+
+    rule:
+        name:
+            f"judge_{target}"
+        input:
+            results,
+        output:
+            touch(f"scratch/{target}.passed"),
+        log:
+            f"logs/judge_{target}.log",
+        retries: 0
+        localrule: True
+        conda:
+            ENVIRONMENT
+        message:
+            "Looking for bad data sets and failing claims"
+        script:
+            "../scripts/judge.py"

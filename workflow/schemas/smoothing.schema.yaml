@@ -1,9 +1,0 @@
-description: The worked example's coreset, smoothed into a Gaussian mixture.
-type: object
-properties:
-  bandwidths:
-    description: The values of h.
-    type: array
-    items: {type: number, minimum: 1.0e-9, maximum: 1000000}
-    minItems: 1
-    default: {from: 0.0001, to: 3, count: 90, spacing: log}
