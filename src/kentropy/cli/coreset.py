@@ -3,6 +3,7 @@
 import argparse
 
 from kentropy.cli import options
+from kentropy.cli.selection_options import add_selection
 
 _EXAMPLES = """\
 examples:
@@ -17,7 +18,7 @@ Prints CSV: row (0-based among the data rows), weight (they sum to 1), then the 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = _EXAMPLES
-    options.add_selection(parser, "the most rows to pick")
+    add_selection(parser, "the most rows to pick")
     options.add_sample_weight(parser)
     parser.add_argument(
         "--purpose",

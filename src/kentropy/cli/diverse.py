@@ -2,7 +2,7 @@
 
 import argparse
 
-from kentropy.cli import options
+from kentropy.cli.selection_options import add_selection
 
 _EXAMPLES = """\
 examples:
@@ -16,7 +16,7 @@ Prints CSV: row (0-based among the data rows), weight, then the row's own cells.
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = _EXAMPLES
-    options.add_selection(parser, "how many rows to pick")
+    add_selection(parser, "how many rows to pick")
     parser.add_argument(
         "--quality", metavar="COLUMN", help="a score in nats; its mean is added to the entropy"
     )
