@@ -92,8 +92,9 @@ def test_ctrl_c_inside_a_query_is_an_interruption(command):
         "import os, signal, threading\nfrom kentropy.tables import duck\n"
         "def pick(X, n, *, kernel, seed):\n"
         "    with duck.connect() as connection:\n"
+        "        connection.execute('set threads = 1')\n"
         "        threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()\n"
-        "        connection.execute('select sum(hash(range)) from range(100000000000)').fetchall()\n"
+        "        while True: connection.execute('select sum(hash(range)) from range(500000000)').fetchall()\n"
     )
     line = [*KENTROPY, "diverse", "data.csv", "-n3", "-q", "--method=slow.py:pick"]
     done = subprocess.run(line, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **PIPES)

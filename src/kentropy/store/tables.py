@@ -10,6 +10,9 @@ import pandas as pd
 from kentropy.store.provenance import write_text
 
 _PAPER_DIGITS = 6
+# Earlier versions of pandas lose a float's last bit unless told not to, and later ones object to being told.
+_IS_OLD_PANDAS = [int(part) for part in pd.__version__.split(".")[:2]] < [3, 1]
+_EXACT_FLOATS: dict[str, Any] = {"float_precision": "round_trip"} if _IS_OLD_PANDAS else {}
 _MARKDOWN_MARKUP = re.compile(r"[\\`*\[\]<>|&$~]|(?<![^\W_])_|_(?![^\W_])")
 _LATEX_COMMANDS = {
     "\\": "textbackslash",
@@ -43,7 +46,9 @@ def read_tables(paths: Iterable[str | Path]) -> dict[str, pd.DataFrame]:
 
 def _read(path: str | Path) -> pd.DataFrame:
     try:
-        return pd.read_csv(path, keep_default_na=False, na_values=[""], dtype={"dataset": str})
+        return pd.read_csv(
+            path, keep_default_na=False, na_values=[""], dtype={"dataset": str}, **_EXACT_FLOATS
+        )
     except pd.errors.EmptyDataError:
         return pd.DataFrame()
 
