@@ -18,6 +18,7 @@ from scipy.spatial.distance import cdist, pdist
 import kentropy as ke
 from kentropy.kernels.projection import plane_coordinates
 from kentropy.kernels.texts import words
+from kentropy.solvers.diversity.fingerprints import far_apart
 
 repeatable = settings(derandomize=True, deadline=None, max_examples=40)
 
@@ -209,6 +210,7 @@ def test_fingerprints_far_apart_are_distinct_and_no_closer_than_farthest_points(
 ):
     matrix = np.random.default_rng(seed).random((rows, bits)) < density
     space, count = ke.Tanimoto().space(matrix), 1 + int(share**3 * (rows - 1))
-    picks, sample = space.far_apart(count), space.farthest_points(np.full(rows, np.inf), count)[0]
+    picks = far_apart(space.words, space.rows, space.planes, count)
+    sample = space.farthest_points(np.full(rows, np.inf), count)[0]
     assert len(set(picks)) == count
     assert pdist(matrix[picks], "jaccard").min(initial=1) >= pdist(matrix[sample], "jaccard").min(initial=1)

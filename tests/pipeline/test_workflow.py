@@ -43,12 +43,18 @@ def test_stale_results_are_found_without_snakemakes_metadata(finished):
 def test_reinstalling_reruns_nothing_and_editing_the_library_what_uses_the_edit(finished, install):
     checkout = install()
     assert finished.pending("tabulate_grid") == set()
-    with (checkout / "src/kentropy/tables/dates.py").open("a") as source:
-        source.write("# edited\n")
-    assert not finished.pending("tabulate_grid") & SOLVING - {"tabulate_grid"}
     with (checkout / "src/kentropy/pipeline/cells.py").open("a") as source:
         source.write("# edited\n")
     assert finished.pending("tabulate_grid") == SOLVING
+
+
+def test_editing_a_reader_leaves_the_selections_from_generated_data(finished, install):
+    checkout, target = install(), "results/selections/cloud.jsonl"
+    finished.configure(datasets=[{"name": "cloud", "generator": "gaussian", "size": 12}])
+    finished.run(target)
+    with (checkout / "src/kentropy/tables/dates.py").open("a") as source:
+        source.write("# edited\n")
+    assert finished.pending(target) == set()
 
 
 def test_a_failing_claim_fails_each_run_after_everything_is_written(finished, install):
