@@ -3,15 +3,15 @@
 import numpy as np
 
 from kentropy.datasets.samples import Sample
-from kentropy.figures import limits as limits_figure
-from kentropy.figures import reparameterisation as reparameterisation_figure
 from kentropy.kernels.pullback import Pullback
 from kentropy.scoring.distribution import Distribution
 from kentropy.studies.claims.claim import all_claims
 from kentropy.studies.claims.verdicts import judge
+from kentropy.studies.limits import figure as limits_figure
 from kentropy.studies.limits import tables as limits
 from kentropy.studies.references import concavity
 from kentropy.studies.references import tables as references
+from kentropy.studies.reparameterisation import figure as reparameterisation_figure
 from kentropy.studies.reparameterisation import tables as reparameterisation
 from kentropy.studies.typical_theory import tables as typical_theory
 
