@@ -70,8 +70,7 @@ for step in plan.drawings:
             tables=[layout.table_path(table) for table in step.tables],
             stale=if_stale(layout.record_path(step.rule)),
         output:
-            pdf=layout.figure_path(step.name, "pdf"),
-            svg=layout.figure_path(step.name, "svg"),
+            others=[path for path in step.outputs() if not path.endswith(".png")],
             png=report(layout.figure_path(step.name, "png"), caption=str(step.caption), category=step.topic),
             record=layout.record_path(step.rule),
         log:
@@ -85,6 +84,6 @@ for step in plan.drawings:
             task=task,
             sources=step.sources(),
         message:
-            "Drawing {output.pdf}"
+            "Drawing {output.png}"
         script:
             "../scripts/draw_figure.py"

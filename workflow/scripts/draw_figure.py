@@ -5,6 +5,6 @@ with job(snakemake):
     from kentropy.store.provenance import write_record
 
     task, outputs = snakemake.params.task, snakemake.output
-    figures = [outputs.pdf, outputs.svg, outputs.png]
-    draw_figure(task["call"], snakemake.input.tables, figures)
+    figures = [*outputs.others, outputs.png]
+    draw_figure(task, snakemake.input.tables, figures)
     write_record(outputs.record, task, snakemake.input, figures)

@@ -1,82 +1,119 @@
-"""The look of every figure, and the one way to save it."""
+"""The look of every figure, its layout at the config's width, and the one way to save it."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
 
 import matplotlib as mpl
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.rcsetup import cycler
+from matplotlib.legend import Legend
 
+from kentropy.figures.look import BLACK, GREY, Look
+from kentropy.figures.names import readable_name
 from kentropy.runtime.atomic import atomic_path
+from kentropy.runtime.errors import InputError
 
-# Inches, for one column and for the full width of a printed page.
-COLUMN_WIDTH, PAGE_WIDTH = 3.4, 7.0
+PAGE_WIDTH = 7.0
+# Inches. A figure below the first is one column of a page, and a panel below the second has no room.
+_NARROW_BELOW, _LEAST_PANEL_WIDTH = 5.0, 1.5
 
-# Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
-BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
-PURPLE, SKY, BLACK, GREY = "#CC79A7", "#56B4E9", "#000000", "#8C8C8C"
+# Places in the config's palette, named for the colours that they have by default.
+BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = "C0", "C1", "C2", "C3", "C4", "C5"
 PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, BLACK, GREY)
 MARKERS = "osD^vPX*<>h"
 _OWN_METHODS = {"diverse": (BLUE, "o"), "coreset": (VERMILION, "s"), "random": (GREY, "x")}
-
-_SETTINGS: dict[Any, Any] = {
-    "axes.labelsize": 8,
-    "axes.linewidth": 0.6,
-    "axes.prop_cycle": cycler(color=PALETTE),
-    "axes.spines.right": False,
-    "axes.spines.top": False,
-    "axes.titlelocation": "left",
-    "axes.titlesize": 8.5,
-    "figure.labelsize": 8,
-    "figure.titlesize": 9,
-    "font.size": 8,
-    "image.cmap": "viridis",
-    "legend.fontsize": 7,
-    "legend.frameon": False,
-    "lines.linewidth": 1.2,
-    "lines.markersize": 3.5,
-    "pdf.fonttype": 42,
-    "savefig.dpi": 200,
-    "svg.hashsalt": "kentropy",
-    "xtick.labelsize": 7,
-    "ytick.labelsize": 7,
+_SAVING: dict[str, dict[str, Any]] = {
+    ".pdf": {"metadata": {"CreationDate": None}},
+    ".svg": {"metadata": {"Date": None}},
+    ".tiff": {"pil_kwargs": {"compression": "tiff_lzw"}},
 }
-_UNDATED: dict[str, dict[str, Any]] = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
+_USUAL_LOOK = Look()
+_LOOK = ContextVar("look", default=_USUAL_LOOK)
 
 
 @contextmanager
-def house_style() -> Iterator[None]:
+def house_style(look: Look = _USUAL_LOOK) -> Iterator[None]:
     """Draw and save inside this. It ignores the user's matplotlibrc, so that the bytes repeat."""
-    with mpl.rc_context():
-        mpl.rcdefaults()
-        mpl.rcParams.update(_SETTINGS)
-        yield
+    token = _LOOK.set(look)
+    try:
+        with mpl.rc_context():
+            mpl.rcdefaults()
+            mpl.rcParams.update(look.settings())
+            yield
+    finally:
+        _LOOK.reset(token)
+
+
+def figure_width() -> float:
+    """In inches."""
+    return _LOOK.get().width
+
+
+def is_narrow() -> bool:
+    """Whether the figure is for one column of a page, where two small panels at most fit side by side."""
+    return figure_width() < _NARROW_BELOW
+
+
+def display_name(code: object) -> str:
+    """The label for a method, a data set or any other name from the code or the config."""
+    return literal(readable_name(code, _LOOK.get().names))
+
+
+def blank_figure(height: float) -> Figure:
+    """As wide as the config says, to be divided by `subfigures` or `subplot_mosaic`."""
+    return Figure(figsize=(figure_width(), height), layout="constrained")
 
 
 def new_figure(
-    rows: int = 1, columns: int = 1, *, width: float = PAGE_WIDTH, height: float = 2.4, **options: Any
+    rows: int = 1, columns: int = 1, *, width: float | None = None, height: float = 2.4, **options: Any
 ) -> tuple[Figure, Any]:
     """A figure of that size in inches and its axes, as from `pyplot.subplots(rows, columns, **options)`."""
-    figure = Figure(figsize=(width, height), layout="constrained")
+    figure = Figure(figsize=(width or figure_width(), height), layout="constrained")
     return figure, figure.subplots(rows, columns, **options)
 
 
 def new_panels(
-    count: int, *, columns: int = 3, row_height: float = 2.1, **options: Any
+    count: int,
+    *,
+    columns: int = 3,
+    row_height: float = 2.1,
+    narrow_columns: int = 2,
+    narrow_row_height: float = 1.6,
+    extra_height: float = 0.0,
+    **options: Any,
 ) -> tuple[Figure, list[Axes]]:
-    """`count` panels, wrapped into rows of at most `columns`."""
-    rows = math.ceil(count / columns)
-    columns = math.ceil(count / rows)
-    width = COLUMN_WIDTH if columns == 1 else PAGE_WIDTH
-    figure, grid = new_figure(rows, columns, width=width, height=rows * row_height, squeeze=False, **options)
+    """`count` panels, wrapped into rows that fit the width. `extra_height` is room for a legend."""
+    if is_narrow():
+        columns, row_height = min(columns, narrow_columns), narrow_row_height
+    rows = math.ceil(count / min(columns, int(figure_width() / _LEAST_PANEL_WIDTH)))
+    height = rows * row_height + extra_height
+    figure, grid = new_figure(rows, math.ceil(count / rows), height=height, squeeze=False, **options)
     for spare in grid.flat[count:]:
         spare.remove()
     return figure, list(grid.flat[:count])
+
+
+def shared_legend(
+    figure: Figure, handles: Iterable[Artist], labels: Iterable[str], side: str = "upper", **options: Any
+) -> Legend:
+    """A legend above the panels, or below if `side` is "lower", in as few rows as fit. The figure grows."""
+    handles, labels = list(handles), list(labels)
+    options = {"loc": f"outside {side} center", "columnspacing": 1.2, "handletextpad": 0.5, **options}
+    for columns in dict.fromkeys(math.ceil(len(labels) / rows) for rows in range(1, len(labels) + 1)):
+        legend = figure.legend(handles, labels, ncols=columns, **options)
+        width, height = legend.get_window_extent().size / figure.dpi
+        if width <= figure.get_figwidth() - 0.05 or columns == 1:
+            break
+        legend.remove()
+    figure.set_figheight(figure.get_figheight() + height)
+    return legend
 
 
 def letter_panels(panels: Iterable[Axes]) -> None:
@@ -86,10 +123,25 @@ def letter_panels(panels: Iterable[Axes]) -> None:
         axes.set_title(f"({letter}) {axes.get_title('left')}", loc="left")
 
 
+def retitle(figure: Figure, title: Sequence[str] | str) -> None:
+    """Text goes above the figure. A list replaces the panels' titles, in the order of their letters."""
+    if isinstance(title, str):
+        figure.suptitle(literal(title), wrap=True).set_visible(bool(title))
+        return
+    lettered = {
+        found[0]: axes for axes in figure.axes if (found := re.match(r"\([a-z]\) ", axes.get_title("left")))
+    }
+    panels = sorted(lettered.items()) or [("", axes) for axes in figure.axes[:1]]
+    if len(title) != len(panels):
+        raise InputError(f"figures.titles: {len(title)} titles were given for {len(panels)} panels")
+    for (letter, axes), text in zip(panels, title, strict=True):
+        axes.set_title(letter + literal(text), loc="left")
+
+
 def notice(text: str) -> Figure:
     """Stands in for a figure that has nothing to show."""
-    figure = Figure(figsize=(PAGE_WIDTH, 0.6))
-    figure.text(0.5, 0.5, literal(text), ha="center", va="center")
+    figure = Figure(figsize=(figure_width(), 0.6))
+    figure.text(0.5, 0.5, literal(text), ha="center", va="center", wrap=True)
     return figure
 
 
@@ -114,6 +166,6 @@ def save_figure(figure: Figure, paths: Sequence[str | Path]) -> None:
     """Write the figure in the format of each suffix, with no date in it."""
     for path in paths:
         with atomic_path(path) as partial:
-            figure.savefig(partial, metadata=_UNDATED.get(partial.suffix))
+            figure.savefig(partial, **_SAVING.get(partial.suffix, {}))
         # Laying out takes as long as drawing, and once is enough.
         figure.set_layout_engine("none")

@@ -34,7 +34,8 @@ def load_schema() -> Schema:
     """The schema of a whole config: the data sets, the grid, and a section for each study that has one."""
     shared = workflow_home() / "workflow" / "schemas"
     sections = {
-        name: yaml.safe_load((shared / f"{name}.schema.yaml").read_bytes()) for name in ("datasets", "grid")
+        name: yaml.safe_load((shared / f"{name}.schema.yaml").read_bytes())
+        for name in ("datasets", "grid", "figures")
     }
     sections |= {path.name: declared["config"] for path, declared in study_folders() if "config" in declared}
     return {"type": "object", "properties": sections}

@@ -1,17 +1,21 @@
 """The job that draws a figure from saved tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pkgutil import resolve_name
+from typing import Any
 
-from kentropy.figures.style import house_style, notice, save_figure
+from kentropy.figures.look import Look
+from kentropy.figures.style import house_style, notice, retitle, save_figure
 from kentropy.store.tables import read_tables
 
 
-def draw_figure(call: str, table_paths: Sequence[str], figure_paths: Sequence[str]) -> None:
-    tables = read_tables(table_paths)
-    with house_style():
+def draw_figure(task: Mapping[str, Any], table_paths: Sequence[str], figure_paths: Sequence[str]) -> None:
+    tables, look = read_tables(table_paths), Look(**task["look"])
+    with house_style(look):
         if all(table.empty for table in tables.values()):
             figure = notice("No data set in this config suits this figure.")
         else:
-            figure = resolve_name(call)(**tables)
+            figure = resolve_name(task["call"])(**tables)
+            if look.title is not None:
+                retitle(figure, look.title)
         save_figure(figure, figure_paths)

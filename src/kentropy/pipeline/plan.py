@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from kentropy.methods import MethodCode, method_code, method_hash
+from kentropy.pipeline.figure_section import check_figure_names, formats_of, look_of
 from kentropy.pipeline.job_code import code_files, code_hash
 from kentropy.runtime.errors import InputError
 from kentropy.store import layout
@@ -92,13 +93,14 @@ class Drawing:
     call: str
     caption: Path
     topic: str
+    section: Mapping[str, Any]
 
     @property
     def rule(self) -> str:
         return f"draw_{self.name}"
 
     def outputs(self) -> list[str]:
-        return [layout.figure_path(self.name, suffix) for suffix in layout.FIGURE_FORMATS]
+        return [layout.figure_path(self.name, suffix) for suffix in formats_of(self.section)]
 
     def sources(self) -> Sources:
         return code_files(self.call, _DRAW)
@@ -111,8 +113,9 @@ class Drawing:
             "source_hash": code_hash(self.call, _DRAW),
             "topic": self.topic,
             "caption": " ".join(self.caption.read_text(encoding="utf-8").split()),
+            "look": look_of(self.name, self.section),
         }
-        return signed(task, self.tables)
+        return signed(task, self.tables, self.outputs())
 
 
 class Plan:
@@ -131,7 +134,10 @@ class Plan:
                     folder.module(options.get("call", "figure:draw")),
                 )
                 topic = folder.declaration["topic"]
-                self.drawings.append(Drawing(name, tables, call, folder.path / f"{name}.rst", topic))
+                caption = folder.path / f"{name}.rst"
+                self.drawings.append(Drawing(name, tables, call, caption, topic, config["figures"]))
+        figures = [name for folder in study_folders() for name in folder.declaration.get("figures", {})]
+        check_figure_names(config["figures"], figures)
         claims = {"topics_hash": code_hash(*modules_called("claims"))}
         self.studies.append(
             Study("claims", ["claims"], _JUDGE, "claims", claims, ["claims"], reads=claimed_tables())

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 FORMAT_VERSION = 1
-FIGURE_FORMATS = ("pdf", "svg", "png")
 PAPER_FORMATS = ("md", "tex")
 RESULTS, MANIFEST, REPORT = "results", "results/manifest.json", "results/report.html"
 REMOVED, SOLVED = "scratch/removed", "scratch/solved"

@@ -1,0 +1,30 @@
+"""What a reader sees in place of a name from the code."""
+
+from collections.abc import Mapping
+
+_NAMES = {
+    "dpp": "k-DPP",
+    "dpp_greedy": "Greedy DPP",
+    "essay": "Worked example",
+    "farthest_point": "Farthest point",
+    "heavy_tails_10d": "Heavy tails, 10-D",
+    "jsd": "JSD",
+    "k_means": "k-means",
+    "k_medoids": "k-medoids",
+    "kde": "KDE, cross-validated",
+    "kde_in_sample": "KDE, in sample",
+    "l1_laplace": "L1 Laplace",
+    "mixture_1d": "Mixture, 1-D",
+    "mixture_2d": "Mixture, 2-D",
+    "mmd": "MMD",
+    "tfidf": "TF-IDF",
+}
+
+
+def readable_name(code: object, names: Mapping[str, str]) -> str:
+    """The user's name for it, or else ours, or else its words. A name with capitals keeps its own."""
+    text = str(code)
+    if text in names or text in _NAMES:
+        return names.get(text, _NAMES.get(text, text))
+    words = text.replace("_", " ")
+    return words.capitalize() if words.islower() and words[:2].isalpha() else words
