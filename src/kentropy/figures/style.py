@@ -108,7 +108,7 @@ def shared_legend(
     options = {"loc": f"outside {side} center", "columnspacing": 1.2, "handletextpad": 0.5, **options}
     for columns in dict.fromkeys(math.ceil(len(labels) / rows) for rows in range(1, len(labels) + 1)):
         legend = figure.legend(handles, labels, ncols=columns, **options)
-        width, height = legend.get_window_extent().size / figure.dpi
+        width, height = (dots / figure.dpi for dots in legend.get_window_extent().size)
         if width <= figure.get_figwidth() - 0.05 or columns == 1:
             break
         legend.remove()
