@@ -38,7 +38,7 @@ def test_resolving_twice_changes_nothing():
 
 
 def test_the_schema_names_every_generator():
-    named = SCHEMA["properties"]["datasets"]["items"]["properties"]["generator"]["enum"]
+    named = SCHEMA["properties"]["datasets"]["items"]["properties"]["generator"]["else"]["enum"]
     assert set(named) == {"worked_example", *GENERATORS}
 
 

@@ -1,5 +1,6 @@
 # Validates the config before any job starts, and names what the rule files share.
 
+import re
 from uuid import uuid4
 
 from snakemake.exceptions import WorkflowError
@@ -9,7 +10,6 @@ from kentropy.store import layout
 from kentropy.pipeline.batches import sample_memory_mb, sample_minutes
 from kentropy.pipeline.claiming import claim_folder, handle_sigterm_on_a_thread
 from kentropy.pipeline.config import check_file, load_schema, resolve_config
-from kentropy.datasets.recipes import index_datasets
 from kentropy.pipeline.plan import Plan
 from kentropy.pipeline.sweep import Sweep
 from kentropy.pipeline.upkeep import Upkeep
@@ -20,9 +20,9 @@ try:
     for path in workflow.configfiles:
         check_file(path)
     config.update(resolve_config(config, load_schema()))
-    DATASETS = index_datasets(config["datasets"])
-    SWEEPS = {name: Sweep(entry, config["grid"]) for name, entry in DATASETS.items()}
     plan = Plan(config)
+    DATASETS = plan.datasets
+    SWEEPS = {name: Sweep(entry, config["grid"]) for name, entry in DATASETS.items()}
 except InputError as error:
     raise WorkflowError(str(error)) from None
 
@@ -36,7 +36,7 @@ MANIFEST_REQUEST = f"scratch/requests/{uuid4().hex}"
 
 
 wildcard_constraints:
-    dataset="|".join(DATASETS),
+    dataset="|".join(map(re.escape, DATASETS)),
     batch="[0-9a-f]+",
 
 

@@ -4,8 +4,8 @@ SAMPLES = [layout.sample_path(name) for name in DATASETS]
 
 for target, results in {
     # The report waits for every result. Naming them all would bury the verdict under their paths.
-    "all": [*SAMPLES, layout.table_path("claims"), layout.REPORT],
-    "tables": [*SAMPLES, *(path for step in plan.studies for path in step.outputs())],
+    "all": [*plan.sample_files(), layout.table_path("claims"), layout.REPORT],
+    "tables": [*plan.sample_files(), *(path for step in plan.studies for path in step.outputs())],
     "sweep": [*SAMPLES, *map(layout.selections_path, DATASETS), *plan.topic_files("grid")],
 }.items():
 

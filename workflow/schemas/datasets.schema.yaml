@@ -1,4 +1,6 @@
-description: What to select from. Each entry has a name and one of generator, bundled and file.
+description: >-
+  What to select from. Each entry has a name and one of generator, bundled and file. A list for size,
+  dimension, components, freedom, kernel or one of the options gives a sample for each value.
 type: array
 minItems: 1
 default:
@@ -17,8 +19,13 @@ items:
       type: string
       pattern: '^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$'
     generator:
-      description: A generated sample.
-      enum: [worked_example, gaussian, uniform, mixture, heavy_tails]
+      description: A generated sample. Your own generator is FILE.py:FUNCTION.
+      type: string
+      if: {pattern: '.:\w+$'}
+      else: {enum: [worked_example, gaussian, uniform, mixture, heavy_tails]}
+    options:
+      description: Keyword arguments of your own generator.
+      type: object
     bundled:
       description: Data that comes with scikit-learn, or with RDKit for nci.
       enum: [digits, wine, iris, breast_cancer, diabetes, china, flower, nci]
@@ -45,8 +52,13 @@ items:
       description: Degrees of freedom of heavy_tails (3).
       type: number
       minimum: 0.5
+    draws:
+      description: Fresh samples of the one population, or random subsets of the source's rows (1).
+      type: integer
+      minimum: 1
+      maximum: 10000
     held_out:
-      description: The most rows to set aside for testing (as many as size if generated, a quarter if bundled, none from a file).
+      description: The most rows to set aside for testing (as many as size if generated, a quarter if bundled or with draws, else none).
       type: integer
       minimum: 0
       maximum: 10000000

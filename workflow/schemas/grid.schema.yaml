@@ -2,9 +2,11 @@ description: Every method is run on every data set at every ℓ, N and seed.
 type: object
 properties:
   methods:
-    description: Selection methods, as for the command.
+    description: >-
+      Selection methods, each a name as for the command, or {label, use, options}. An option that is a list
+      gives a method for each value.
     type: array
-    items: {type: string}
+    items: {type: [string, object]}
     minItems: 1
     default: [diverse, coreset, random]
   scales:

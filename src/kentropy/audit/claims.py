@@ -4,6 +4,8 @@ import math
 import operator
 import re
 from collections.abc import Mapping
+from contextlib import chdir
+from pathlib import Path
 from urllib.parse import parse_qsl
 
 from kentropy.audit.cells import Near, accept_settings, agrees, check_row, number
@@ -12,19 +14,21 @@ from kentropy.audit.ledger import Ledger
 from kentropy.pipeline.job_code import code_hash
 from kentropy.runtime.errors import InputError
 from kentropy.studies.claims.claim import Claim, all_claims
-from kentropy.studies.folders import modules_called
+from kentropy.studies.folders import modules_called, study_folders
 
 _FILE, _RECORD = "tables/claims.csv", "provenance/tabulate_claims.json"
 _EVIDENCE = re.compile(r"(\w+)\.csv(?:\?([^#]*))?#(\w+)(?:([<>]=?)(\S+))?(?: \(.*\))?")
 _RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
-def check_claims(folder: Folder, ledger: Ledger) -> None:
-    """Runs after the other checks, so that it knows which cells they recomputed."""
+def check_claims(folder: Folder, ledger: Ledger, home: Path | None = None) -> None:
+    """Runs after the other checks, to know which cells they recomputed. The code in `home` is trusted."""
     table = folder.table("claims")
-    stated = {(claim.statement, str(claim.cells)): claim for claim in all_claims()}
-    topics = folder.record(_RECORD)["parameters"]["topics_hash"] if folder.has(_RECORD) else None
-    is_this_version = topics == code_hash(*modules_called("claims"))
+    parameters = folder.record(_RECORD)["parameters"] if folder.has(_RECORD) else {}
+    studies = study_folders(home, parameters.get("studies"))
+    stated = {(claim.statement, str(claim.cells)): claim for claim in all_claims(studies)}
+    with chdir(home or "."):
+        is_this_version = parameters.get("topics_hash") == code_hash(*modules_called("claims", studies))
     accept_settings(table, "expected", "tolerance")
     for position, row in enumerate(table.rows):
         place, before = row_label(position), len(ledger.failures)

@@ -15,10 +15,11 @@ from kentropy.audit.ledger import Ledger
 from kentropy.audit.optima import Prover
 from kentropy.audit.samples import check_samples
 from kentropy.audit.selections import check_selections
+from kentropy.audit.trust import trusted_home
 from kentropy.audit.typeset import check_typeset
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.threads import serial_blas
-from kentropy.studies.folders import load_all
+from kentropy.studies.folders import load_all, study_folders
 
 
 def audit(
@@ -28,19 +29,23 @@ def audit(
     effort: float = 1.0,
     rtol: float = 1e-5,
     atol: float = 1e-7,
+    trust: bool = False,
 ) -> Ledger:
-    """`effort` multiplies every limit on work. `rtol` and `atol` apply to the comparison with `against`."""
+    """`effort` multiplies every limit on work. `rtol` and `atol` apply to the comparison with `against`.
+
+    A user's code runs from the working folder, or with `trust` from the folder that holds the results.
+    """
     folder, other = _open(results), None if against is None else _open(against)
     if folder.root.name == "published" and MANIFEST not in folder.files:
         raise InputError(f"{results} holds too little to audit alone: give it to --against after a run")
-    ledger = Ledger()
+    ledger, home = Ledger(), trusted_home(folder.root, trust)
     # Infinite distances and zero weights are ordinary here, and a NaN fails whichever comparison it reaches.
     with np.errstate(all="ignore"), serial_blas(scipy=False):
         manifest = check_hashes(folder, ledger)
-        samples = check_samples(folder, manifest, ledger)
+        samples = check_samples(folder, manifest, ledger, home)
         config = manifest.get("config") if manifest else None
         cells = check_selections(folder, samples, config, effort, ledger)
-        _check_tables(folder, lambda: Evidence(folder, samples, cells, Prover(effort), ledger), ledger)
+        _check_tables(folder, lambda: Evidence(folder, samples, cells, Prover(effort), ledger), ledger, home)
         if other is not None:
             compare(folder, other, Tolerance(rtol, atol), ledger)
     return ledger
@@ -53,8 +58,11 @@ def _open(path: str | Path) -> Folder:
     return Folder(path)
 
 
-def _check_tables(folder: Folder, new_evidence: Callable[[], Evidence], ledger: Ledger) -> None:
-    checks = {table: check for module in load_all("checks") for table, check in module.CHECKS.items()}
+def _check_tables(
+    folder: Folder, new_evidence: Callable[[], Evidence], ledger: Ledger, home: Path | None
+) -> None:
+    modules = load_all("checks", study_folders(home))
+    checks = {table: check for module in modules for table, check in module.CHECKS.items()}
     for file in folder.current("tables", ".csv"):
         with ledger.reading(file):
             table = folder.table(table_name(file))
@@ -62,7 +70,7 @@ def _check_tables(folder: Folder, new_evidence: Callable[[], Evidence], ledger: 
                 check(table, new_evidence())
     if folder.has("tables/claims.csv"):
         with ledger.reading("tables/claims.csv"):
-            check_claims(folder, ledger)
+            check_claims(folder, ledger, home)
     check_typeset(folder, ledger)
     for name in sorted(folder.tables):
         list_unchecked(folder.tables[name], ledger)

@@ -1,7 +1,9 @@
 """Stored samples: made again from their recipes where that is possible, and opened for scoring."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import chdir
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,8 +12,11 @@ from kentropy.audit.folder import Folder
 from kentropy.audit.ledger import Ledger
 from kentropy.audit.scores import Data
 from kentropy.audit.summary_kernel import DEFAULT_SCALE, summary_coordinates, summary_distances
+from kentropy.audit.trust import may_run
 from kentropy.datasets.bundled import load_bundled
+from kentropy.datasets.generating import generate_own
 from kentropy.datasets.generators import GENERATORS, worked_example
+from kentropy.datasets.recipes import expand
 from kentropy.runtime.arrays import Floats
 from kentropy.runtime.errors import InputError
 
@@ -34,10 +39,15 @@ def without_folders(value: Any) -> Any:
     return value.rpartition("/")[2] if isinstance(value, str) else value
 
 
+def entries_of(config: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
+    """The config's entry for each sample, with one value for each list."""
+    return {sample["name"]: sample for entry in config["datasets"] for sample in expand(entry)}
+
+
 def check_samples(
-    folder: Folder, manifest: Mapping[str, Any] | None, ledger: Ledger
+    folder: Folder, manifest: Mapping[str, Any] | None, ledger: Ledger, home: Path | None = None
 ) -> dict[str, AuditedSample]:
-    """The samples that hold data, by name."""
+    """The samples that hold data, by name. The user's generators run only from `home`."""
     samples = {}
     for file in folder.current("samples", ".npz"):
         with ledger.reading(file):
@@ -49,7 +59,12 @@ def check_samples(
                 ledger.skip(file, f"the run left this data set out: {description['error']}")
                 continue
             samples[name] = AuditedSample(description, arrays, _open(description, arrays))
-            _check_origin(file, samples[name], ledger)
+            generator = description["recipe"].get("generator", "")
+            if ":" not in generator or may_run(generator, home, folder.root, manifest):
+                with chdir(home or "."):
+                    _check_origin(file, samples[name], ledger)
+            else:
+                ledger.skip(file, "that its generator gives it: that code is untrusted, absent or changed")
             _check_distances(file, samples[name], ledger)
             _check_default_scale(file, samples[name], ledger)
     return samples
@@ -58,7 +73,7 @@ def check_samples(
 def _against_manifest(
     name: str, description: Mapping[str, Any], manifest: Mapping[str, Any]
 ) -> Iterator[str]:
-    entry = {entry["name"]: entry for entry in manifest["config"]["datasets"]}.get(name, {})
+    entry = entries_of(manifest["config"]).get(name, {})
     recipe = description["recipe"]
     for key in sorted({*entry, *recipe} - {*_GRID_KEYS, "columns"}):
         if without_folders(entry.get(key)) != without_folders(recipe.get(key)):
@@ -123,10 +138,13 @@ def _generate(recipe: Mapping[str, Any], stored: Mapping[str, Any]) -> tuple[Any
     options = {key: recipe[key] for key in ("components", "freedom") if key in recipe}
     # A recipe may not ask for more memory than the file and the config's limits account for.
     numbers = sum(stored[name].size for name in ("points", "vectors", "held_out") if name in stored)
+    if ":" in recipe["generator"]:
+        return *generate_own(recipe), np.arange(size), np.arange(size, total)
     if total * dimension != numbers or max(dimension, options.get("components", 0)) > 10_000:
         raise InputError(f"its recipe asks for {total} × {dimension} numbers, and it holds {numbers}")
-    random = np.random.default_rng(recipe.get("seed", 0))
-    drawn = GENERATORS[recipe["generator"]](random, total, dimension, **options)
+    if recipe["generator"] == "mixture" and recipe.get("draw"):
+        options["population"] = recipe.get("seed", 0)
+    drawn = GENERATORS[recipe["generator"]](_chance(recipe), total, dimension, **options)
     return *drawn, np.arange(size), np.arange(size, total)
 
 
@@ -134,14 +152,19 @@ def _draw(recipe: Mapping[str, Any]) -> tuple[Any, ...]:
     vectors, labels = load_bundled(recipe["bundled"])
     held_out = recipe.get("held_out", min(len(vectors) // 4, recipe.get("size", len(vectors))))
     size = recipe.get("size", len(vectors) - held_out)
-    order = np.random.default_rng(recipe.get("seed", 0)).permutation(len(vectors))
+    order = _chance(recipe).permutation(len(vectors))
     return vectors, labels, np.sort(order[:size]), np.sort(order[size:][:held_out])
+
+
+def _chance(recipe: Mapping[str, Any]) -> np.random.Generator:
+    return np.random.default_rng([recipe.get("seed", 0), *filter(None, [recipe.get("draw")])])
 
 
 def _differences(name: str, stored: Any, expected: Any, source: str) -> list[str]:
     if stored.shape != expected.shape:
         return [f"{name} has shape {stored.shape}, but {source} {expected.shape}"]
-    wrong = np.argwhere(~np.isclose(stored, expected, rtol=1e-12, atol=1e-13))
+    is_text = "U" in (stored.dtype.kind, expected.dtype.kind)
+    wrong = np.argwhere(stored != expected if is_text else ~np.isclose(stored, expected, 1e-12, 1e-13))
     if not len(wrong):
         return []
     first, more = tuple(wrong[0]), f", and {len(wrong) - 1:,} more differ" if len(wrong) > 1 else ""

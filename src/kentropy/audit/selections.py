@@ -12,8 +12,9 @@ import numpy as np
 from kentropy.audit.folder import Folder
 from kentropy.audit.ledger import Ledger
 from kentropy.audit.optima import Prover
-from kentropy.audit.samples import AuditedSample, without_folders
+from kentropy.audit.samples import AuditedSample, entries_of, without_folders
 from kentropy.audit.scores import Choice, Data
+from kentropy.methods import expand_methods
 from kentropy.progress import track
 from kentropy.runtime.errors import InputError
 from kentropy.store.provenance import file_sha256
@@ -46,8 +47,13 @@ def check_selections(
 
 
 def _against_grid(name: str, cells: list[Cell], config: Mapping[str, Any]) -> Iterator[str]:
-    grid = config["grid"] | {entry["name"]: entry for entry in config["datasets"]}[name]
-    methods = [*map(without_folders, dict.fromkeys(grid["methods"]))]
+    grid = config["grid"] | entries_of(config)[name]
+    specs = expand_methods(grid["methods"])
+    methods = [*map(without_folders, specs)]
+    declared = {(without_folders(label), *_recipe_of(spec)) for label, spec in specs.items()}
+    for label, *used in {(without_folders(cell["method"]), *_recipe_of(spec_of(cell))) for cell in cells}:
+        if label in methods and (label, *used) not in declared:
+            yield f"the method {label} is not the one that the config gives that label"
     axes = [[grid["scale_unit"]], set(grid["scales"]), set(grid["sizes"]), methods, set(grid["seeds"])]
     if math.prod(map(len, axes)) > _MOST_CELLS:
         raise InputError(f"the config's grid has more than {_MOST_CELLS:,} cells")
@@ -56,6 +62,32 @@ def _against_grid(name: str, cells: list[Cell], config: Mapping[str, Any]) -> It
     for words, keys in (("lacks the", wanted - found), ("has an extra", found - wanted)):
         for key in keys:
             yield f"{words} cell " + ", ".join(f"{a} {b}" for a, b in zip(CELL_KEYS, key, strict=True))
+
+
+def spec_of(cell: Cell) -> Mapping[str, Any]:
+    """A method without a label or options is stored by its name alone."""
+    name = cell["method"]
+    return cell.get("spec") or {"label": name, "use": name, "options": {}, "family": name, "axes": {}}
+
+
+def _recipe_of(spec: Mapping[str, Any]) -> tuple[str, str]:
+    return without_folders(spec["use"]), repr(
+        sorted((k, without_folders(v)) for k, v in spec["options"].items())
+    )
+
+
+def _job(cell: Cell) -> str:
+    """What the cell optimises at its own scale. A purpose has another scale, and equal weights are fixed."""
+    spec = spec_of(cell)
+    is_restricted = spec["options"].get("equal_weights") or "purpose" in spec["options"]
+    return "" if is_restricted and spec["use"] == "coreset" else spec["use"]
+
+
+def _has_equal_weights(cell: Cell) -> bool:
+    spec = spec_of(cell)
+    return spec["use"] in _EQUAL_WEIGHTS or (
+        spec["use"] == "coreset" and spec["options"].get("equal_weights")
+    )
 
 
 class _Checker:
@@ -94,7 +126,7 @@ class _Checker:
             choice = Choice(data, cell["indices"], cell["weights"], cell["scale"])
             problems = list(self._score_problems(cell, choice, line))
             self.ledger.record("selections rescored", self.file, place, problems)
-            if cell["method"] == "coreset":
+            if _job(cell) == "coreset":
                 self.ledger.record("KKT conditions", self.file, place, kkt_problems(choice))
             if cell["exhaustive"] or cell["gap"] is not None:
                 self._check_optimum(cell, choice, place, line)
@@ -102,7 +134,14 @@ class _Checker:
 
     def _setting_problems(self, cell: Cell) -> Iterator[str]:
         unit = self.sample.description["default_scale"] if cell["scale_unit"] == "relative" else 1
-        digest = hashlib.sha256(f"{self.name}/{cell['n']}/{cell['seed']}".encode()).hexdigest()
+        recipe = self.sample.description["recipe"]
+        parts = [
+            recipe.get("family", self.name),
+            cell["n"],
+            cell["seed"],
+            *filter(None, [recipe.get("draw")]),
+        ]
+        digest = hashlib.sha256("/".join(map(str, parts)).encode()).hexdigest()
         follows = {"dataset": self.name, "scale": unit * cell["grid_scale"]}
         for key, value in (follows | {"solver_seed": int(digest[:8], 16) // 2}).items():
             if cell[key] != value:
@@ -127,10 +166,10 @@ class _Checker:
                 yield f"{name} is {cell[name]!r}, but its rows and weights give {value!r}"
 
     def _check_optimum(self, cell: Cell, choice: Choice, place: str, line: str) -> None:
-        if cell["method"] not in ("diverse", "coreset") or not _is_proper_gap(cell):
+        if _job(cell) not in ("diverse", "coreset") or not _is_proper_gap(cell):
             self.ledger.fail(self.file, place, "exhaustive and gap are not as this method gives them")
         elif (
-            problems := optimum_problems(self.prover, choice, cell["method"], cell["n"], cell["gap"] or 0)
+            problems := optimum_problems(self.prover, choice, _job(cell), cell["n"], cell["gap"] or 0)
         ) is None:
             self.ledger.skip(self.file, "that the selection is the best: beyond brute force", line)
         else:
@@ -142,7 +181,7 @@ def _is_proper_gap(cell: Cell) -> bool:
     if not cell["exhaustive"] or cell["gap"] == 0:
         return True
     most = 1e-6 * abs(cell["divergence"]) + 1e-12 * abs(cell["cross_entropy"]) + 1e-14
-    return cell["method"] == "coreset" and (cell["gap"] is None or 0 < cell["gap"] <= most)
+    return _job(cell) == "coreset" and (cell["gap"] is None or 0 < cell["gap"] <= most)
 
 
 def shape_problems(cell: Cell, size: int, data: Data | None) -> Iterator[str]:
@@ -151,17 +190,15 @@ def shape_problems(cell: Cell, size: int, data: Data | None) -> Iterator[str]:
         yield f"the index {outside[0]!r} is not a row of a sample of {size}"
     elif len(set(rows)) < len(rows):
         yield f"the index {Counter(rows).most_common(1)[0][0]} is repeated"
-    elif not (n if cell["method"] in _EQUAL_WEIGHTS else 1) <= len(rows) <= n:
+    elif not (n if _has_equal_weights(cell) else 1) <= len(rows) <= n:
         yield f"it has {len(rows)} rows for N = {n}"
     elif weights.shape != (len(rows),):
         yield f"it has {weights.size} weights for {len(rows)} rows"
     elif not (weights.min() >= 0 and abs(weights.sum() - 1) <= 1e-12):
         yield f"the weights are off the simplex: their least is {weights.min()} and sum {weights.sum()}"
-    elif cell["method"] in _EQUAL_WEIGHTS and np.ptp(weights) > 1e-15:
+    elif _has_equal_weights(cell) and np.ptp(weights) > 1e-15:
         yield f"the weights must be equal, but run from {weights.min()} to {weights.max()}"
-    elif (
-        cell["method"] == "diverse" and data and len({*data.first_copies[rows]}) < min(n, len(data.distinct))
-    ):
+    elif _job(cell) == "diverse" and data and len({*data.first_copies[rows]}) < min(n, len(data.distinct)):
         yield "it holds two copies of one row while distinct rows remain"
 
 

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from kentropy.datasets.bundled import load_bundled
+from kentropy.datasets.generating import generate_own
 from kentropy.datasets.generators import GENERATORS, Draw, worked_example
 from kentropy.datasets.objects import open_file, open_objects
-from kentropy.datasets.recipes import DEFAULT_DIMENSION, DEFAULT_SIZE, Entry
+from kentropy.datasets.recipes import DEFAULT_DIMENSION, DEFAULT_SIZE, Entry, generator_files
 from kentropy.datasets.samples import Sample
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.euclidean import EuclideanKernel
@@ -32,6 +33,8 @@ def build_sample(recipe: Entry, **provenance: str) -> Sample:
         facts, arrays, objects, kernel = _from_file(recipe) if is_file else _from_arrays(recipe)
         space = kernel.space(objects)
         facts |= {"size": len(space), "power": kernel.power}
+        if (coordinates := arrays.get("points", arrays.get("vectors"))) is not None:
+            facts["dimension"] = coordinates.shape[1]
         facts["default_scale"] = with_comparison_scale(kernel, space).length
         if "points" not in arrays and len(space) <= MAX_STORED_DISTANCES:
             arrays["distances"] = space.distances(space)
@@ -90,19 +93,30 @@ def _parted(whole: Mapping[str, Any], chosen: Indices, held_out: Indices) -> dic
 def split_rows(total: int, recipe: Mapping[str, Any]) -> tuple[Indices, Indices]:
     """The sample's rows and the held-out ones, drawn at random and each in the source's order."""
     quarter = min(total // 4, recipe.get("size", total))
-    held_out = recipe.get("held_out", quarter if "bundled" in recipe else 0)
+    held_out = recipe.get("held_out", quarter if "bundled" in recipe or "draw" in recipe else 0)
     size = recipe.get("size", total - held_out)
     if not 0 < size <= total:
         raise InputError(f"cannot draw {size} rows from the {total} that there are")
-    order = np.random.default_rng(recipe.get("seed", 0)).permutation(total)
+    if size == total and recipe.get("draw"):
+        raise InputError(f"every draw would hold all {total} rows: give a smaller size, or hold some out")
+    order = _chance(recipe).permutation(total)
     return np.sort(order[:size]), np.sort(order[size : size + held_out])
 
 
 def _generate(recipe: Entry) -> Draw:
     if recipe["generator"] == "worked_example":
         return worked_example()[:, None], None
+    if generator_files(recipe):
+        return generate_own(recipe)
     size = recipe.get("size", DEFAULT_SIZE)
     options = {key: recipe[key] for key in ("components", "freedom") if key in recipe}
-    random = np.random.default_rng(recipe.get("seed", 0))
+    if recipe["generator"] == "mixture" and recipe.get("draw"):
+        options["population"] = recipe.get("seed", 0)
     total, dimension = size + recipe.get("held_out", size), recipe.get("dimension", DEFAULT_DIMENSION)
-    return GENERATORS[recipe["generator"]](random, total, dimension, **options)
+    return GENERATORS[recipe["generator"]](_chance(recipe), total, dimension, **options)
+
+
+def _chance(recipe: Entry) -> np.random.Generator:
+    """Draw 0 is the sample that the entry gives without draws."""
+    seed, draw = recipe.get("seed", 0), recipe.get("draw", 0)
+    return np.random.default_rng([seed, draw] if draw else seed)

@@ -23,10 +23,16 @@ def uniform(random: np.random.Generator, size: int, dimension: int) -> Draw:
     return random.random((size, dimension)), None
 
 
-def mixture(random: np.random.Generator, size: int, dimension: int, components: int = 4) -> Draw:
-    """Gaussian clusters of unequal spread, the k-th with a share in proportion to 1 / k."""
-    centres = 4 * random.standard_normal((components, dimension))
-    spreads = random.uniform(0.4, 1.2, components)
+def mixture(
+    random: np.random.Generator, size: int, dimension: int, components: int = 4, population: int | None = None
+) -> Draw:
+    """Gaussian clusters of unequal spread, the k-th with a share in proportion to 1 / k.
+
+    The clusters follow from the seed `population` if there is one, and else from `random`, as the rows do.
+    """
+    clusters = random if population is None else np.random.default_rng(population)
+    centres = 4 * clusters.standard_normal((components, dimension))
+    spreads = clusters.uniform(0.4, 1.2, components)
     shares = 1 / np.arange(1, components + 1)
     labels = random.choice(components, size, p=shares / shares.sum())
     return centres[labels] + spreads[labels, None] * random.standard_normal((size, dimension)), labels

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kentropy.datasets.recipes import Entry
+from kentropy.datasets.recipes import READING_KEYS, Entry
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.custom import Custom
 from kentropy.kernels.registry import make_kernel
 from kentropy.kernels.summary import Summary
 from kentropy.runtime.stamps import Watch, changed_in_use
 from kentropy.store.provenance import file_sha256
+from kentropy.tables.table import Options
 
 if TYPE_CHECKING:
     from kentropy.tables.objects.dataset import Dataset
@@ -57,7 +58,14 @@ def open_file(recipe: Entry) -> tuple[str, "Dataset"]:
 
     path = source_file(recipe)
     watch = Watch([path])
-    dataset = load(path, recipe.get("kernel"), [str(name) for name in recipe.get("columns", [])])
+    columns = [str(name) for name in recipe.get("columns", [])]
+    dataset = load(path, recipe.get("kernel"), columns, options=_reading_options(recipe))
     digest = file_sha256(path)
     watch.check()
     return digest, dataset
+
+
+def _reading_options(recipe: Entry) -> Options:
+    given: dict[str, Any] = {key: recipe[key] for key in READING_KEYS if key in recipe}
+    given |= {key: tuple(map(str, value)) for key, value in given.items() if isinstance(value, list)}
+    return Options(**given)

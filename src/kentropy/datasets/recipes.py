@@ -1,21 +1,29 @@
 """The config's data sets as far as they can be known without opening them."""
 
+import hashlib
 import os
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from kentropy.kernels.registry import kernel_files, kind_of
+from kentropy.runtime.combinations import MAX_COMBINATIONS, as_text, combinations
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.user_code.finding import find_code
 from kentropy.store.provenance import Sources, sha256_if_readable
+from kentropy.tables.table import Options
 
 Entry = Mapping[str, Any]
 
 GRID_KEYS = ("scales", "scale_unit", "sizes")
 DEFAULT_SIZE, DEFAULT_DIMENSION = 500, 2
 MAX_GENERATED_NUMBERS = 10**9
-_DRAWN = {"size", "held_out", "seed"}
+READING_KEYS = tuple(field.name for field in fields(Options))
+SWEPT_KEYS = ("size", "dimension", "components", "freedom", "kernel")
+_LONGEST_NAME = 120
+_DRAWN = {"size", "held_out", "seed", "draws"}
 _OPTIONS = {
     "worked_example": set(),
     "gaussian": {*_DRAWN, "dimension"},
@@ -23,7 +31,8 @@ _OPTIONS = {
     "mixture": {*_DRAWN, "dimension", "components"},
     "heavy_tails": {*_DRAWN, "dimension", "freedom"},
     "bundled": _DRAWN,
-    "file": {*_DRAWN, "columns"},
+    "file": {*_DRAWN, "columns", *READING_KEYS},
+    "generated": {*_DRAWN, "dimension", "options"},
 }
 # Rough shapes, which only size the jobs.
 _SHAPES = {"worked_example": (20, 1), "digits": (1800, 64), "nci": (5000, 32)}
@@ -33,33 +42,68 @@ _FILE_COLUMNS, _FILE_BYTES_PER_CELL = 10, 6
 
 
 def index_datasets(entries: Sequence[Entry]) -> dict[str, Entry]:
-    """The entries by name, after the checks that a schema cannot word well."""
-    taken = set()
+    """An entry for each sample by its name, after the checks that a schema cannot word well."""
+    samples: dict[str, Entry] = {}
+    taken: set[str] = set()
     for position, entry in enumerate(entries):
-        place = f"config.datasets[{position}] ({entry['name']})"
-        if entry["name"].lower() in taken:
-            raise InputError(f"{place}: an earlier data set has this name")
-        taken.add(entry["name"].lower())
-        _check_options(entry, place)
-    return {entry["name"]: entry for entry in entries}
+        try:
+            _check_keys(entry)
+            expanded = {sample["name"]: sample for sample in expand(entry)}
+            if taken & (names := {name.lower() for name in [entry["name"], *expanded]}):
+                raise InputError("an earlier data set has this name")
+            for sample in expanded.values():
+                _check_values(sample)
+        except InputError as error:
+            raise InputError(f"config.datasets[{position}] ({entry['name']}): {error}") from None
+        samples |= expanded
+        taken |= names
+        if len(samples) > MAX_COMBINATIONS:
+            raise InputError(f"config.datasets: there are more than {MAX_COMBINATIONS:,} samples")
+    return samples
 
 
-def _check_options(entry: Entry, place: str) -> None:
+def expand(entry: Entry) -> Iterator[dict[str, Any]]:
+    """One entry for each combination of listed values and each draw, with its `family` and its `axes`."""
+    options = entry.get("options", {})
+    settings = {key: entry[key] for key in SWEPT_KEYS if key in entry} | options
+    if "draws" in entry:
+        settings["draw"] = [*range(min(entry["draws"], MAX_COMBINATIONS + 1))]
+    fixed = {key: value for key, value in entry.items() if key != "draws"}
+    for chosen, axes in combinations(settings):
+        sample = fixed | {key: value for key, value in chosen.items() if key not in options}
+        if options:
+            sample["options"] = {key: chosen[key] for key in options}
+        if axes:
+            sample |= {"name": _sample_name(entry["name"], axes), "family": entry["name"], "axes": axes}
+        yield sample
+
+
+def _sample_name(family: str, axes: Mapping[str, Any]) -> str:
+    """It depends on no other sample's values. A hash tells apart those that a file's name cannot hold."""
+    whole = "".join(f"_{key}-{as_text(value)}" for key, value in axes.items())
+    plain = re.sub(r"[^a-z0-9_.-]+", "-", whole.lower())[: _LONGEST_NAME - len(family)]
+    return family + (plain if plain == whole else f"{plain}-{hashlib.sha256(whole.encode()).hexdigest()[:6]}")
+
+
+def _check_keys(entry: Entry) -> None:
     sources = [key for key in ("generator", "bundled", "file") if key in entry]
     if len(sources) != 1:
-        raise InputError(f"{place}: give exactly one of generator, bundled and file, not {sources or 'none'}")
-    kind = entry.get("generator", sources[0])
+        raise InputError(f"give exactly one of generator, bundled and file, not {sources or 'none'}")
+    kind = "generated" if generator_files(entry) else entry.get("generator", sources[0])
     if unused := set(entry) - {"name", "kernel", *sources, *GRID_KEYS, *_OPTIONS[kind]}:
-        raise InputError(f"{place}: {min(unused)!r} does not apply to a {kind} data set")
-    try:
-        kind_of(entry.get("kernel", "laplace"))
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+        advice = "; a generator of your own takes it under `options`" if kind == "generated" else ""
+        raise InputError(f"{min(unused)!r} does not apply to a {kind} data set{advice}")
+    if taken := {"size", "dimension", "seed", "kernel", "draw"} & entry.get("options", {}).keys():
+        raise InputError(f"{min(taken)!r} cannot be one of the generator's options")
+
+
+def _check_values(entry: Entry) -> None:
+    kind_of(entry.get("kernel", "laplace"))
     if "generator" in entry:
         rows, columns = rough_shape(entry)
         numbers = (rows + entry.get("held_out", rows)) * columns
         if numbers > MAX_GENERATED_NUMBERS:
-            raise InputError(f"{place}: {numbers:,} numbers are more than {MAX_GENERATED_NUMBERS:,}")
+            raise InputError(f"{numbers:,} numbers are more than {MAX_GENERATED_NUMBERS:,}")
 
 
 def recipe(entry: Entry) -> dict[str, Any]:
@@ -67,9 +111,23 @@ def recipe(entry: Entry) -> dict[str, Any]:
     return {key: value for key, value in entry.items() if key not in GRID_KEYS}
 
 
+def generator_files(entry: Entry) -> list[str]:
+    """The file or module of the user's own generator, if the entry names one."""
+    place = entry.get("generator", "").rpartition(":")[0]
+    return [place] if place else []
+
+
 def kernel_code(entry: Entry) -> tuple[list[str], Sources]:
-    """What decides the user's kernel, and its files. A missing one fails this data set alone, in its job."""
-    for path in kernel_files(entry.get("kernel")):
+    return _code_in(kernel_files(entry.get("kernel")))
+
+
+def generator_code(entry: Entry) -> tuple[list[str], Sources]:
+    return _code_in(generator_files(entry))
+
+
+def _code_in(places: Sequence[str]) -> tuple[list[str], Sources]:
+    """What decides the user's code, and its files. A missing one fails this data set alone, in its job."""
+    for path in places:
         try:
             code = find_code(path)
         except InputError:

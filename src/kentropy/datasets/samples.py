@@ -25,6 +25,17 @@ class Sample:
         return self.description["name"]
 
     @property
+    def family(self) -> str:
+        """The name of the config's entry, which gives several samples if it has lists or draws."""
+        return self.description["recipe"].get("family", self.name)
+
+    @property
+    def axes(self) -> dict[str, Any]:
+        """This sample's value for each list in its entry, and its `draw`, which is 0 without draws."""
+        axes = self.description["recipe"].get("axes", {})
+        return {**axes, "draw": axes.get("draw", 0)}
+
+    @property
     def default_scale(self) -> float:
         """The scale that does not depend on N, of which a relative ℓ is a multiple."""
         return self.description["default_scale"]
@@ -56,6 +67,11 @@ class Sample:
     def kernel(self) -> "Kernel":
         """The data set's kernel at its default scale; `kernel.with_scale` gives any other."""
         return self._opened[2].with_scale(self.default_scale)
+
+    @property
+    def own_kernel(self) -> "Kernel":
+        """The kernel as a user would name it, so that each method takes its own default scale."""
+        return self._opened[2]
 
     def scale_at(self, scale_unit: str, grid_scale: float) -> float:
         """A value of the grid's ℓ in this sample's own units."""

@@ -8,6 +8,7 @@ from itertools import product
 from typing import Any, TypeVar
 
 from kentropy.datasets.recipes import GRID_KEYS, Entry, rough_shape
+from kentropy.methods import expand_methods
 from kentropy.runtime.errors import InputError
 from kentropy.store.selections import Cell
 
@@ -32,7 +33,7 @@ class Batch:
 
 def grid_cells(entry: Entry, grid: Mapping[str, Any]) -> list[Cell]:
     """In the config's order with ℓ outermost, so that appending a scale leaves the earlier batches alone."""
-    axes = _axes(entry, grid)
+    axes: dict[str, Any] = _axes(entry, grid) | {"methods": expand_methods(grid["methods"])}
     values = [list(dict.fromkeys(axes[name])) for name in ("scales", "sizes", "methods", "seeds")]
     if (count := math.prod(map(len, values))) > MAX_CELLS:
         raise InputError(f"config.grid: {entry['name']} has {count:,} cells; the limit is {MAX_CELLS:,}")

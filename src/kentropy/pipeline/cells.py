@@ -7,7 +7,7 @@ from functools import cache
 from kentropy.api.scores import entropy
 from kentropy.api.selection import Selection
 from kentropy.datasets.samples import Sample
-from kentropy.methods import get_method
+from kentropy.methods import Spec, get_method
 from kentropy.runtime.errors import InputError
 from kentropy.store.selections import Cell, Record, in_cell
 
@@ -15,9 +15,10 @@ from kentropy.store.selections import Cell, Record, in_cell
 _NEAR_ZERO = 1e-9
 
 
-def solver_seed(dataset: str, cell: Cell) -> int:
-    """The same for every method and ℓ, which therefore differ by less noise."""
-    return int.from_bytes(hashlib.sha256(f"{dataset}/{cell.n}/{cell.seed}".encode()).digest()[:4]) >> 1
+def solver_seed(family: str, cell: Cell, draw: int = 0) -> int:
+    """The same for every method, ℓ and swept value, which therefore differ by less noise."""
+    identity = f"{family}/{cell.n}/{cell.seed}" + (f"/{draw}" if draw else "")
+    return int.from_bytes(hashlib.sha256(identity.encode()).digest()[:4]) >> 1
 
 
 def sample_entropy(sample: Sample, scale: float) -> float:
@@ -25,18 +26,23 @@ def sample_entropy(sample: Sample, scale: float) -> float:
 
 
 def solve_cells(
-    sample: Sample, cells: Iterable[Cell], entropies: Mapping[float, float] | None = None
+    sample: Sample,
+    cells: Iterable[Cell],
+    entropies: Mapping[float, float] | None = None,
+    specs: Mapping[str, Spec] | None = None,
 ) -> Iterator[Record]:
-    """`entropies` has the sample's H_K by scale, as far as it is known.
+    """`entropies` has the sample's H_K by scale, as far as it is known, and `specs` the labelled methods.
 
     A cell that its method declines with an InputError, as for N above M, gets the reason in `refused`.
     Any other exception is raised once the other cells have been solved.
     """
-    objects, kernel, method = sample.objects, sample.kernel, cache(get_method)
+    objects, kernel = sample.objects, sample.kernel
+    method = cache(lambda label: get_method((specs or {}).get(label, label)))
     entropies = dict(entropies or {})
 
     def solve(cell: Cell) -> Record:
-        scale, seed = sample.scale_at(cell.scale_unit, cell.grid_scale), solver_seed(sample.name, cell)
+        scale = sample.scale_at(cell.scale_unit, cell.grid_scale)
+        seed = solver_seed(sample.family, cell, sample.axes["draw"])
         record = {"dataset": sample.name, **cell._asdict(), "scale": scale, "solver_seed": seed}
         select, scaled = method(cell.method), kernel.with_scale(scale)
         try:

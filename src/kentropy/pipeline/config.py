@@ -4,16 +4,19 @@ import contextlib
 import math
 import textwrap
 from collections.abc import Iterator, Mapping
+from dataclasses import fields
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_origin, get_type_hints
 
 import jsonschema
 import yaml
 
+from kentropy.datasets.recipes import SWEPT_KEYS
 from kentropy.runtime.errors import InputError, reading
 from kentropy.store.layout import workflow_home
 from kentropy.studies.folders import study_folders
+from kentropy.tables.table import Options
 
 Schema = dict[str, Any]
 
@@ -28,6 +31,7 @@ _RANGE: Schema = {
         "spacing": {"enum": ["linear", "log"], "default": "linear"},
     },
 }
+_JSON_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number"}
 
 
 def load_schema() -> Schema:
@@ -37,8 +41,38 @@ def load_schema() -> Schema:
         name: yaml.safe_load((shared / f"{name}.schema.yaml").read_bytes())
         for name in ("datasets", "grid", "figures")
     }
-    sections |= {path.name: declared["config"] for path, declared in study_folders() if "config" in declared}
+    keys = sections["datasets"]["items"]["properties"]
+    keys |= {key: _one_or_several(keys[key]) for key in SWEPT_KEYS} | _reading_keys()
+    folders = study_folders(Path())
+    sections["studies"] = {
+        "description": "The studies to run (all). One whose tables they read runs too.",
+        "type": "array",
+        "items": {"enum": [folder.name for folder in folders]},
+        "minItems": 1,
+    }
+    for folder in folders:
+        if folder.is_users and folder.name in sections:
+            raise InputError(f"{folder.path}: {folder.name} is a section of the config; rename the study")
+        if "config" in folder.declaration:
+            sections[folder.name] = folder.declaration["config"]
     return {"type": "object", "properties": sections}
+
+
+def _one_or_several(schema: Schema) -> Schema:
+    return schema | {"type": [schema["type"], "array"], "items": schema, "minItems": 1}
+
+
+def _reading_keys() -> dict[str, Schema]:
+    """Whatever the commands can be told about a file."""
+    keys, hints = {}, get_type_hints(Options)
+    for field in fields(Options):
+        hint = hints[field.name]
+        if get_origin(hint) is tuple:
+            kind: Schema = {"type": "array", "items": {"type": ["string", "integer"]}}
+        else:
+            kind = {"type": [_JSON_TYPES[each] for each in get_args(hint) or [hint] if each in _JSON_TYPES]}
+        keys[field.name] = {"description": "As the commands' option for reading a file.", **kind}
+    return keys
 
 
 def check_file(path: str | Path) -> None:
@@ -114,6 +148,8 @@ def _resolve_mapping(given: Mapping[Any, Any], known: dict[str, Schema], place: 
         if key not in known:
             near = get_close_matches(str(key), known, n=1)
             hint = f"Did you mean {near[0]!r}?" if near else f"The keys are: {', '.join(known)}."
+            if ":" in str(given.get("generator", "")):
+                hint += " Your generator's own arguments go under `options`."
             raise InputError(f"{place}: unknown key {key!r}. {hint}")
     resolved = {}
     for key, schema in known.items():

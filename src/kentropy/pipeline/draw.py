@@ -1,11 +1,11 @@
 """The job that draws a figure from saved tables."""
 
 from collections.abc import Mapping, Sequence
-from pkgutil import resolve_name
 from typing import Any
 
 from kentropy.figures.look import Look
 from kentropy.figures.style import house_style, notice, retitle, save_figure
+from kentropy.runtime.user_code.loading import load_call
 from kentropy.store.tables import read_tables
 
 
@@ -15,7 +15,7 @@ def draw_figure(task: Mapping[str, Any], table_paths: Sequence[str], figure_path
         if all(table.empty for table in tables.values()):
             figure = notice("No data set in this config suits this figure.")
         else:
-            figure = resolve_name(task["call"])(**tables)
+            figure = load_call(task["call"])(**tables)
             if look.title is not None:
                 retitle(figure, look.title)
         save_figure(figure, figure_paths)

@@ -34,7 +34,7 @@ def _seeds(config: Mapping[str, Any]) -> dict[str, Any]:
         "datasets": {entry["name"]: entry.get("seed", 0) for entry in config["datasets"]}
     }
     for name, section in config.items():
-        if "seed" in section or "seeds" in section:
+        if isinstance(section, Mapping) and ("seed" in section or "seeds" in section):
             # Some studies take a count of seeds, which then start at 0.
             given = section.get("seeds", [section.get("seed")])
             seeds[name] = [*range(given)] if isinstance(given, int) else given
@@ -43,9 +43,8 @@ def _seeds(config: Mapping[str, Any]) -> dict[str, Any]:
 
 def _inputs(plan: Plan, sweeps: Mapping[str, Sweep], found: Survey) -> Iterator[tuple[str, str | None]]:
     """The user's files, with the hashes that they had when the results were made from them."""
-    for step in plan.studies:
-        yield from step.user_files.items()
-    for entry in plan.config["datasets"]:
+    yield from plan.user_files().items()
+    for entry in plan.datasets.values():
         yield from sweeps[entry["name"]].user_code.items()
         if (sample := layout.sample_path(entry["name"])) in found.current:
-            yield entry.get("file") or entry.get("bundled"), header(sample).get("file_sha256")
+            yield entry.get("file") or entry.get("bundled", ""), header(sample).get("file_sha256")

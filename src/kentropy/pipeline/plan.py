@@ -7,13 +7,15 @@ from operator import getitem
 from pathlib import Path
 from typing import Any
 
-from kentropy.methods import MethodCode, method_code, method_hash
+from kentropy.datasets.recipes import index_datasets
+from kentropy.methods import MethodCode, Spec, expand_methods, method_code, method_hash
+from kentropy.pipeline.choosing import with_those_read
 from kentropy.pipeline.figure_section import check_figure_names, formats_of, look_of
-from kentropy.pipeline.job_code import code_files, code_hash
+from kentropy.pipeline.job_code import code_files, code_hash, user_files
 from kentropy.runtime.errors import InputError
 from kentropy.store import layout
 from kentropy.store.provenance import Sources, sha256_if_readable, signed
-from kentropy.studies.claims.claim import claimed_tables
+from kentropy.studies.claims.claim import all_claims
 from kentropy.studies.folders import StudyFolder, modules_called, study_folders
 
 _TABULATE, _DRAW = "kentropy.pipeline.tabulate", "kentropy.pipeline.draw"
@@ -35,7 +37,8 @@ class Study:
     each_dataset: bool = False
     reads: Sequence[str] = ()
     files: Sequence[str] = ()
-    methods: Sequence[str] = ()
+    methods: Sequence[Spec] = ()
+    functions: Sequence[str] = ()
     threads: int = 1
     memory_mb: int = 2000
     minutes: int = 30
@@ -58,15 +61,16 @@ class Study:
     @cached_property
     def user_files(self) -> Sources:
         files = {path: sha256_if_readable(path) for path in self.files}
+        files |= user_files(self.call, *self.functions)
         return files | {path: digest for code in self._methods for path, digest in code.user_files.items()}
 
     def sources(self) -> Sources:
         library = {path: digest for code in self._methods for path, digest in code.library_files.items()}
-        return code_files(self.call, _TABULATE) | library | self.user_files
+        return code_files(self.call, _TABULATE, *self.functions) | library | self.user_files
 
     @cached_property
     def _methods(self) -> list[MethodCode]:
-        return [method_code(name) for name in self.methods]
+        return [method_code(spec) for spec in self.methods]
 
     def task(self, datasets: Sequence[str]) -> dict[str, Any]:
         """All that decides the tables besides what other results hold."""
@@ -76,7 +80,7 @@ class Study:
             "name": self.name,
             "topic": self.topic,
             "call": self.call,
-            "source_hash": code_hash(self.call, _TABULATE),
+            "source_hash": code_hash(self.call, _TABULATE, *self.functions),
             "parameters": dict(self.parameters),
             "given": [name for name, is_wanted in wanted.items() if is_wanted],
         }
@@ -119,58 +123,97 @@ class Drawing:
 
 
 class Plan:
-    """Every study's steps and figures, and a last step that judges their claims."""
+    """The chosen studies' steps and figures, and a last step that judges their claims."""
 
     def __init__(self, config: Mapping[str, Any]) -> None:
         self.config = config
+        self.datasets = index_datasets(config["datasets"])
+        folders = study_folders(Path())
+        figures = [name for folder in folders for name in folder.declaration.get("figures", {})]
+        check_figure_names(config["figures"], figures)
+        self.folders = with_those_read(folders, config.get("studies"))
         self.studies: list[Study] = []
         self.drawings: list[Drawing] = []
-        for folder in study_folders():
+        for folder in self.folders:
             for name, options in folder.declaration["steps"].items():
                 self.studies.append(self._step(folder, name, options))
             for name, options in folder.declaration.get("figures", {}).items():
-                tables, call = (
-                    options.get("tables", [name]),
-                    folder.module(options.get("call", "figure:draw")),
-                )
-                topic = folder.declaration["topic"]
-                caption = folder.path / f"{name}.rst"
-                self.drawings.append(Drawing(name, tables, call, caption, topic, config["figures"]))
-        figures = [name for folder in study_folders() for name in folder.declaration.get("figures", {})]
-        check_figure_names(config["figures"], figures)
-        claims = {"topics_hash": code_hash(*modules_called("claims"))}
-        self.studies.append(
-            Study("claims", ["claims"], _JUDGE, "claims", claims, ["claims"], reads=claimed_tables())
-        )
+                self.drawings.append(self._drawing(folder, name, options))
+        self.studies.append(self._judging())
 
     def _step(self, folder: StudyFolder, name: str, options: Mapping[str, Any]) -> Study:
-        is_configured = name == folder.path.name and "config" in folder.declaration
+        is_configured = name == folder.name and "config" in folder.declaration
         parameters = dict(self.config[name]) if is_configured else {}
-        methods, files = (self._listed(options.get(key, [])) for key in ("methods", "files"))
-        if "methods" in options:
-            try:
-                parameters["methods"] = {method: method_hash(method) for method in methods}
-            except InputError as error:
-                raise InputError(f"{name}.methods: {error}") from None
-        given = {"tables": [name], **options, "methods": methods, "files": _files_in(files)}
-        given["call"] = folder.module(options.get("call", "tables:run"))
+        listed = {key: self._listed(options.get(key, [])) for key in ("methods", "files", "functions")}
+        given = {"tables": [name], **options, **listed, "files": _files_in(listed["files"])}
+        given["functions"] = [function for function in listed["functions"] if ":" in function]
+        try:
+            specs = expand_methods(listed["methods"])
+            if "methods" in options:
+                parameters["methods"] = {
+                    key: spec | {"hash": method_hash(spec)} for key, spec in specs.items()
+                }
+        except InputError as error:
+            raise InputError(f"{name}.methods: {error}") from None
+        given |= {"call": folder.module(options.get("call", "tables:run")), "methods": list(specs.values())}
+        # Code that is missing is named now, and not when the first job asks for its hash.
+        user_files(given["call"], *given["functions"])
         return Study(name, topic=folder.declaration["topic"], parameters=parameters, **given)
 
-    def _listed(self, entries: Sequence[str]) -> list[str]:
+    def _drawing(self, folder: StudyFolder, name: str, options: Mapping[str, Any]) -> Drawing:
+        call, caption = folder.module(options.get("call", "figure:draw")), folder.path / f"{name}.rst"
+        if not caption.is_file():
+            raise InputError(f"the figure {name} needs a caption: write one in {caption}")
+        user_files(call)
+        tables = options.get("tables", [name])
+        return Drawing(
+            name, tables, call, caption.resolve(), folder.declaration["topic"], self.config["figures"]
+        )
+
+    def _judging(self) -> Study:
+        modules = modules_called("claims", self.folders)
+        parameters = {"topics_hash": code_hash(*modules), "studies": [folder.name for folder in self.folders]}
+        tables = sorted({claim.cells.table for claim in all_claims(self.folders)})
+        return Study(
+            "claims", ["claims"], _JUDGE, "claims", parameters, ["claims"], reads=tables, functions=modules
+        )
+
+    def _listed(self, entries: Sequence[Any]) -> list[Any]:
         """An entry such as `config:grid.methods` stands for that list."""
         listed: list[Any] = []
         for entry in entries:
-            address = entry.removeprefix("config:")
-            listed += [entry] if address == entry else reduce(getitem, address.split("."), self.config)
+            if not (isinstance(entry, str) and entry.startswith("config:")):
+                listed.append(entry)
+                continue
+            try:
+                listed += reduce(getitem, entry.removeprefix("config:").split("."), self.config)
+            except (KeyError, TypeError):
+                raise InputError(f"a study names {entry}, which is not a list of the config") from None
         return listed
+
+    def user_files(self) -> Sources:
+        """Every file of the user's that the studies, their figures and their audit are made of."""
+        files = {path: digest for step in self.studies for path, digest in step.user_files.items()}
+        own = [folder for folder in self.folders if folder.is_users]
+        files |= user_files(*(step.call for step in self.drawings), *modules_called("checks", own))
+        texts = [path for each in own for path in [each.path / "study.yaml", *each.path.glob("*.rst")]]
+        return files | {path.as_posix(): sha256_if_readable(path) for path in texts}
+
+    def sample_files(self) -> list[str]:
+        """None, unless some study works on the config's data sets."""
+        is_wanted = any(step.samples or step.selections for step in self.studies)
+        return [layout.sample_path(name) for name in self.datasets if is_wanted]
 
     def topic_files(self, topic: str) -> list[str]:
         return [path for step in self._steps() if step.topic == topic for path in _written_by(step)]
 
     def result_files(self) -> list[str]:
         """Every sample, file of selections, table, figure and provenance record."""
-        names = [entry["name"] for entry in self.config["datasets"]]
-        stored = [*map(layout.sample_path, names), *map(layout.selections_path, names)]
+        is_solved = any(step.selections for step in self.studies)
+        stored = [
+            *self.sample_files(),
+            *(layout.selections_path(name) for name in self.datasets if is_solved),
+        ]
         return [*stored, *(path for step in self._steps() for path in _written_by(step))]
 
     def _steps(self) -> list[Study | Drawing]:

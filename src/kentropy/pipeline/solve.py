@@ -1,5 +1,6 @@
 """The jobs that measure a sample's entropy, that solve a batch of cells, and that gather the batches."""
 
+import hashlib
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -7,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from kentropy.datasets.samples import Sample, load_sample
-from kentropy.pipeline.solved import Solved
-from kentropy.store.provenance import Check, file_sha256
+from kentropy.pipeline.solved import Solved, work_of
+from kentropy.store.provenance import Check, file_sha256, signed
 from kentropy.store.selections import Cell, Record, cell_of, read_selections, write_selections
 
 
@@ -36,25 +37,30 @@ def solve_batch(
     """Cells that were ever solved from the same sample and code are reused."""
     sample, header, solved = _open("solve_batch", sample_file, task)
     cells = [] if "error" in sample.description else [Cell(*fields) for fields in json.loads(task["cells"])]
-    wanted = {cell: task["method_hashes"][cell.method] for cell in cells}
-    known = {
-        cell_of(record): record
-        for record in solved.read()
-        if record["method_hash"] == wanted.get(cell_of(record))
-    }
-    missing = [cell for cell in cells if cell not in known]
+    work = {cell: work_of(cell, task["method_hashes"][cell.method]) for cell in cells}
+    known = {work_of(cell_of(record), record["method_hash"]): record for record in solved.read()}
+    missing = list({work[cell]: cell for cell in cells if work[cell] not in known}.values())
     print(f"{sample.name}: solving {len(missing)} cells, reusing {len(cells) - len(missing)}")
     if missing:
         from kentropy.pipeline.cells import solve_cells
 
         measured = [record for path in entropy_files for record in read_selections(path)[1]]
+        entropies = {record["scale"]: record["entropy"] for record in measured}
         with solved.adding() as add:
-            for record in solve_cells(sample, missing, {each["scale"]: each["entropy"] for each in measured}):
-                cell = cell_of(record)
-                known[cell] = {**record, "method_hash": wanted[cell]}
+            for record in solve_cells(sample, missing, entropies, task["methods"]):
+                done = work[cell_of(record)]
+                known[done] = {**record, "method_hash": done.method}
                 check()
-                add(known[cell])
-    write_selections(output, header, [known[cell] for cell in cells])
+                add(known[done])
+    named = [_named(known[work[cell]], sample, task["methods"][cell.method]) for cell in cells]
+    write_selections(output, header, named)
+
+
+def _named(record: Record, sample: Sample, spec: Mapping[str, Any]) -> Record:
+    """It may have been solved when its sample or its method had another name."""
+    named = {key: value for key, value in record.items() if key != "spec"}
+    named |= {"dataset": sample.name, "method": spec["label"]}
+    return named if spec["label"] == spec["use"] and not spec["options"] else named | {"spec": spec}
 
 
 def gather_batches(batch_files: Sequence[str], task_hash: str, output: str) -> list[str]:
@@ -73,4 +79,18 @@ def gather_batches(batch_files: Sequence[str], task_hash: str, output: str) -> l
 def _open(rule: str, sample_file: str, task: Mapping[str, Any]) -> tuple[Sample, Record, Solved]:
     sample, digest = load_sample(sample_file), file_sha256(sample_file)
     header = {"dataset": sample.name, "sample_sha256": digest, "source_hash": task["source_hash"]}
-    return sample, header, Solved(rule, sample.name, header)
+    header |= {"family": sample.family, "rows_hash": _rows_hash(sample)}
+    return sample, header, Solved(rule, header)
+
+
+def _rows_hash(sample: Sample) -> str:
+    """Of all that a cell can depend on, which stays the same when a value becomes one of a list."""
+    described = {k: v for k, v in sample.description.items() if k not in ("name", "recipe", "task_hash")}
+    unseen = ("name", "family", "axes", "draw", "held_out")
+    recipe = {key: value for key, value in sample.description["recipe"].items() if key not in unseen}
+    arrays = {
+        name: hashlib.sha256(array.tobytes()).hexdigest()
+        for name, array in sample.arrays.items()
+        if not name.startswith("held_out")
+    }
+    return signed(described, recipe, sample.axes["draw"], arrays)["task_hash"]

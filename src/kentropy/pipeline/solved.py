@@ -10,7 +10,7 @@ from typing import Any
 
 from kentropy.store.layout import SOLVED
 from kentropy.store.provenance import signed
-from kentropy.store.selections import Record, cell_of
+from kentropy.store.selections import Cell, Record, cell_of
 
 
 def kept_path(rule: str, dataset: str, *hashes: str) -> Path:
@@ -18,14 +18,19 @@ def kept_path(rule: str, dataset: str, *hashes: str) -> Path:
     return Path(SOLVED, dataset, rule, signed({}, *hashes)["task_hash"][:32])
 
 
+def work_of(cell: Cell, method_hash: str) -> Cell:
+    """What a cell's result depends on in its sample. A method's label is no part of that."""
+    return cell._replace(method=method_hash)
+
+
 class Solved:
-    """The records that a rule computed from the sample and the code that a header of selections names.
+    """The records that a rule computed from the rows and the code that a header of selections names.
 
     Each job appends to a file of its own, so that jobs on any number of nodes need no lock.
     """
 
-    def __init__(self, rule: str, dataset: str, header: Mapping[str, Any]) -> None:
-        self._folder = kept_path(rule, dataset, header["sample_sha256"], header["source_hash"])
+    def __init__(self, rule: str, header: Mapping[str, Any]) -> None:
+        self._folder = kept_path(rule, header["family"], header["rows_hash"], header["source_hash"])
 
     def read(self) -> Iterator[Record]:
         for path in sorted(self._folder.glob("*.jsonl")):
@@ -42,11 +47,11 @@ def remember(selections: Path) -> None:
     """Take in stored selections, which are the only copy once `scratch/` has been deleted."""
     lines = _whole_lines(selections)
     header = next(lines, {})
-    if not {"sample_sha256", "source_hash"} <= header.keys():
+    if not {"family", "rows_hash", "source_hash"} <= header.keys():
         return
-    solved = Solved("solve_batch", selections.stem, header)
-    known = {(cell_of(record), record["method_hash"]) for record in solved.read()}
-    if new := [record for record in lines if (cell_of(record), record["method_hash"]) not in known]:
+    solved = Solved("solve_batch", header)
+    known = {work_of(cell_of(record), record["method_hash"]) for record in solved.read()}
+    if new := [record for record in lines if work_of(cell_of(record), record["method_hash"]) not in known]:
         with solved.adding() as add:
             for record in new:
                 add(record)

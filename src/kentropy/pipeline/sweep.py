@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
-from kentropy.datasets.recipes import Entry, kernel_code, recipe
-from kentropy.methods import method_code
+from kentropy.datasets.recipes import Entry, generator_code, kernel_code, recipe
+from kentropy.methods import expand_methods, method_code
 from kentropy.pipeline.batches import Batch, plan_batches, plan_entropies
 from kentropy.pipeline.job_code import code_files, code_hash
 from kentropy.store.provenance import Sources, sha256_if_readable, signed
@@ -18,12 +18,16 @@ class Sweep:
     """A batch is named by the hash of its task, so a change to the grid leaves the other batches in place."""
 
     def __init__(self, entry: Entry, grid: Mapping[str, Any]) -> None:
-        methods = {name: method_code(name) for name in grid["methods"]}
+        specs = expand_methods(grid["methods"])
+        methods = {label: method_code(spec) for label, spec in specs.items()}
         source = {"source_hash": code_hash(_SOLVE, readers=False)}
-        code = source | {"method_hashes": {name: method.hash for name, method in methods.items()}}
+        hashes = {label: method.hash for label, method in methods.items()}
+        code = source | {"methods": specs, "method_hashes": hashes}
         batches, entropies = plan_batches(entry, grid), plan_entropies(entry, grid)
         self._entry = entry
         self._kernel_content, self.kernel_sources = kernel_code(entry)
+        self._generator_content, self._generator_sources = generator_code(entry)
+        self.family = entry.get("family", entry["name"])
 
         self.entropy_tasks = _by_name(source | {"scales": batch.scales} for batch in entropies)
         self.entropies = dict(zip(self.entropy_tasks, entropies, strict=True))
@@ -32,7 +36,8 @@ class Sweep:
 
         self.batch_tasks = _by_name(code | {"cells": json.dumps(batch.cells)} for batch in batches)
         self.batches = dict(zip(self.batch_tasks, batches, strict=True))
-        self.batch_sources, self.user_code = dict(self.entropy_sources), dict(self.kernel_sources)
+        self.batch_sources = dict(self.entropy_sources)
+        self.user_code = self.kernel_sources | self._generator_sources
         for method in methods.values():
             self.batch_sources |= method.library_files | method.user_files
             self.user_code |= method.user_files
@@ -46,11 +51,12 @@ class Sweep:
     def sample_task(self) -> dict[str, Any]:
         is_file = "file" in self._entry or self._entry.get("bundled") == "nci"
         task = {"recipe": recipe(self._entry), "source_hash": code_hash(_BUILD, readers=is_file)}
-        return signed(task, *self._data_file.values(), *self._kernel_content)
+        inputs = signed({}, *self._data_file.values(), *self._kernel_content, *self._generator_content)
+        return signed(task | {"inputs_hash": inputs["task_hash"]})
 
     @property
     def sample_sources(self) -> Sources:
-        return code_files(_BUILD) | self.kernel_sources | self._data_file
+        return code_files(_BUILD) | self.kernel_sources | self._generator_sources | self._data_file
 
     @cached_property
     def _data_file(self) -> Sources:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 import pandas as pd
@@ -10,6 +9,7 @@ import pandas as pd
 from kentropy.datasets.samples import load_samples
 from kentropy.pipeline.solved import kept_path
 from kentropy.runtime.atomic import atomic_path
+from kentropy.runtime.user_code.loading import load_call
 from kentropy.store.provenance import Check, file_sha256
 from kentropy.store.selections import read_cells
 from kentropy.store.tables import read_tables, write_table
@@ -20,7 +20,7 @@ Tables = dict[str, pd.DataFrame]
 def run_study(task: Mapping[str, Any], inputs: Mapping[str, Sequence[str]]) -> Tables:
     readers = {"samples": load_samples, "selections": selections_frame, "tables": read_tables}
     given = {name: read(inputs[name]) for name, read in readers.items() if name in task["given"]}
-    tables = resolve_name(task["call"])(**task["parameters"], **given)
+    tables = load_call(task["call"])(**task["parameters"], **given)
     return {task["name"]: tables} if isinstance(tables, pd.DataFrame) else tables
 
 

@@ -56,6 +56,7 @@ class Upkeep:
             solved.remember(selections)
         for rule, dataset in forced:
             solved.forget(rule, dataset)
+            solved.forget(rule, self._sweeps[dataset].family)
         self._set_aside(self._survey())
 
     def finish(self) -> None:

@@ -6,6 +6,7 @@ FORMAT_VERSION = 1
 PAPER_FORMATS = ("md", "tex")
 RESULTS, MANIFEST, REPORT = "results", "results/manifest.json", "results/report.html"
 REMOVED, SOLVED = "scratch/removed", "scratch/solved"
+USERS_STUDIES = "studies"
 
 
 def workflow_home() -> Path:

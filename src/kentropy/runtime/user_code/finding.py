@@ -48,13 +48,13 @@ class UserCode:
 def find_code(place: str) -> UserCode:
     """`place` is FILE.py or a module. A module that is not installed is looked for in the working folder."""
     is_file = place.lower().endswith(".py")
-    installed = {} if is_file else dict(_modules_along(place, None))
+    installed = {} if is_file else dict(_modules_along(place, []))
     path = installed.get(place) or Path(place if is_file else f"{place.replace('.', '/')}.py")
     path, module = path.expanduser().resolve(), place if place in installed else None
     if not path.is_file():
         absent = place if is_file else f"{place} is not installed, and {path}"
         raise InputError(f"cannot find your code: {absent} does not exist")
-    own_package, folder = (module or "").partition(".")[0], None if module else path.parent
+    own_package, folders = (module or "").partition(".")[0], [] if module else import_folders(path)
     imports = installed if module else {}
     pending, sha256, uses_kentropy = [("", path), *imports.items()], {}, False
     while pending:
@@ -65,12 +65,18 @@ def find_code(place: str) -> UserCode:
         package = name if file.name == "__init__.py" else name.rpartition(".")[0]
         for wanted in _imported_names(source, package):
             uses_kentropy |= wanted.partition(".")[0] == "kentropy"
-            for found, found_file in _modules_along(wanted, folder):
+            for found, found_file in _modules_along(wanted, folders):
                 is_users = found.partition(".")[0] == own_package or not is_library(found_file)
                 if found not in imports and is_users:
                     imports[found] = found_file
                     pending.append((found, found_file))
     return UserCode(path, module, imports, sha256, uses_kentropy)
+
+
+def import_folders(path: Path) -> list[str]:
+    """A file may import its neighbours, as a script may, and from the working folder if it lies in that."""
+    inside = path.is_relative_to(Path.cwd())
+    return list(dict.fromkeys(map(str, [path.parent, *([Path.cwd()] if inside else [])])))
 
 
 def is_library(path: Path) -> bool:
@@ -93,10 +99,10 @@ def _imported_names(source: bytes, package: str) -> Iterator[str]:
             yield from (f"{parent}.{alias.name}" for alias in node.names)
 
 
-def _modules_along(name: str, folder: Path | None) -> Iterator[tuple[str, Path]]:
+def _modules_along(name: str, folders: list[str]) -> Iterator[tuple[str, Path]]:
     """The files that importing `a.b.c` would run: those of `a`, `a.b` and `a.b.c`, as far as they exist."""
     reached, *parts = name.split(".")
-    spec = _top_level(reached, folder) if reached.isidentifier() else None
+    spec = _top_level(reached, folders) if reached.isidentifier() else None
     while spec is not None:
         if spec.has_location and spec.origin and Path(spec.origin).is_file():
             yield reached, Path(spec.origin).resolve()
@@ -107,10 +113,10 @@ def _modules_along(name: str, folder: Path | None) -> Iterator[tuple[str, Path]]
         reached, spec = f"{reached}.{part}", PathFinder.find_spec(part, [*spec.submodule_search_locations])
 
 
-def _top_level(name: str, folder: Path | None) -> ModuleSpec | None:
-    """As an import finds it if `folder` is the only one that loading has added."""
+def _top_level(name: str, folders: list[str]) -> ModuleSpec | None:
+    """As an import finds it if `folders` are the only ones that loading has added."""
     searched = [*(Counter(sys.path) - Counter(added_folders))]
-    spec = PathFinder.find_spec(name, [*searched, *([str(folder)] if folder else [])])
+    spec = PathFinder.find_spec(name, [*searched, *folders])
     if spec is None and name != "__main__" and PathFinder.find_spec(name, added_folders) is None:
         # An editable install may have a finder of its own.
         return find_spec(name)

@@ -8,14 +8,27 @@ from importlib import import_module, invalidate_caches
 from importlib.machinery import PathFinder
 from importlib.util import cache_from_source
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from kentropy.runtime.errors import InputError
-from kentropy.runtime.user_code.finding import UserCode, added_folders, find_code, is_library
+from kentropy.runtime.user_code.finding import UserCode, added_folders, find_code, import_folders, is_library
+
+
+def load_call(name: str) -> Callable[..., Any]:
+    """A study's function, which is either kentropy's own or the user's."""
+    return resolve_name(name) if name.startswith("kentropy.") else load_function(name)
 
 
 def load_function(name: str) -> Callable[..., Any]:
     place, _, function_name = name.rpartition(":")
+    if not callable(function := load_names(place).get(function_name)):
+        raise InputError(f"{place} has no function called {function_name!r}")
+    return function
+
+
+def load_names(place: str) -> dict[str, Any]:
+    """Runs a file or a module, and gives what it defines."""
     invalidate_caches()
     code = find_code(place)
     for path in code.imports.values():
@@ -24,19 +37,17 @@ def load_function(name: str) -> Callable[..., Any]:
             with suppress(OSError):
                 Path(cache_from_source(str(path))).unlink()
     try:
-        names = vars(import_module(code.module)) if code.module else _run_file(code)
+        return vars(import_module(code.module)) if code.module else _run_file(code)
     except SyntaxError as error:
         raise InputError(f"{place} is not valid Python: {error}") from None
-    if not callable(function := names.get(function_name)):
-        raise InputError(f"{place} has no function called {function_name!r}")
-    return function
 
 
 def _run_file(code: UserCode) -> dict[str, Any]:
-    """It may import its neighbours, as a script may. Being last, they cannot hide an installed package."""
-    if (folder := str(code.path.parent)) not in sys.path:
-        sys.path.append(folder)
-        added_folders.append(folder)
+    """Its folders come last on the path, so they cannot hide an installed package."""
+    for folder in import_folders(code.path):
+        if folder not in sys.path:
+            sys.path.append(folder)
+            added_folders.append(folder)
     for module, path in code.imports.items():
         first = PathFinder.find_spec(module) if "." not in module else None
         if first and first.origin and Path(first.origin).resolve() != path:

@@ -1,10 +1,11 @@
 """A claim, and the cells of a table that decide it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 from urllib.parse import urlencode
 
-from kentropy.studies.folders import load_all
+from kentropy.studies.folders import StudyFolder, load_all
 
 
 @dataclass(frozen=True)
@@ -56,10 +57,6 @@ def bounded(statement: str, cells: Cells, relation: str, bound: float) -> Claim:
     return Claim(statement, cells.tested(relation, bound), 1)
 
 
-def all_claims() -> list[Claim]:
-    return [claim for module in load_all("claims") for claim in module.claims()]
-
-
-def claimed_tables() -> list[str]:
-    """The tables that some claim reads."""
-    return sorted({claim.cells.table for claim in all_claims()})
+def all_claims(folders: Iterable[StudyFolder] | None = None) -> list[Claim]:
+    """Of these studies, or of all of kentropy's own."""
+    return [claim for module in load_all("claims", folders) for claim in module.claims()]

@@ -1,25 +1,32 @@
 """Reads each claim's cells and gives the verdict."""
 
 import operator
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from kentropy.runtime.arrays import Floats
 from kentropy.studies.claims.claim import Cells, Claim, all_claims
+from kentropy.studies.folders import study_folders
 
 _RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
-def run(tables: Mapping[str, pd.DataFrame], topics_hash: str = "") -> pd.DataFrame:
-    """Every study's claims. The workflow passes `topics_hash` so that editing a claim reruns this."""
-    return judge(all_claims(), tables)
+def run(
+    tables: Mapping[str, pd.DataFrame] | None = None,
+    topics_hash: str = "",
+    studies: Sequence[str] | None = None,
+) -> pd.DataFrame:
+    """The claims of those studies. The workflow passes `topics_hash` so that editing a claim reruns this."""
+    return judge(all_claims(study_folders(Path(), studies)), tables or {})
 
 
 def judge(claims: Iterable[Claim], tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """One row a claim. `measured` is the cell farthest from `expected`; a blank cell, or none, fails."""
-    return pd.DataFrame([_row(claim, _read(claim.cells, tables[claim.cells.table])) for claim in claims])
+    rows = [_row(claim, _read(claim.cells, tables[claim.cells.table])) for claim in claims]
+    return pd.DataFrame(rows, columns=["claim", "expected", "measured", "tolerance", "verdict", "evidence"])
 
 
 def _read(cells: Cells, table: pd.DataFrame) -> Floats:

@@ -1,0 +1,48 @@
+"""Which studies a run needs."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from kentropy.runtime.errors import InputError
+from kentropy.studies.claims.claim import all_claims
+from kentropy.studies.folders import StudyFolder
+
+
+def with_those_read(folders: Sequence[StudyFolder], names: Sequence[str] | None) -> list[StudyFolder]:
+    """The named studies, or all, and those whose tables their steps, figures or claims read."""
+    _refuse_shared_names(folders)
+    makers = {table: folder for folder in folders for table in _tables_made(folder)}
+    pending, chosen = [folder for folder in folders if names is None or folder.name in names], set()
+    while pending:
+        if (folder := pending.pop()).name not in chosen:
+            chosen.add(folder.name)
+            for table in _tables_read(folder):
+                if table not in makers:
+                    raise InputError(f"the study {folder.name} reads the table {table}, which no study makes")
+                pending.append(makers[table])
+    return [folder for folder in folders if folder.name in chosen]
+
+
+def _tables_made(folder: StudyFolder) -> list[str]:
+    return [
+        table for name, step in folder.declaration["steps"].items() for table in step.get("tables", [name])
+    ]
+
+
+def _tables_read(folder: StudyFolder) -> list[str]:
+    tables = [table for step in folder.declaration["steps"].values() for table in step.get("reads", [])]
+    for name, figure in folder.declaration.get("figures", {}).items():
+        tables += figure.get("tables", [name])
+    return [*tables, *(claim.cells.table for claim in all_claims([folder]))]
+
+
+def _refuse_shared_names(folders: Sequence[StudyFolder]) -> None:
+    """Case is ignored, as some file systems ignore it."""
+    names = Counter([("tables", "claims"), ("steps", "claims")])
+    for folder in folders:
+        declared = {kind: folder.declaration.get(kind, {}) for kind in ("steps", "figures")}
+        for kind, given in (declared | {"tables": _tables_made(folder)}).items():
+            names.update((kind, name.lower()) for name in given)
+        (kind, name), count = names.most_common(1)[0]
+        if count > 1:
+            raise InputError(f"{folder.path}: two {kind} are called {name}; rename the one in this study")
