@@ -47,7 +47,8 @@ def test_every_kind_of_object_gives_the_librarys_selection(name, kernel):
     Path(name).write_text(FILES[name, kernel])
     sample, dataset = stored(file=name, kernel=kernel), load(name, kernel)
     (cell,) = solve_cells(sample, [Cell("relative", 1.0, 3, "coreset", 0)])
-    expected = ke.coreset(dataset.objects, 3, kernel=dataset.kernel)
+    kernel = ke.Selection.of(dataset.objects, [0], kernel=dataset.kernel).kernel
+    expected = ke.coreset(dataset.objects, 3, kernel=kernel)
     assert list(sample.arrays["rows"][cell["indices"]]) == list(dataset.rows[expected.indices])
     assert cell["divergence"] == pytest.approx(expected.divergence, rel=1e-9)
     if sample.points is None:
@@ -118,7 +119,7 @@ def test_sentences_are_embedded_once_and_audited_from_their_vectors(monkeypatch)
 
     sample, vectors = load_sample("results/samples/it.npz"), letters(lines)
     np.testing.assert_array_equal(sample.held_out, vectors[sample.arrays["held_out_rows"]])
-    expected = ke.coreset(vectors[sample.arrays["rows"]], 2, kernel="cosine")
+    expected = ke.coreset(vectors[sample.arrays["rows"]], 2, kernel=ke.Cosine(sample.default_scale))
     assert ke.coreset(sample.objects, 2, kernel=sample.kernel).divergence == expected.divergence
     ledger = Ledger()
     check_samples(Folder("results"), None, ledger)
