@@ -97,7 +97,7 @@ def test_a_diverse_batch_skips_a_copy(committee):
         ("b,calm,it,1,0,0\n", "", "token 'it'): member 'b' has no row"),
         ("b,calm,it,1,0,0\n", "b,calm,it,1,0,0\n" * 2, "token 'it'): member 'a' has no row"),
         ("\nb,", "\na,", "has one member"),
-        ("document", "name", "no column called document"),
+        ("document", "name", "is a label, and 'calm' in column 'name'"),
         ("token", "gold", "is a label"),
         ("B-LOC", "B-PER", "more than one column for 'B-PER'"),
     ],

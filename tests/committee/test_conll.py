@@ -111,3 +111,19 @@ def test_a_column_of_mostly_blank_tokens_is_refused(tmp_path):
     (tmp_path / "blank.tsv").write_text("Lee\tB-PER\n\tO\n\tO\n")
     with pytest.raises(ValueError, match="column 1 holds no words"):
         read_labelled([tmp_path / "blank.tsv"])
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [
+        ("#begin document (a);\nAnn B-PER\nran O\n#end document\n", ["Ann", "ran"]),
+        ("#begin document (a);\nAnn\nran\n\n#end document\n", ["Ann", "ran"]),
+        ("#sent_id = 1\n#\n#note\n1\tAnn\tB-PER\n2\t#\tO\n", ["Ann", "#"]),
+        ("#sent_id = 1\n#lang=en\nAnn\nran\n", ["Ann", "ran"]),
+        ("#\nAnn B-PER\n\n#tag O\n\n# O\n\n#a=b O\n", ["Ann", "#tag", "#", "#a=b"]),
+        ("#\n1\n\n#tag\nAnn\n", ["#", "1", "#tag", "Ann"]),
+    ],
+)
+def test_comments_are_told_from_tokens_that_start_with_a_hash(tmp_path, text, tokens):
+    (path := tmp_path / "a.conll").write_text(text)
+    assert [list(document.tokens) for document in read_unlabelled([path])] == [tokens]

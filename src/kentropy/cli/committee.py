@@ -15,12 +15,14 @@ _EXAMPLES = """\
 examples:
   kentropy committee pool/ --labelled done/
   kentropy committee pool.conll --labelled train.conll -n 10 --diverse -o next.csv
+  kentropy committee pool/ --labelled done/ --unit sentence -n 200
   kentropy committee --probabilities model1.csv model2.csv model3.csv
 
 Documents are CoNLL-style: a token a line, with one document a file or split by -DOCSTART-.
-A table of probabilities has the columns member (or one file a member), document, token, and one a label.
-A .npy or .npz file has an array of (members, tokens, labels) for each document.
-Prints CSV, highest first: rank, document, line (where it begins), tokens, and the score in bits."""
+A table of probabilities has a column a label, as predict_proba gives, and one file a member.
+It may also have the columns member, id, document, sentence and token.
+A .npy or .npz file has (items, labels) for each member, or (members, tokens, labels) for each document.
+Prints CSV, highest first: rank, which one it is and where, its tokens, and the score in bits."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,6 +30,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("pool", nargs="*", type=Path, metavar="POOL", help="files or folders of the documents to rank")
     add("-n", type=options.whole_number, metavar="N", help="print only a batch of N (default: rank them all)")
+    add(
+        "--unit",
+        choices=("document", "sentence", "item"),
+        help="what to rank; an item is a token or a row (default: the largest of which there are several)",
+    )
     add("--criterion", choices=("jsd", "vote-entropy"), default="jsd", help="(default: jsd)")
     add(
         "--diverse",
@@ -45,6 +52,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     paths: dict[str, Any] = {"nargs": "+", "action": "extend", "type": Path, "default": []}
     add("--labelled", "--labeled", **paths, metavar="PATH", help="files or folders of labelled documents")
     add("--members", type=options.whole_number, default=5, metavar="K", help="(default: 5)")
+    add(
+        "--word-vectors",
+        nargs="?",
+        const="",
+        metavar="MODEL",
+        help="also describe words by a sentence-transformers model (default: that of --kernel sentences)",
+    )
     add(
         "--label-column",
         type=options.whole_number,
@@ -72,15 +86,15 @@ def run(args: argparse.Namespace) -> int:
     with show_progress(False) if args.quiet else announce_compilation():
         scored = _score_own(args) if args.probabilities else _train_and_score(args)
         chosen = _choose(scored, args)
-    columns = {"document": scored.names, "line": scored.lines, "tokens": scored.lengths}
-    known = {name: values for name, values in columns.items() if values is not None}
+    known = scored.places if scored.unit == "item" else scored.places | {"tokens": scored.lengths}
     rows = [
         [rank, *(values[own] for values in known.values()), float(scored.scores[own])]
         for rank, own in enumerate(chosen, 1)
     ]
     write_output(Output(["rank", *known, args.criterion.replace("-", "_")], rows), args.output)
     batch = f"; {'a diverse batch of' if args.diverse else 'the top'} {len(rows):,} shown" if args.n else ""
-    _say(args, f"Ranked {len(scored.names):,} documents of {sum(scored.lengths):,} tokens in all{batch}.")
+    size = "" if scored.unit == "item" else f" of {sum(scored.lengths):,} tokens in all"
+    _say(args, f"Ranked {len(scored.scores):,} {scored.unit}s{size}{batch}.")
     return 0
 
 
@@ -92,6 +106,8 @@ def _check_arguments(args: argparse.Namespace) -> None:
         raise InputError("--probabilities takes the place of POOL and --labelled: give one or the other")
     if not args.probabilities and not (args.pool and args.labelled):
         raise InputError("give POOL and then --labelled PATH, in that order, or else --probabilities FILE")
+    if args.probabilities and args.word_vectors is not None:
+        raise InputError("--word-vectors is for a committee that is trained here, not for --probabilities")
     if args.n == 0 or (args.diverse and args.n is None):
         raise InputError("give the size of the batch, 1 or more, with -n")
     for source in [*args.probabilities, *list_files([*args.pool, *args.labelled])]:
@@ -104,36 +120,28 @@ def _score_own(args: argparse.Namespace) -> "Scored":
     from kentropy.committee.probabilities import score_predictions
     from kentropy.tables.table import Options
 
-    return score_predictions(args.probabilities, args.criterion, Options(ignore=tuple(args.ignore)))
+    return score_predictions(
+        args.probabilities, args.criterion, Options(ignore=tuple(args.ignore)), args.unit
+    )
 
 
 def _train_and_score(args: argparse.Namespace) -> "Scored":
     from kentropy.committee.conll import read_labelled, read_unlabelled
-    from kentropy.committee.ranking import Scored, score_documents
+    from kentropy.committee.pools import Pool
+    from kentropy.kernels.texts import DEFAULT_MODEL
 
     labelled, column = read_labelled(args.labelled, args.token_column, args.label_column)
-    everything = read_unlabelled(args.pool, args.token_column)
-    done = {tuple(document.tokens) for document in labelled}
-    pool = [document for document in everything if tuple(document.tokens) not in done]
-    if not pool:
-        raise InputError("every document of the pool is among the labelled ones")
+    pool = Pool.of(read_unlabelled(args.pool, args.token_column), labelled, args.unit)
     labels = sorted({label for document in labelled for label in document.labels or ()})
     shown = " ".join(own if own.isprintable() else repr(own) for own in labels[:20]) + " ..." * (
         len(labels) > 20
     )
     _say(args, f"Training on {len(labelled)} documents. Labels in column {column}: {shown}")
-    if len(pool) < len(everything):
-        _say(
-            args, f"Left out {len(everything) - len(pool):,} documents of the pool that are already labelled."
-        )
-    return Scored(
-        names=[document.name for document in pool],
-        lengths=[len(document.tokens) for document in pool],
-        scores=score_documents(
-            labelled, pool, criterion=args.criterion, members=args.members, seed=args.seed
-        ),
-        texts=[document.text for document in pool],
-        lines=[document.line for document in pool],
+    if pool.left_out:
+        _say(args, f"Left out {pool.left_out:,} {pool.part}s of the pool that are already labelled.")
+    model = DEFAULT_MODEL if args.word_vectors == "" else args.word_vectors
+    return pool.scored(
+        labelled, criterion=args.criterion, members=args.members, seed=args.seed, word_vectors=model
     )
 
 

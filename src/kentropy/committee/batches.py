@@ -7,6 +7,7 @@ import numpy as np
 
 from kentropy.api.diverse import diverse
 from kentropy.committee.ranking import highest_first
+from kentropy.kernels.gaussian_profile import GaussianProfile
 from kentropy.kernels.texts import Tfidf
 from kentropy.runtime.arrays import Floats, Indices
 from kentropy.runtime.errors import InputError
@@ -14,12 +15,6 @@ from kentropy.runtime.validation import check_count, check_per_row, refuse_where
 
 # Scores below this share of the highest count as that share, since 0 has no logarithm.
 _LOWEST_SHARE = 1e-12
-
-
-class _WordOverlap(Tfidf):
-    """K = exp(-(1 - cos) / scale²). Unlike Laplace it is flat at 0, so a near-copy counts as a copy."""
-
-    power = 2
 
 
 def diverse_batch(
@@ -41,6 +36,6 @@ def diverse_batch(
         return order[:n]
     quality = np.log(np.maximum(scores[order] / (scores.max() or 1), _LOWEST_SHARE)) / diversity
     # Texts with no word in common then add up to a tenth of a copy, whatever the size of the batch.
-    kernel = _WordOverlap(scale=1 / math.sqrt(math.log(10 * n)))
+    kernel = GaussianProfile(Tfidf(), scale=1 / math.sqrt(math.log(10 * n)))
     chosen = diverse([texts[position] for position in order], n, kernel=kernel, quality=quality, seed=seed)
     return order[np.sort(chosen.indices)]

@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from kentropy.committee.corpus import Document
@@ -14,7 +15,8 @@ from kentropy.runtime.errors import InputError, reading
 _WORD = re.compile(r"[^ ]+")
 _CONLL_U_COLUMNS = 10
 _LABEL_HEADINGS = {"label", "labels", "tag", "tags", "ner", "ner_tags", "entity"}
-_NEW_DOCUMENT = re.compile(r"-DOCSTART-|#\s*(newdoc|begin document)\b")
+_NEW_DOCUMENT = re.compile(r"-DOCSTART-|#\s*(newdoc|begin document)\b|#\s*end document$")
+_ATTRIBUTE = re.compile(r"#\s*[\w.]+ ?=")
 # In CoNLL-U, "3-4" repeats two words as one, and "3.1" is a word that was left unsaid.
 _NOT_A_WORD = re.compile(r"\d+[-.]\d+")
 _JOINED_TO_TAG = re.compile(r"[,;|](O|[BI]-\w+)[,;|]*$")
@@ -97,10 +99,10 @@ def _split(path: Path) -> Iterator[_Rows]:
     except UnicodeDecodeError as error:
         number = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {number}: this is not UTF-8 text; save the file as UTF-8") from None
-    rows, in_sentence = _Rows(path), False
+    # Files that were joined end to end keep their byte-order marks.
+    lines = [line.lstrip("\ufeff").rstrip(" \t\x1a") for line in lines]
+    rows, in_sentence, is_comment = _Rows(path), False, _comment_rule(lines)
     for number, line in enumerate(lines, 1):
-        # Files that were joined end to end keep their byte-order marks.
-        line = line.lstrip("\ufeff").rstrip(" \t\x1a")
         if "\0" in line:
             raise InputError(f"{path}, line {number}: this is not UTF-8 text; save the file as UTF-8")
         if _NEW_DOCUMENT.match(line):
@@ -108,7 +110,7 @@ def _split(path: Path) -> Iterator[_Rows]:
             rows, in_sentence = _Rows(path), False
         elif not line.strip():
             in_sentence = False
-        elif not _is_comment(line, in_sentence):
+        elif not (line.startswith("#") and is_comment(line, in_sentence)):
             if not in_sentence:
                 rows.sentence_starts.append(len(rows.cells))
             in_sentence = True
@@ -120,11 +122,24 @@ def _split(path: Path) -> Iterator[_Rows]:
     yield rows
 
 
-def _is_comment(line: str, in_sentence: bool) -> bool:
-    """A "#" also begins hashtags and is a token itself, so a line that ends in a tag is no comment."""
-    if in_sentence or not line.startswith("# ") or "\t" in line:
-        return False
-    return " = " in line or not is_entity_tag(line.split()[-1])
+def _comment_rule(lines: list[str]) -> Callable[[str, bool], bool]:
+    """Whether a line that starts with "#" is a comment. That is also a token, and how hashtags begin."""
+    plain = (line.split() for line in lines if line.strip() and not line.startswith(("#", "-DOCSTART-")))
+    sample = list(islice(plain, 200))
+    has_columns = bool(sample) and all(len(cells) > 1 for cells in sample)
+    is_numbered = has_columns and all(cells[0][0].isdigit() for cells in sample)
+
+    def is_comment(line: str, in_sentence: bool) -> bool:
+        if is_numbered:
+            return True
+        if in_sentence or "\t" in line:
+            return False
+        if line == "#":
+            return has_columns
+        is_tagged = is_entity_tag(line.split()[-1])
+        return " = " in line or (not is_tagged and (line.startswith("# ") or bool(_ATTRIBUTE.match(line))))
+
+    return is_comment
 
 
 def _unquoted(cell: str) -> str:
@@ -224,4 +239,4 @@ def _check_tags(rows: _Rows, labels: list[str], column: int) -> None:
 
 
 def _document(rows: _Rows, labels: Sequence[str] | None) -> Document:
-    return Document(rows.name, rows.tokens, labels, rows.sentence_starts, rows.lines[0])
+    return Document(rows.name, rows.tokens, labels, rows.sentence_starts, rows.lines)

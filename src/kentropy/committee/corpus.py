@@ -1,7 +1,8 @@
 """Documents, and a collection of them as arrays with one entry a token."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -11,13 +12,13 @@ from kentropy.runtime.errors import InputError
 
 @dataclass(frozen=True)
 class Document:
-    """Tokens with their labels, if known. `line` is where the document begins in its file."""
+    """Tokens with their labels, if known. `lines` has each token's line in its file, if it has one."""
 
     name: str
     tokens: Sequence[str]
     labels: Sequence[str] | None = None
     sentence_starts: Sequence[int] = (0,)
-    line: int = 1
+    lines: Sequence[int] = ()
 
     def __post_init__(self) -> None:
         if isinstance(self.tokens, str) or len(self.tokens) == 0:
@@ -31,6 +32,19 @@ class Document:
     def text(self) -> str:
         return " ".join(self.tokens)
 
+    @property
+    def line(self) -> int:
+        """Where the document begins."""
+        return self.lines[0] if self.lines else 1
+
+    def sentences(self) -> list["Document"]:
+        """Each sentence as a document of its own, under this one's name."""
+        parts = starmap(slice, pairwise(sorted({0, *self.sentence_starts, len(self.tokens)})))
+        return [
+            Document(self.name, self.tokens[part], self.labels and self.labels[part], lines=self.lines[part])
+            for part in parts
+        ]
+
 
 def number(values: Iterable[Hashable]) -> Indices:
     """Equal values get equal numbers, counting from 0 in order of first appearance."""
@@ -39,9 +53,11 @@ def number(values: Iterable[Hashable]) -> Indices:
 
 
 class Corpus:
-    """All that can be known about the tokens without their labels."""
+    """All that can be known about the tokens without their labels. `embed` gives words their vectors."""
 
-    def __init__(self, documents: Sequence[Document]) -> None:
+    def __init__(
+        self, documents: Sequence[Document], embed: Callable[[list[str]], Floats] | None = None
+    ) -> None:
         self.documents = documents
         self.lengths = np.array([len(document.tokens) for document in documents])
         self._offsets = np.cumsum(self.lengths) - self.lengths
@@ -53,6 +69,7 @@ class Corpus:
 
         forms, spellings = number(tokens), list(dict.fromkeys(tokens))
         self.words = number(spelling.lower() for spelling in spellings)[forms]
+        self.vectors = embed(list(dict.fromkeys(map(str.lower, spellings)))) if embed else None
         self.endings = number((spelling[:1].isupper(), spelling[-3:].lower()) for spelling in spellings)[
             forms
         ]

@@ -4,6 +4,7 @@ import numpy as np
 
 from kentropy.committee.corpus import Corpus, number
 from kentropy.committee.entities import split_tag
+from kentropy.committee.word_vectors import traits_from_vectors
 from kentropy.runtime.arrays import Floats, Indices
 
 _FOLDS = 5
@@ -21,6 +22,10 @@ class Lexicon:
         self._corpus = corpus
         self._words = _average_traits(corpus.words, positions, codes, traits)
         self._endings = _average_traits(corpus.endings, positions, codes, traits)
+        if corpus.vectors is not None:
+            seen = np.flatnonzero(self._words[:, 0])
+            guesses = traits_from_vectors(corpus.vectors, seen, self._words[seen, 1:])
+            self._words = np.hstack([self._words, guesses])
 
     def features(self, positions: Indices) -> Floats:
         """A row for each token, describing it and its neighbours. `positions` runs in reading order."""
