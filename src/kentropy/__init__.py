@@ -24,11 +24,15 @@ if TYPE_CHECKING:
     from kentropy.committee.disagreement import jensen_shannon as jensen_shannon
     from kentropy.committee.disagreement import vote_entropy as vote_entropy
     from kentropy.kernels.base import Kernel as Kernel
+    from kentropy.kernels.base import Space as Space
     from kentropy.kernels.cosine import Cosine as Cosine
     from kentropy.kernels.custom import Custom as Custom
     from kentropy.kernels.euclidean import Gaussian as Gaussian
     from kentropy.kernels.euclidean import Laplace as Laplace
     from kentropy.kernels.graphs import WeisfeilerLehman as WeisfeilerLehman
+    from kentropy.kernels.matern import Matern as Matern
+    from kentropy.kernels.metrics import Mahalanobis as Mahalanobis
+    from kentropy.kernels.metrics import Manhattan as Manhattan
     from kentropy.kernels.molecules import Tanimoto as Tanimoto
     from kentropy.kernels.precomputed import Distances as Distances
     from kentropy.kernels.precomputed import Precomputed as Precomputed
@@ -45,8 +49,12 @@ if TYPE_CHECKING:
 _HOMES = {
     "InputError": "runtime.errors",
     "Kernel": "kernels.base",
+    "Space": "kernels.base",
     "Laplace": "kernels.euclidean",
     "Gaussian": "kernels.euclidean",
+    "Manhattan": "kernels.metrics",
+    "Mahalanobis": "kernels.metrics",
+    "Matern": "kernels.matern",
     "Summary": "kernels.summary",
     "Precomputed": "kernels.precomputed",
     "Distances": "kernels.precomputed",

@@ -16,6 +16,7 @@ from kentropy.api.selection import Selection
 from kentropy.kernels.base import Space
 from kentropy.kernels.cosine import Cosine
 from kentropy.kernels.euclidean import EuclideanKernel
+from kentropy.kernels.metrics import RowKernel
 from kentropy.kernels.registry import kind_of
 from kentropy.kernels.sparse import is_sparse
 from kentropy.kernels.summary import Summary
@@ -89,7 +90,7 @@ class _RowSelector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     def _validated(self, X: Any, reset: bool) -> Any:
         """Numeric arrays are checked as scikit-learn checks them; frames and other objects by the kernel."""
         kernel = default_kernel(X) if self.kernel is None else self.kernel
-        numeric = type(kernel) is Cosine or isinstance(kernel, EuclideanKernel | Summary)
+        numeric = type(kernel) is Cosine or isinstance(kernel, EuclideanKernel | Summary | RowKernel)
         if not (numeric or self._kind in ("table", "embeddings")):
             return X
         fitted_on_frame = is_frame(X if reset else self._chosen)

@@ -15,6 +15,7 @@ from rdkit.Chem import rdFingerprintGenerator
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
+from scipy.special import gamma, kv
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.utils import _safe_indexing as take
 
@@ -103,12 +104,18 @@ def cases():
     columns = {name: POINTS[:, place] * 10**place for place, name in enumerate("abc")}
     ranked = summary_coordinates(POINTS)
     standard = (POINTS / POINTS.std(axis=0))[:, :3]
+    few = POINTS[:, :3]
+    precision = np.linalg.inv(np.cov(few.T, ddof=0))
     return {
         "laplace": (POINTS, ke.Laplace(), euclidean),
         "gaussian": (POINTS, ke.Gaussian(), euclidean),
         "sparse": (sparse.csr_array(POINTS), None, euclidean),
         "pandas": (pd.DataFrame(columns), "laplace", cdist(standard, standard)),
         "polars": (pl.DataFrame(columns), ke.Laplace(), cdist(standard, standard)),
+        "manhattan": (POINTS, "manhattan", cdist(POINTS, POINTS, "cityblock")),
+        "mahalanobis": (few, ke.Mahalanobis(), cdist(few, few, "mahalanobis", VI=precision)),
+        "matern": (POINTS, ke.Matern(), euclidean),
+        "frame matern": (pd.DataFrame(columns), "matern:2.5", cdist(standard, standard)),
         "summary": (POINTS, ke.Summary(), summary_distances(ranked, ranked)),
         "cosine": (POINTS, ke.Cosine(), chords(POINTS)),
         "listed cosine": (pd.Series(list(POINTS)).to_numpy(), ke.Cosine(), chords(POINTS)),
@@ -134,6 +141,10 @@ def case(request):
 
 
 def similarities(distances, kernel):
+    if nu := getattr(getattr(kernel, "kernel", kernel), "nu", None):
+        z = np.sqrt(2 * nu) * distances / kernel.scale
+        with np.errstate(invalid="ignore"):
+            return np.where(z > 0, 2 ** (1 - nu) / gamma(nu) * z**nu * kv(nu, z), 1.0)
     return np.exp(-((distances / kernel.scale) ** kernel.power) / kernel.power)
 
 

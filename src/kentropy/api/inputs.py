@@ -9,6 +9,7 @@ from kentropy.kernels.base import Kernel
 from kentropy.kernels.cosine import Cosine
 from kentropy.kernels.custom import Custom
 from kentropy.kernels.euclidean import EuclideanKernel, Laplace
+from kentropy.kernels.metrics import RowKernel
 from kentropy.kernels.pullback import Pullback
 from kentropy.kernels.registry import kind_of, make_kernel
 from kentropy.kernels.summary import Summary
@@ -44,10 +45,12 @@ def resolve(objects: Any, kernel: Any, weights: Any = None) -> tuple[Any, Kernel
     if isinstance(kernel, SentenceEmbedding):
         return objects, kernel
     encoder = None
-    if isinstance(kernel, EuclideanKernel | Cosine | Summary) and is_frame(frame := _as_frame(objects)):
+    if isinstance(kernel, EuclideanKernel | Cosine | Summary | RowKernel) and is_frame(
+        frame := _as_frame(objects)
+    ):
         objects, encoder = _encoded(frame, kernel)
         kernel = kernel.for_columns(encoder.encoding.columns) if isinstance(kernel, Summary) else kernel
-    if isinstance(kernel, Summary):
+    if isinstance(kernel, Summary | RowKernel):
         kernel = kernel.learn(objects, weights)
     return objects, kernel if encoder is None else Pullback(kernel, encoder)
 

@@ -1,6 +1,7 @@
 """Stored samples: made again from their recipes where that is possible, and opened for scoring."""
 
-from collections.abc import Iterator, Mapping
+import inspect
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from kentropy.audit.folder import Folder
+from kentropy.audit.kernels import data_under
 from kentropy.audit.ledger import Ledger
 from kentropy.audit.scores import Data
 from kentropy.audit.summary_kernel import DEFAULT_SCALE, summary_coordinates, summary_distances
@@ -19,10 +21,11 @@ from kentropy.datasets.generators import GENERATORS, worked_example
 from kentropy.datasets.recipes import expand
 from kentropy.runtime.arrays import Floats
 from kentropy.runtime.errors import InputError
+from kentropy.runtime.user_code.loading import load_function
 
 _SCIKIT_LEARN = ("digits", "wine", "iris", "breast_cancer", "diabetes", "china", "flower")
 _GRID_KEYS = ("scales", "scale_unit", "sizes")
-_EXACT_MEDIAN_ROWS = 1024
+_EXACT_MEDIAN_ROWS, _MOST_CALLED_ROWS = 1024, 1000
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,16 @@ class AuditedSample:
     description: Mapping[str, Any]
     arrays: Mapping[str, Any]
     data: Data | None
+    # The user's own function of two rows and a scale, if it may be run.
+    similarity: Callable[..., float] | None = None
+
+    def at_scale(self, scale: float) -> Data | None:
+        if self.similarity is None:
+            return self.data
+        rows = self.arrays["vectors"]
+        K = np.array([[self.similarity(x, y, scale=scale) for y in rows] for x in rows], dtype=float)
+        np.fill_diagonal(K, 1)
+        return Data(-scale * np.log(K.clip(0, 1)), is_matrix=True)
 
 
 def without_folders(value: Any) -> Any:
@@ -58,7 +71,11 @@ def check_samples(
             if "error" in description:
                 ledger.skip(file, f"the run left this data set out: {description['error']}")
                 continue
-            samples[name] = AuditedSample(description, arrays, _open(description, arrays))
+            data, similarity = _open(description, arrays), None
+            if data is None and may_run(description["kernel"], home, folder.root, manifest):
+                with chdir(home or "."):
+                    similarity = _scaled_similarity(description["kernel"], arrays)
+            samples[name] = AuditedSample(description, arrays, data, similarity)
             generator = description["recipe"].get("generator", "")
             if ":" not in generator or may_run(generator, home, folder.root, manifest):
                 with chdir(home or "."):
@@ -87,7 +104,8 @@ def _open(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> Data | N
         if len(arrays[name]) != description["size"]:
             raise InputError(f"it has {len(arrays[name])} {name} for a size of {description['size']}")
     kernel = description["kernel"].lower()
-    power = 2 if kernel == "gaussian" else 1
+    # A kernel of the user's own may have either power.
+    power = 2 if kernel == "gaussian" or (".py:" in kernel and description["power"] == 2) else 1
     if description["power"] != power or kernel != description["recipe"].get("kernel", kernel).lower():
         raise InputError(f"its kernel, {kernel} with power {description['power']}, does not fit its recipe")
     if "points" in arrays:
@@ -96,9 +114,22 @@ def _open(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> Data | N
         return Data(
             summary_coordinates(arrays["vectors"], description.get("columns")), metric=summary_distances
         )
+    if "vectors" in arrays and (data := data_under(kernel, arrays["vectors"])) is not None:
+        return data
     if "distances" in arrays:
-        return Data(arrays["distances"], is_matrix=True)
+        return Data(arrays["distances"], power, is_matrix=True)
     return Data(_directions(arrays["vectors"])) if _has_embeddings(description, arrays) else None
+
+
+def _scaled_similarity(kernel: str, arrays: Mapping[str, Any]) -> Callable[..., float] | None:
+    if not 0 < len(arrays.get("vectors", ())) <= _MOST_CALLED_ROWS:
+        return None
+    function = load_function(kernel)
+    return (
+        function
+        if inspect.isfunction(function) and "scale" in inspect.signature(function).parameters
+        else None
+    )
 
 
 def _has_embeddings(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> bool:
@@ -160,11 +191,13 @@ def _chance(recipe: Mapping[str, Any]) -> np.random.Generator:
     return np.random.default_rng([recipe.get("seed", 0), *filter(None, [recipe.get("draw")])])
 
 
-def _differences(name: str, stored: Any, expected: Any, source: str) -> list[str]:
+def _differences(name: str, stored: Any, expected: Any, source: str, slack: float = 1) -> list[str]:
     if stored.shape != expected.shape:
         return [f"{name} has shape {stored.shape}, but {source} {expected.shape}"]
     is_text = "U" in (stored.dtype.kind, expected.dtype.kind)
-    wrong = np.argwhere(stored != expected if is_text else ~np.isclose(stored, expected, 1e-12, 1e-13))
+    wrong = np.argwhere(
+        stored != expected if is_text else ~np.isclose(stored, expected, slack * 1e-12, slack * 1e-13)
+    )
     if not len(wrong):
         return []
     first, more = tuple(wrong[0]), f", and {len(wrong) - 1:,} more differ" if len(wrong) > 1 else ""
@@ -178,9 +211,10 @@ def _check_distances(file: str, sample: AuditedSample, ledger: Ledger) -> None:
     if _has_embeddings(sample.description, sample.arrays):
         data = Data(_directions(sample.arrays["vectors"]))
     if data is not None and not data.is_matrix:
-        problems = _differences(
-            "distances", distances, data.distances(np.arange(len(data))), "its vectors give"
-        )
+        # Whitening magnifies rounding errors.
+        slack = 1e4 if sample.description["kernel"].lower() == "mahalanobis" else 1
+        expected = data.distances(np.arange(len(data)))
+        problems = _differences("distances", distances, expected, "its vectors give", slack)
         ledger.record("distance matrices", file, "", problems)
         return
     ledger.skip(file, "that its distances are those of its objects; scores are recomputed from the distances")
@@ -204,8 +238,9 @@ def _check_default_scale(file: str, sample: AuditedSample, ledger: Ledger) -> No
         if abs(stored - half_median) <= 1e-9 * half_median:
             ledger.agreed["default scales"] += 1
             return
-        # A similarity that the user supplies has the scale 1.
-        if not (stored > half_median or (data.is_matrix and stored == 1)):
+        # A similarity that the user supplies has the scale 1, and their own kernel may have any.
+        is_own = ".py:" in sample.description["kernel"] and "scale_meaning" in sample.description
+        if not (stored > half_median or is_own or (data.is_matrix and stored == 1)):
             ledger.fail(file, "", f"its default scale is {stored}, below half the median, {half_median}")
             return
     ledger.skip(file, "its default scale, which is not simply half the median of all distances")

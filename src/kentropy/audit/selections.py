@@ -4,6 +4,7 @@ import hashlib
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from itertools import product
 from typing import Any
 
@@ -93,6 +94,7 @@ def _has_equal_weights(cell: Cell) -> bool:
 class _Checker:
     def __init__(self, file: str, name: str, sample: AuditedSample, prover: Prover, ledger: Ledger) -> None:
         self.file, self.name, self.sample, self.prover, self.ledger = file, name, sample, prover, ledger
+        self._data_at = lru_cache(1)(sample.at_scale)
         self._implied_entropies: dict[float, float] = {}
 
     def check_all(self, cells: list[Cell]) -> list[Cell]:
@@ -108,7 +110,7 @@ class _Checker:
     def _check(self, cell: Cell, line: str) -> bool:
         """Whether the cell holds a selection that other checks can use."""
         place = f"{line} ({cell['method']}, ℓ = {cell['grid_scale']:g}, N = {cell['n']}, seed {cell['seed']})"
-        data, size = self.sample.data, self.sample.description["size"]
+        data, size = self._data_at(cell["scale"]), self.sample.description["size"]
         for problem in self._setting_problems(cell):
             self.ledger.fail(self.file, place, problem)
         if "refused" in cell:

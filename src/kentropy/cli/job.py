@@ -129,7 +129,11 @@ def kernel_facts(kernel: Kernel) -> dict[str, Any]:
 
 
 def kernel_text(kernel: Kernel) -> str:
-    return f"{type(kernel).__name__} kernel, scale {kernel.length:.6g}"
+    from kentropy.kernels.custom import scale_meaning
+
+    is_raised = scale_meaning(kernel) == "power" and kernel.length != 1
+    power = f", which raises the similarity to the power 1/{kernel.length:.6g}" if is_raised else ""
+    return f"{type(kernel).__name__} kernel, scale {kernel.length:.6g}{power}"
 
 
 def divergence_lines(value: float, error: float) -> list[str]:

@@ -12,7 +12,9 @@ from kentropy.datasets.objects import open_file, open_objects
 from kentropy.datasets.recipes import DEFAULT_DIMENSION, DEFAULT_SIZE, Entry, generator_files
 from kentropy.datasets.samples import Sample
 from kentropy.kernels.base import Kernel
-from kentropy.kernels.euclidean import EuclideanKernel
+from kentropy.kernels.custom import Custom, scale_meaning
+from kentropy.kernels.metrics import RowKernel
+from kentropy.kernels.pullback import Pullback
 from kentropy.kernels.registry import kind_of
 from kentropy.kernels.summary import Summary
 from kentropy.kernels.texts import SentenceEmbedding
@@ -22,6 +24,8 @@ from kentropy.scoring.scales import with_comparison_scale
 
 # The distances between objects that are not points are stored up to this many of them: 32 MB.
 MAX_STORED_DISTANCES = 2000
+_ON_VECTORS = SentenceEmbedding | Summary | RowKernel
+_EUCLIDEAN = ("laplace", "gaussian")
 _KERNEL_NAMES = {"WeisfeilerLehman": "wl"}
 
 
@@ -32,15 +36,23 @@ def build_sample(recipe: Entry, **provenance: str) -> Sample:
         is_file = "file" in recipe or recipe.get("bundled") == "nci"
         facts, arrays, objects, kernel = _from_file(recipe) if is_file else _from_arrays(recipe)
         space = kernel.space(objects)
-        facts |= {"size": len(space), "power": kernel.power}
+        facts |= {"size": len(space), "power": kernel.power, "scale_meaning": scale_meaning(kernel)}
         if (coordinates := arrays.get("points", arrays.get("vectors"))) is not None:
             facts["dimension"] = coordinates.shape[1]
         facts["default_scale"] = with_comparison_scale(kernel, space).length
-        if "points" not in arrays and len(space) <= MAX_STORED_DISTANCES:
+        if "points" not in arrays and _is_told_by_distances(kernel) and len(space) <= MAX_STORED_DISTANCES:
             arrays["distances"] = space.distances(space)
     except InputError as error:
         return Sample({**description, "error": str(error)}, {})
     return Sample(description | facts, arrays)
+
+
+def _is_told_by_distances(kernel: Kernel) -> bool:
+    """Whether one matrix of distances and the power give K at every scale."""
+    if isinstance(kernel, Pullback):
+        return _is_told_by_distances(kernel.kernel)
+    takes_scale = isinstance(kernel, Custom) and kernel.takes_scale
+    return type(kernel).exponents is Kernel.exponents and not takes_scale
 
 
 def source_arrays(recipe: Entry) -> dict[str, Any]:
@@ -51,7 +63,7 @@ def source_arrays(recipe: Entry) -> dict[str, Any]:
     else:
         vectors, labels = _generate(recipe)
         rows, held_out = np.split(np.arange(len(vectors)), [recipe.get("size", DEFAULT_SIZE)])
-    is_euclidean = recipe.get("kernel", "laplace").lower() in ("laplace", "gaussian")
+    is_euclidean = recipe.get("kernel", "laplace").lower() in _EUCLIDEAN
     coordinates = "points" if is_euclidean else "vectors"
     return _parted({"rows": np.arange(len(vectors)), coordinates: vectors, "labels": labels}, rows, held_out)
 
@@ -69,10 +81,11 @@ def _from_file(recipe: Entry) -> tuple[dict[str, Any], dict[str, Any], Any, Kern
     digest, dataset = open_file(recipe)
     kernel, kind = dataset.kernel, type(dataset.kernel).__name__
     name = recipe.get("kernel") or _KERNEL_NAMES.get(kind, kind.lower())
-    is_points = isinstance(kernel, EuclideanKernel) and isinstance(dataset.objects, np.ndarray)
+    is_array = isinstance(dataset.objects, np.ndarray) and dataset.objects.dtype.kind != "O"
+    is_points = is_array and name.lower() in _EUCLIDEAN
     chosen, held_out = split_rows(len(dataset), recipe)
     # Otherwise every later job would load the model and embed the texts again.
-    stored = "points" if is_points else "vectors" if isinstance(kernel, SentenceEmbedding | Summary) else None
+    stored = "points" if is_points else "vectors" if is_array and isinstance(kernel, _ON_VECTORS) else None
     arrays = _parted({"rows": dataset.rows} | ({stored: dataset.objects} if stored else {}), chosen, held_out)
     facts = {"kernel": name, "file_sha256": digest, "notes": dataset.description}
     if isinstance(kernel, Summary) and kernel.columns is not None:

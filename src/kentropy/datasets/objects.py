@@ -9,6 +9,7 @@ import numpy as np
 from kentropy.datasets.recipes import READING_KEYS, Entry
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.custom import Custom
+from kentropy.kernels.metrics import RowKernel
 from kentropy.kernels.registry import make_kernel
 from kentropy.kernels.summary import Summary
 from kentropy.runtime.stamps import Watch, changed_in_use
@@ -27,7 +28,7 @@ def open_objects(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> t
         kernel = kernel.fixed_on(objects, arrays.get("distances"))
     if isinstance(kernel, Summary):
         kernel = Summary(columns=description.get("columns")).learn(objects)
-    return objects, held_out, kernel
+    return objects, held_out, kernel.learn(objects) if isinstance(kernel, RowKernel) else kernel
 
 
 def _open(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> tuple[Any, Any, Kernel]:

@@ -1,36 +1,36 @@
 """The user's own similarity or distance function."""
 
+import inspect
 import math
 import pickle
-import threading
 from collections.abc import Callable, Hashable
 from copy import copy
-from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kentropy.kernels.base import Kernel, Space
+from kentropy.kernels.function_space import FunctionSpace
+from kentropy.kernels.precomputed import Precomputed
+from kentropy.kernels.pullback import Pullback
 from kentropy.kernels.sequences import as_list, first_equal
-from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.arrays import Floats
 from kentropy.runtime.errors import InputError
 
-Function = Callable[[Any, Any], float]
+Function = Callable[..., float]
 
 # Up to this many objects (128 MB at most), no pair is evaluated twice.
 _REMEMBERED_OBJECTS = 4096
 _SYMMETRY_CHECKS = 32
 _ROUNDING = 1e-6
-_PIVOT_ROUNDS = 12
-# The function may not be safe on two threads.
-_calling = threading.RLock()
 
 
 class Custom(Kernel):
     """K from a symmetric function of two objects: either `similarity` or `distance`.
 
-    A similarity lies in [0, 1], is 1 for equal objects, and is K itself (K^(1/scale) if a scale is given).
+    A similarity lies in [0, 1], is 1 for equal objects, and is K itself. If it has an argument called
+    `scale`, it is given the kernel's. If it has none, another scale than 1 makes the kernel K^(1/scale).
     A distance d gives exp(−d/scale), with the default scale unless one is given.
     """
 
@@ -45,15 +45,37 @@ class Custom(Kernel):
         if (similarity is None) == (distance is None) or not callable(function):
             raise InputError("Custom takes one function of two objects, as similarity= or as distance=")
         self.function, self.is_similarity = function, distance is None
-        self._fixed: tuple[Any, Space] | None = None
-        super().__init__(1.0 if scale is None and self.is_similarity else scale)
+        self._unbound = function if self.is_similarity and _scale_argument(function) else None
+        self._fixed: tuple[Any, dict[float | None, Space]] | None = None
+        if scale is None and self.is_similarity:
+            scale = _usual_scale(function)
+        super().__init__(scale)
+        self._bind()
+
+    @property
+    def takes_scale(self) -> bool:
+        """Whether the function is given the scale, so that a space is good for one scale only."""
+        return self._unbound is not None
+
+    def with_scale(self, scale: float) -> Self:
+        scaled = super().with_scale(scale)
+        scaled._bind()
+        return scaled
+
+    def _bind(self) -> None:
+        if self._unbound is not None:
+            Kernel.__init__(self, self.scale or _usual_scale(self._unbound))
+            self.function = partial(self._unbound, scale=self.scale)
 
     @classmethod
     def of(cls, function: Function, objects: Any, scale: float | None = None) -> Self:
         """Take the function for a similarity if it gives 1 for an object and itself, else for a distance."""
         first = _as_objects(objects, "X")[0]
-        if abs(_number(function(first, first)) - 1) <= _ROUNDING:
-            return cls(function, scale=scale)
+        similarity = cls(function, scale=scale)
+        if abs(_number(similarity.function(first, first)) - 1) <= _ROUNDING:
+            return similarity
+        if (argument := _scale_argument(function)) and argument.default is argument.empty:
+            raise InputError(f"{similarity._name} takes a scale, so it must give 1 for an object and itself")
         return cls(distance=function, scale=scale)
 
     def fixed_on(self, objects: Any, distances: Floats | None) -> Self:
@@ -61,27 +83,31 @@ class Custom(Kernel):
         fixed, space = copy(self), self._space(_as_objects(objects, "X"))
         if distances is not None and space.memory is not None:
             space.memory[np.ix_(space.members, space.members)] = distances
-        fixed._fixed = objects, space
+        fixed._fixed = objects, {self.scale if self.takes_scale else None: space}
         return fixed
 
     def space(self, objects: Any, name: str = "X") -> Space:
-        if self._fixed is not None and objects is self._fixed[0]:
-            return self._fixed[1]
-        return self._space(_as_objects(objects, name))
+        if self._fixed is None or objects is not self._fixed[0]:
+            return self._space(_as_objects(objects, name))
+        kept, scale = self._fixed[1], self.scale if self.takes_scale else None
+        if scale not in kept:
+            kept.clear()
+            kept[scale] = self._space(_as_objects(objects, name))
+        return kept[scale]
 
     def spaces(self, first: Any, second: Any) -> tuple[Space, Space]:
         first, second = _as_objects(first, "X"), _as_objects(second, "Y")
         both = self._space(first + second)
         return both.take(slice(0, len(first))), both.take(slice(len(first), len(both)))
 
-    def _space(self, objects: list[Any]) -> "FunctionSpace":
+    def _space(self, objects: list[Any]) -> FunctionSpace:
         copies = first_equal(map(_identity, objects))
         firsts, members = np.unique(copies, return_inverse=True)
         distinct = [_unshared(objects[first]) for first in firsts]
         self._check(distinct)
         size = len(distinct)
         memory = np.full((size, size), np.nan) if size <= _REMEMBERED_OBJECTS else None
-        return FunctionSpace(self, np.fromiter(distinct, object, size), members, memory)
+        return FunctionSpace(self.distances, np.fromiter(distinct, object, size), members, memory)
 
     def _check(self, objects: list[Any]) -> None:
         """K(x, x) = 1 for every object, and symmetry on a few pairs."""
@@ -102,7 +128,7 @@ class Custom(Kernel):
                 )
 
     def distances(self, ones: Any, others: Any) -> Floats:
-        """The function's values on pairs of objects as distances: −log of a similarity."""
+        """The function's values on pairs as distances: −log of a similarity, times any scale that it took."""
         values = np.fromiter(map(_number, map(self.function, ones, others)), np.float64, len(ones))
         fine = (values >= -_ROUNDING) & (values <= (1 + _ROUNDING if self.is_similarity else np.inf))
         if not fine.all():
@@ -112,12 +138,14 @@ class Custom(Kernel):
                 f"{self._name} gives {values[pair]:g} for {ones[pair]!r:.60} and {others[pair]!r:.60}, "
                 f"but {rule}"
             )
+        unit = self.length if self.takes_scale else 1.0
         with np.errstate(divide="ignore"):
-            return (-np.log(values.clip(0, 1)) if self.is_similarity else values.clip(min=0)) + 0.0
+            return (-unit * np.log(values.clip(0, 1)) if self.is_similarity else values.clip(min=0)) + 0.0
 
     @property
     def _name(self) -> str:
-        return getattr(self.function, "__name__", type(self.function).__name__)
+        function = self._unbound or self.function
+        return getattr(function, "__name__", type(function).__name__)
 
     def __repr__(self) -> str:
         return (
@@ -125,59 +153,40 @@ class Custom(Kernel):
         )
 
 
-@dataclass(eq=False)
-class FunctionSpace(Space):
-    """`members` of a list of distinct objects, whose distances are evaluated when first needed."""
+def users_kernel(given: Any, objects: Any, scale: float | None) -> Kernel:
+    """What FILE.py:NAME names: a function of two objects, a kernel, or a kernel's class."""
+    if not is_kernel(given):
+        return Custom.of(given, objects, scale)
+    try:
+        kernel = given() if isinstance(given, type) else given
+    except TypeError as error:
+        raise InputError(f"cannot make a {given.__name__} without arguments: {error}") from None
+    return kernel if scale is None else kernel.with_scale(scale)
 
-    kernel: Custom
-    objects: NDArray[np.object_]
-    members: Indices
-    memory: Floats | None
 
-    def __len__(self) -> int:
-        return len(self.members)
+def is_kernel(given: Any) -> bool:
+    return issubclass(given, Kernel) if isinstance(given, type) else isinstance(given, Kernel)
 
-    def take(self, rows: Indices | slice) -> Self:
-        return type(self)(self.kernel, self.objects, self.members[rows], self.memory)
 
-    def distances(self, other: Self) -> Floats:
-        if other.objects is self.objects:
-            return self._between(self.members[:, None], other.members[None, :])
-        columns = other.objects[other.members]
-        with _calling:
-            block = [self.kernel.distances([self.objects[row]] * len(other), columns) for row in self.members]
-        return np.array(block).reshape(len(self), len(other))
+def scale_meaning(kernel: Kernel) -> str:
+    """Is "power" for a fixed similarity, whose scale ℓ makes it K^(1/ℓ), and otherwise "length"."""
+    if isinstance(kernel, Pullback):
+        return scale_meaning(kernel.kernel)
+    is_fixed = isinstance(kernel, Custom) and kernel.is_similarity and not kernel.takes_scale
+    return "power" if is_fixed or isinstance(kernel, Precomputed) else "length"
 
-    def first_copies(self) -> Indices:
-        """Also finds unequal objects at distance 0: they agree on their distance to every pivot."""
-        copies = first_equal(self.members.tolist())
-        pending = np.unique(copies)
-        cells = np.zeros(len(pending), dtype=np.intp)
-        for _ in range(_PIVOT_ROUNDS):
-            pivots = pending[cells]
-            apart = self._between(self.members[pending], self.members[pivots])
-            copies[pending[apart == 0]] = pivots[apart == 0]
-            pending = pending[apart > 0]
-            cells = first_equal(zip(pivots[apart > 0].tolist(), apart[apart > 0].tolist(), strict=True))
-        return copies[copies]
 
-    def pair_cost(self) -> float:
-        return 2000.0 if self.memory is None else 200.0
+def _scale_argument(function: Function) -> inspect.Parameter | None:
+    try:
+        arguments = inspect.signature(function).parameters
+    except (TypeError, ValueError):
+        return None
+    return arguments["scale"] if "scale" in list(arguments)[2:] else None
 
-    def _between(self, rows: Indices, columns: Indices) -> Floats:
-        """Distances of pairs, with the earlier object passed first so that they are exactly symmetric."""
-        low, high = np.minimum(rows, columns), np.maximum(rows, columns)
-        with _calling:
-            found = np.full(low.shape, np.nan) if self.memory is None else self.memory[low, high]
-            found[low == high] = 0.0
-            missing = np.isnan(found)
-            pairs, places = np.unique(low[missing] * len(self.objects) + high[missing], return_inverse=True)
-            low, high = np.divmod(pairs, len(self.objects))
-            values = self.kernel.distances(self.objects[low], self.objects[high])
-            if self.memory is not None:
-                self.memory[low, high] = values
-        found[missing] = values[places]
-        return found
+
+def _usual_scale(function: Function) -> float:
+    default = getattr(_scale_argument(function), "default", None)
+    return float(default) if isinstance(default, int | float) else 1.0
 
 
 def _number(value: Any) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from kentropy.kernels.base import Kernel, Space
+from kentropy.runtime.arrays import Floats
 from kentropy.runtime.errors import InputError
 
 
@@ -32,6 +33,12 @@ class Pullback(Kernel):
 
     def with_scale(self, scale: float) -> Self:
         return type(self)(self.kernel.with_scale(scale), self.function)
+
+    def exponents(self, distances: Floats) -> Floats:
+        return self.kernel.exponents(distances)
+
+    def similarities(self, distances: Floats, complement: bool = False) -> Floats:
+        return self.kernel.similarities(distances, complement)
 
     def _mapped(self, objects: Any, name: str) -> Any:
         mapped = self.function(objects)

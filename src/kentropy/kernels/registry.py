@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 KERNELS = {
     "laplace": "table",
     "gaussian": "table",
+    "manhattan": "table",
+    "mahalanobis": "table",
+    "matern": "table",
     "summary": "table",
     "cosine": "embeddings",
     "tfidf": "texts",
@@ -22,9 +25,11 @@ KERNELS = {
     "precomputed": "matrix",
     "distances": "matrix",
 }
+_VARIANTS = ("tanimoto:packed", "matern:0.5", "matern:1.5", "matern:2.5")
 
 KERNEL_HELP = (
-    "what 'similar' means: laplace, gaussian or summary (tables), cosine (embeddings), tfidf or "
+    "what 'similar' means: laplace, gaussian, manhattan, mahalanobis, matern[:NU] or summary (tables), "
+    "cosine (embeddings), tfidf or "
     "sentences[:MODEL] (texts), tanimoto[:packed] (molecules), wl[:ATTRIBUTE] (graphs), precomputed or "
     "distances (a square matrix), or FILE.py:FUNCTION (your own). Default: by the file's type"
 )
@@ -35,9 +40,10 @@ def kind_of(name: str) -> str:
     if kernel_files(name):
         return "function"
     base, colon, option = name.partition(":")
-    takes_option = base.lower() in ("sentences", "wl") or name.lower() == "tanimoto:packed"
+    takes_option = base.lower() in ("sentences", "wl") or name.lower() in _VARIANTS
     if base.lower() not in KERNELS or (colon and not (option and takes_option)):
-        raise InputError(f"unknown kernel {name!r}; choose from {', '.join(KERNELS)}, or FILE.py:FUNCTION")
+        known = ", ".join([*KERNELS, *_VARIANTS])
+        raise InputError(f"unknown kernel {name!r}; choose from {known}, or FILE.py:FUNCTION")
     return KERNELS[base.lower()]
 
 
@@ -49,14 +55,28 @@ def kernel_files(name: str | None) -> list[str]:
 
 def make_kernel(name: str, scale: float | None = None, objects: Any = None) -> "Kernel":
     """The named kernel. `objects` is the matrix for a matrix's kernel, or what a function compares."""
-    from kentropy.kernels import cosine, custom, euclidean, graphs, molecules, precomputed, summary, texts
+    from kentropy.kernels import (
+        cosine,
+        custom,
+        euclidean,
+        graphs,
+        matern,
+        metrics,
+        molecules,
+        precomputed,
+        summary,
+        texts,
+    )
 
     if kind_of(name) == "function":
-        return custom.Custom.of(load_function(name), objects, scale)
+        return custom.users_kernel(load_function(name), objects, scale)
     base, _, option = name.partition(":")
     builders: dict[str, Callable[[], Kernel]] = {
         "laplace": euclidean.Laplace,
         "gaussian": euclidean.Gaussian,
+        "manhattan": metrics.Manhattan,
+        "mahalanobis": metrics.Mahalanobis,
+        "matern": lambda: matern.Matern(nu=float(option or 1.5)),
         "summary": summary.Summary,
         "cosine": cosine.Cosine,
         "tfidf": texts.Tfidf,

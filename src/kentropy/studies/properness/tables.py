@@ -31,10 +31,10 @@ def run(
             grid.append(labels | _outcome(_search_cloud(name, rows, scale, starts)))
     for sample in samples:
         chosen = np.random.default_rng(0).permutation(len(sample))[:most_rows]
-        space = sample.kernel.space(sample.objects).take(chosen)
         # The default scale is half the median distance, unless it had to be raised.
         for multiple in 2 * np.array(scales):
-            found = search_space(space, sample.kernel.with_scale(multiple * sample.default_scale), starts)
+            kernel = sample.kernel.with_scale(multiple * sample.default_scale)
+            found = search_space(kernel.space(sample.objects).take(chosen), kernel, starts)
             on_data.append({"dataset": sample.name, "default_scales": multiple} | _outcome(found))
     return {"properness": pd.DataFrame(grid), "properness_datasets": pd.DataFrame(on_data)}
 

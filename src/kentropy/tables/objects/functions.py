@@ -2,7 +2,11 @@
 
 from typing import Any
 
+import numpy as np
+
+from kentropy.kernels.custom import Custom, is_kernel, users_kernel
 from kentropy.kernels.sequences import abridged
+from kentropy.runtime.user_code.loading import load_function
 from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.objects.graphs import GRAPH_SUFFIXES, read_graphs
 from kentropy.tables.objects.molecules import MOLECULE_SUFFIXES, read_molecules
@@ -12,7 +16,12 @@ from kentropy.tables.table import Table, as_cells
 
 
 def load_for_function(request: Request) -> Dataset:
-    """A graph, a row of a .npy array, the cell of a single column, or a dictionary of several."""
+    """A graph, a row of a .npy array, the cell of a single column, or a dictionary of several.
+
+    A `Kernel` of the user's works on whole blocks, so it gets columns of numbers as an array.
+    """
+    own = load_function(request.kernel_name)
+    takes_array = is_kernel(own) and not isinstance(own, Custom)
     if request.suffix in GRAPH_SUFFIXES:
         (table, objects), given = read_graphs(request), "NetworkX graphs"
     else:
@@ -29,7 +38,9 @@ def load_for_function(request: Request) -> Dataset:
             records = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
             objects = as_cells(columns[0] if len(names) == 1 else records)
             given = f"{'cells' if len(names) == 1 else 'dictionaries'} of {abridged(names)}"
-    kernel = request.kernel(objects)
+            if takes_array and all(isinstance(column[0], float) for column in columns):
+                objects, given = np.column_stack(columns), f"rows of {abridged(names)}, as they are"
+    kernel = users_kernel(own, objects, request.scale)
     return Dataset.of(objects, kernel, table, [f"{request.kernel_name} is called on {given}"])
 
 
