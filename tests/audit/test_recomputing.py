@@ -135,7 +135,7 @@ def test_claims_follow_from_their_cells(empty):
     def write(values):
         write_table(values, "results/tables/reference_essay.csv")
         write_table(
-            judge(list(essay.claims())[:17], {"reference_essay": values}), "results/tables/claims.csv"
+            judge(list(essay.claims())[:16], {"reference_essay": values}), "results/tables/claims.csv"
         )
 
     values = measure().query("scale == 0.15")

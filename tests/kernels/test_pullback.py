@@ -5,30 +5,24 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
+from scipy.special import expit, logit
 
 import kentropy as ke
-from kentropy.studies.coordinate_maps import MAPS
 
+MAPS = [(lambda x: 3 * x + 7, lambda y: (y - 7) / 3), (np.exp, np.log), (expit, logit), (np.sinh, np.arcsinh)]
 ROWS = np.random.default_rng(0).normal(size=(30, 2))
 
 
 @settings(derandomize=True, deadline=None, max_examples=25)
-@given(st.sampled_from(list(MAPS)), st.integers(0, 99), st.sampled_from([None, 0.2, 3.0]))
-def test_selections_and_scores_survive_a_map(name, seed, scale):
-    rows, change = np.random.default_rng(seed).normal(size=(12, 2)), MAPS[name]
+@given(st.sampled_from(MAPS), st.integers(0, 99), st.sampled_from([None, 0.2, 3.0]))
+def test_selections_and_scores_survive_a_map(change, seed, scale):
+    rows, (forward, inverse) = np.random.default_rng(seed).normal(size=(12, 2)), change
     for select in (ke.diverse, ke.coreset):
         before = select(rows, 3, kernel=ke.Laplace(scale))
-        after = select(change.forward(rows), 3, kernel=ke.Pullback(ke.Laplace(scale), change.inverse))
+        after = select(forward(rows), 3, kernel=ke.Pullback(ke.Laplace(scale), inverse))
         assert list(after.indices) == list(before.indices)
         assert after.kernel.scale == pytest.approx(before.kernel.scale, rel=1e-10)
         assert after.divergence == pytest.approx(before.divergence, abs=1e-10)
-
-
-@pytest.mark.parametrize("name", MAPS)
-def test_each_maps_jacobian_is_right(name):
-    change = MAPS[name]
-    slopes = [(change.forward(ROWS + step) - change.forward(ROWS - step)) / 2e-6 for step in 1e-6 * np.eye(2)]
-    assert change.log_jacobian(ROWS) == pytest.approx(np.linalg.slogdet(np.stack(slopes, 1))[1], abs=1e-7)
 
 
 def test_a_nested_gaussian_pullback_can_be_rescaled_and_stored():

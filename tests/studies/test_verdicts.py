@@ -30,8 +30,9 @@ def x(**where):
         (Claim("", x(), 1, math.inf), math.nan, "fails"),
         (Claim("", x(case="endless"), math.inf), math.inf, "holds"),
         (Claim("", x(scale=0.3), math.inf), 1, "fails"),
-        (Claim("", x(scale=0.3), 1.1, 0.01, "rounded", 0.2), 1, "differs"),
-        (Claim("", x(scale=0.3), 1.3, 0.01, "rounded", 0.2), 1, "fails"),
+        (Claim("", x(scale=0.3), 1.1, 0.01, "rounded", instead=1), 1, "differs"),
+        (Claim("", x(scale=0.3), 1.3, 0.01, "rounded", instead=1.2), 1, "fails"),
+        (Claim("", x(scale=0.3), 1, 0.01, "rounded", instead=1.2), 1, "fails"),
         (bounded("", x(case="a b&c"), ">=", 1), 1, "holds"),
         (bounded("", x(case="a b&c"), ">", 1), 0, "fails"),
         (bounded("", x(case="blank"), "<", 9), 0, "fails"),
@@ -52,7 +53,7 @@ def test_evidence_is_a_url_and_then_a_note():
     assert parse_qsl(url.query) == [("case", "a b&c"), ("scale", "1e-12")]
 
 
-def test_statements_are_distinct_and_only_the_printed_counts_may_differ():
+def test_statements_are_distinct_and_only_the_known_errors_differ():
     claims = all_claims()
     assert len({claim.statement for claim in claims}) == len(claims)
-    assert [claim.expected for claim in claims if claim.differs] == [3.995, 3.842, 2.0]
+    assert [claim.expected for claim in claims if claim.differs] == [0.5, 3, 1, 3.995, 3.842, 2.0]

@@ -77,7 +77,10 @@ def _matches(row: Row, where: Mapping[str, str]) -> bool:
 def _judged(row: Row, values: list[float], claim: Claim | None) -> dict[str, object]:
     if not values or any(map(math.isnan, values)):
         return {"measured": None, "verdict": "fails"}
-    expected = float(row["expected"])
+    differs = row["verdict"] == "differs" if claim is None else bool(claim.differs)
+    # Of another version's claim that differs, only the cells can be checked.
+    is_corrected = claim is not None and differs
+    expected = claim.instead if claim is not None and differs else float(row["expected"])
     errors = {value: 0.0 if value == expected else abs(value - expected) for value in values}
     worst = max(errors.values())
     # Cells on either side of the expected value can tie for the worst.
@@ -85,6 +88,8 @@ def _judged(row: Row, values: list[float], claim: Claim | None) -> dict[str, obj
         value for value, error in errors.items() if error >= worst - 1e-15 * abs(expected) or error == worst
     ]
     measured = min(tied, key=lambda value: abs(value - number(row["measured"])))
-    excused = row["verdict"] == "differs" if claim is None else claim.differs and worst <= claim.differs_by
-    verdict = "holds" if worst <= float(row["tolerance"]) else "differs" if excused else "fails"
+    holds = worst <= float(row["tolerance"])
+    verdict = "holds" if holds else "fails"
+    if differs and holds == is_corrected:
+        verdict = "differs"
     return {"measured": Near(measured, 1e-12), "verdict": verdict}

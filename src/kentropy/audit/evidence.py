@@ -1,5 +1,6 @@
 """What a table can be recomputed from."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -42,6 +43,21 @@ def check_each(
     accept_settings(table, *settings.split())
 
 
+def check_witnessed(
+    formula: Callable[[str, dict[str, Any]], Any],
+    table: Table,
+    evidence: Evidence,
+    key: str = "quantity",
+    value: str = "value",
+) -> None:
+    """`formula` gives the value of each row that has a witness, from its name and that witness."""
+    for position, row in enumerate(table.rows):
+        if row.get("witness"):
+            check_row(
+                table, position, {value: formula(row[key], json.loads(row["witness"]))}, evidence.ledger
+            )
+
+
 def bounded(cell: str, largest: int) -> int:
     """A size, with `largest` that of the study's own example, so that no cell can ask for more work."""
     if not 0 < int(cell) <= largest:
@@ -65,6 +81,6 @@ def interval(values: Sequence[float]) -> tuple[float, float, float]:
     return mean, mean - reach, mean + reach
 
 
-def named_value(values: dict[str, float], row: Row, key: str = "quantity") -> dict[str, Any]:
+def named_value(values: Mapping[str, Any], row: Row, key: str = "quantity") -> dict[str, Any]:
     """A formula for tables of names and values."""
     return {"value": values[row[key]]} if row[key] in values else {}

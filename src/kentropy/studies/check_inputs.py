@@ -20,11 +20,11 @@ def plane() -> Floats:
 
 
 def point_sets(samples: Iterable[Sample], most_rows: int) -> Iterator[tuple[dict[str, str], Floats]]:
-    """The fixed inputs, then distinct rows of each data set that has coordinates; each with its labels."""
+    """The fixed inputs, then distinct rows of each data set's first draw, if it has coordinates."""
     yield {"source": "fixed", "dataset": "twenty on a line"}, worked_example()[:, None]
     yield {"source": "fixed", "dataset": "twenty in a plane"}, plane()
     for sample in samples:
-        if sample.points is not None:
+        if sample.points is not None and sample.axes["draw"] == 0:
             rows = np.unique(np.asarray(sample.points, dtype=float), axis=0)
             if len(rows) >= _FEWEST_DISTINCT_ROWS:
                 chosen = np.random.default_rng(0).permutation(len(rows))[:most_rows]

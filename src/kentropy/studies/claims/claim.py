@@ -1,5 +1,6 @@
 """A claim, and the cells of a table that decide it."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
@@ -41,7 +42,8 @@ def value_of(table: str, quantity: str, /, **where: str | float) -> Cells:
 class Claim:
     """Holds if there are such cells and all are within `tolerance`, an absolute amount, of `expected`.
 
-    `differs` gives the reason why a published value is known to be off, by at most `differs_by`.
+    Where a source is known to be wrong, `expected` is what it says, `differs` says why, and `instead` is
+    the right value. The verdict is then "differs" if the cells are that value, and otherwise "fails".
     """
 
     statement: str
@@ -49,7 +51,7 @@ class Claim:
     expected: float
     tolerance: float = 0.0
     differs: str | None = None
-    differs_by: float = 0.0
+    instead: float = math.nan
 
 
 def bounded(statement: str, cells: Cells, relation: str, bound: float) -> Claim:

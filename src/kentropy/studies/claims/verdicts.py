@@ -24,7 +24,7 @@ def run(
 
 
 def judge(claims: Iterable[Claim], tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """One row a claim. `measured` is the cell farthest from `expected`; a blank cell, or none, fails."""
+    """One row a claim. `measured` is the cell farthest from the right value; a blank cell, or none, fails."""
     rows = [_row(claim, _read(claim.cells, tables[claim.cells.table])) for claim in claims]
     return pd.DataFrame(rows, columns=["claim", "expected", "measured", "tolerance", "verdict", "evidence"])
 
@@ -44,11 +44,12 @@ def _row(claim: Claim, values: Floats) -> dict[str, str | float]:
         relation, bound = claim.cells.test
         note = f"{note or 'the cell'} is {values.min() if '>' in relation else values.max():.6g}"
         values = _RELATIONS[relation](values, bound).astype(float)
+    target = claim.instead if claim.differs else claim.expected
     with np.errstate(invalid="ignore"):
-        errors = np.where(values == claim.expected, 0.0, np.abs(values - claim.expected))
+        errors = np.where(values == target, 0.0, np.abs(values - target))
     worst = errors.argmax()  # The first NaN, if there is one.
     verdict = "holds" if errors[worst] <= claim.tolerance else "fails"
-    if verdict == "fails" and claim.differs and errors[worst] <= claim.differs_by:
+    if verdict == "holds" and claim.differs:
         verdict, note = "differs", claim.differs
     return {
         "claim": claim.statement,

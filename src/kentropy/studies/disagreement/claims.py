@@ -27,7 +27,12 @@ def claims() -> Iterator[Claim]:
         "That JSD stands when each member lists only its own labels", _value("shifted_by_name"), 0.5, 1e-14
     )
     yield Claim(
-        "Dropping the zeros without aligning labels loses that JSD", _value("shifted_without_zeros"), 0
+        "As a known shortcut has it: dropping each member's zeros keeps that JSD",
+        _value("shifted_without_zeros"),
+        0.5,
+        1e-14,
+        differs="the labels no longer line up, so the two members look the same",
+        instead=0,
     )
     yield Claim(
         "JSD is H(Σ w p) − Σ w H(p) with 0 log 0 = 0: largest error", _value("sparse_error"), 0, 1e-12
@@ -38,9 +43,3 @@ def claims() -> Iterator[Claim]:
     yield Claim("JSD is exactly 0 when the members agree", _value("agreeing_highest"), 0)
     yield bounded("JSD is positive when members differ by 1e-12", _value("barely_different"), ">", 0)
     yield Claim("Vote entropy of a 2:1:1 vote, in bits", _value("votes_two_to_one_to_one"), 1.5, 1e-14)
-    yield Claim(
-        "A committee of boosted trees covers the generated corpus's labels", _value("trained_labels"), 15
-    )
-    yield Claim(
-        "A document's score is its tokens' mean JSD: largest error", _value("document_score_error"), 0, 1e-12
-    )

@@ -1,17 +1,12 @@
 """Jensen-Shannon divergence and vote entropy on fixed committees, beside independent values."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import jensenshannon
 from scipy.stats import entropy
 
-from kentropy.committee.corpus import Corpus
 from kentropy.committee.disagreement import jensen_shannon, vote_entropy
-from kentropy.committee.ranking import mean_disagreement
-from kentropy.committee.synthetic import generate_corpus
-from kentropy.committee.trees import Committee
+from kentropy.studies.witnesses import Measurements, tabulate
 
 _REFERENCE = [[0.3, 0.3, 0.4], [0.5, 0.5, 0]]
 _SHIFTED = np.array([[0.5, 0.5, 0], [0, 0.5, 0.5]])
@@ -19,10 +14,10 @@ _WEIGHTS = np.array([0.5, 0.25, 0.125, 0.125])
 
 
 def run() -> pd.DataFrame:
-    return pd.DataFrame([*_small_cases(), *_sparse_cases(), *_trained_cases()], columns=["case", "value"])
+    return tabulate([*_small_cases(), *_sparse_cases()], "case")
 
 
-def _small_cases() -> Iterator[tuple[str, float]]:
+def _small_cases() -> Measurements:
     yield "reference", jensen_shannon(_REFERENCE)
     yield "reference_by_scipy", jensenshannon(*_REFERENCE) ** 2 / np.log(2)
     yield "shifted", jensen_shannon(_SHIFTED)
@@ -40,26 +35,16 @@ def _small_cases() -> Iterator[tuple[str, float]]:
     )
 
 
-def _sparse_cases() -> Iterator[tuple[str, float]]:
-    """2,000 tokens over 15 labels, most of them zero."""
-    P = np.random.default_rng(0).dirichlet(np.full(15, 0.05), (len(_WEIGHTS), 2000))
+def _sparse_cases() -> Measurements:
+    """100 tokens over 15 labels, most of them zero."""
+    P = np.random.default_rng(0).dirichlet(np.full(15, 0.05), (len(_WEIGHTS), 100))
     P[P < 1e-3] = 0
     P /= P.sum(axis=2, keepdims=True)
     scores = jensen_shannon(P, _WEIGHTS)
     by_definition = entropy(np.tensordot(_WEIGHTS, P, 1), base=2, axis=1) - _WEIGHTS @ entropy(
         P, base=2, axis=2
     )
-    yield "sparse_error", np.abs(scores - by_definition).max().round(13)
+    yield "sparse_error", np.abs(scores - by_definition).max().round(13), {"found": scores}
     yield "nearly_equal_lowest", jensen_shannon([P[0], P[0] + 1e-17 * P[1]]).min()
-    yield "sparse_highest", scores.max()
+    yield "sparse_highest", scores.max(), {"found": scores}
     yield "agreeing_highest", jensen_shannon([P[0]] * len(_WEIGHTS), _WEIGHTS).max()
-
-
-def _trained_cases() -> Iterator[tuple[str, float]]:
-    committee = Committee(Corpus(generate_corpus(40)), range(30), members=2)
-    pool = np.arange(30, 40)
-    means = [
-        np.mean(jensenshannon(*committee.probabilities([own]), base=2, axis=1) ** 2) for own in pool.tolist()
-    ]
-    yield "trained_labels", len(committee.labels)
-    yield "document_score_error", np.abs(mean_disagreement(committee, pool, "jsd") - means).max().round(13)

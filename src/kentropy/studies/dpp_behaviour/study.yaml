@@ -2,7 +2,7 @@ topic: baselines
 
 steps:
   dpp_behaviour:
-    tables: [dpp_points, dpp_kernel, dpp_volume, dpp_sizes, dpp_repulsion, dpp_picks, dpp_closest, dpp_identities]
+    tables: [dpp_points, dpp_kernel, dpp_volume, dpp_sizes, dpp_repulsion, dpp_picks, dpp_closest, dpp_identities, dpp_marginal]
 
 figures:
   dpp_behaviour:

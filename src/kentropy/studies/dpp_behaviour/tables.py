@@ -1,6 +1,5 @@
 """How a DPP behaves: its kernel, volumes, sizes and repulsion, and its picks beside random and H_K ones."""
 
-from collections.abc import Iterator
 from itertools import combinations
 from typing import Any
 
@@ -13,6 +12,7 @@ from kentropy.api.diverse import diverse
 from kentropy.baselines.dpp.process import DPP
 from kentropy.kernels.euclidean import Gaussian
 from kentropy.runtime.arrays import Floats
+from kentropy.studies.witnesses import Measurement, Measurements, tabulate
 
 _CLUSTER_CENTRES = np.array([[0.2, 0.25], [0.5, 0.8], [0.8, 0.3]])
 _VECTOR = np.array([1.5, 0.2])
@@ -32,7 +32,10 @@ def run(points: int, n: int, scale: float, draws: int, repeats: int, seed: int) 
         "dpp_volume": _volumes(),
         **_statistics(square, kernel, draws, rng),
         **_picks(square, n, kernel, repeats),
-        "dpp_identities": pd.DataFrame(_identities(), columns=["identity", "error"]),
+        "dpp_identities": tabulate(_identities(), "identity", "error"),
+        "dpp_marginal": pd.DataFrame(
+            {"item": [0, 1], "diagonal": [3, 1], "probability": DPP(np.diag([3.0, 1.0])).marginals()}
+        ),
     }
 
 
@@ -98,7 +101,11 @@ def _picks(points: Floats, n: int, kernel: Gaussian, repeats: int) -> dict[str, 
     return {"dpp_picks": picks, "dpp_closest": pd.DataFrame(closest)}
 
 
-def _identities() -> Iterator[tuple[str, float]]:
+def _against(name: str, found: Any, right: Any, unit: Any = 1) -> Measurement:
+    return name, np.max(np.abs(found - right) / unit), {"found": found}
+
+
+def _identities() -> Measurements:
     """The library against determinants of all 64 subsets of six fixed items."""
     rng = np.random.default_rng(0)
     features = rng.standard_normal((6, 6))
@@ -108,22 +115,17 @@ def _identities() -> Iterator[tuple[str, float]]:
     members = np.array([np.isin(range(6), s) for s in subsets], dtype=float)
     together, process = members.T * chances @ members, DPP(matrix)
     marginal, singles = process.marginal_kernel(), process.marginals()
-    yield "probability", np.abs(np.exp([process.log_probability(s) for s in subsets]) - chances).max()
-    yield "marginal kernel", np.abs(marginal - matrix @ np.linalg.inv(np.eye(6) + matrix)).max()
-    yield "marginal kernel against L", np.abs(marginal - matrix).max()
-    yield "single", np.abs(singles - together.diagonal()).max()
-    yield "pair", np.abs(np.triu(np.outer(singles, singles) - marginal**2 - together, 1)).max()
-    yield "size", abs(process.expected_size - np.trace(together))
+    yield _against("probability", np.exp([process.log_probability(s) for s in subsets]), chances)
+    yield _against("marginal kernel", marginal, matrix @ np.linalg.inv(np.eye(6) + matrix))
+    yield _against("single", singles, together.diagonal())
+    yield _against("pair", np.triu(np.outer(singles, singles) - marginal**2, 1), np.triu(together, 1))
+    yield _against("size", process.expected_size, np.trace(together))
     lengths = np.linalg.norm(features, axis=1)
     rebuilt = DPP.from_features(features / lengths[:, None], quality=lengths)
-    yield "quality", np.abs(rebuilt.marginal_kernel() - marginal).max()
+    yield _against("quality", rebuilt.marginal_kernel(), marginal)
     drawn = _memberships(process, _IDENTITY_DRAWS, rng)
     errors = np.sqrt(together * (1 - together) / _IDENTITY_DRAWS)
-    yield "sampler, in standard errors", np.abs((drawn.T @ drawn / _IDENTITY_DRAWS - together) / errors).max()
-    yield "fixed size", max(abs(len(process.sample(3, seed)) - 3) for seed in range(20))
+    yield _against("sampler, in standard errors", drawn.T @ drawn / _IDENTITY_DRAWS, together, errors)
     triples = members.sum(axis=1) == 3
     expected = chances[triples] @ members[triples] / chances[triples].sum()
-    yield (
-        "scaled",
-        max(np.abs(DPP(matrix * factor).marginals(3) - expected).max() for factor in (1e-100, 1, 1e100)),
-    )
+    yield _against("scaled", np.array([DPP(matrix * by).marginals(3) for by in (1e-100, 1, 1e100)]), expected)

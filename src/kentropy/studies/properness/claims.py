@@ -15,7 +15,9 @@ _COUNTEREXAMPLES = {
 
 def claims() -> Iterator[Claim]:
     yield Claim("No violation of concavity is found for Laplace on a line", _value("line_search"), 0)
-    yield Claim("No violation is found for its pullbacks", _value("pullback_search"), 0)
+    yield Claim(
+        "No violation is found for its pullback to u = eˣ, written in u", _value("pullback_search"), 0
+    )
     for quantity, (name, expected, tolerance) in _COUNTEREXAMPLES.items():
         yield Claim(f"D_K is negative on {name}", _value(quantity), expected, tolerance)
         yield bounded(f"The search finds a witness on {name}", _value(f"{quantity}_search"), "<", 0)
@@ -44,9 +46,11 @@ def _sparse_cluster() -> Iterator[Claim]:
     statement = f"{name} D_K there, with its mass on the origin"
     yield Claim(statement, _value("cluster_divergence_at_median"), -0.06, 0.005)
     yield Claim(f"{name} half its own spacing", _value("cluster_half_spacing"), 21, 0.5)
+    statement = f"{name} the comparison scale is not half the median, but half that spacing"
+    yield Claim(statement, _value("cluster_comparison_scale"), 21, 0.5)
     for statement, quantity, relation in (
         ("that coreset's D_K is positive at half its spacing", "divergence_at_spacing", ">"),
         ("the optimiser finds a negative D_K at half the median", "optimised_at_median", "<"),
-        ("the default ℓ keeps the optimised D_K positive", "optimised_at_default", ">"),
+        ("the optimised D_K is positive at half its spacing", "optimised_at_spacing", ">"),
     ):
         yield bounded(f"{name} {statement}", _value(f"cluster_{quantity}"), relation, 0)

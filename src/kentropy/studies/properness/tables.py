@@ -29,7 +29,7 @@ def run(
         for scale in scales:
             labels = {"kernel": name, "dimension": dimension, "relative_scale": scale}
             grid.append(labels | _outcome(_search_cloud(name, rows, scale, starts)))
-    for sample in samples:
+    for sample in (sample for sample in samples if sample.axes["draw"] == 0):
         chosen = np.random.default_rng(0).permutation(len(sample))[:most_rows]
         # The default scale is half the median distance, unless it had to be raised.
         for multiple in 2 * np.array(scales):

@@ -1,18 +1,20 @@
 """Where D_K is negative and where it is not, and the weight problem's lack of convexity."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import pdist, squareform
+from scipy.spatial.distance import pdist
 
 from kentropy.api.coreset import coreset
 from kentropy.api.scores import cross_entropy, divergence, find_concavity_violation
-from kentropy.datasets.generators import worked_example
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.euclidean import Gaussian, Laplace
-from kentropy.kernels.precomputed import Distances, Precomputed
-from kentropy.kernels.pullback import Pullback
-from kentropy.runtime.arrays import Floats
-from kentropy.studies.references import Measurements
+from kentropy.kernels.precomputed import Precomputed
+from kentropy.scoring.scales import comparison_scale
+from kentropy.studies.references import inputs
+from kentropy.studies.references.inputs import star
+from kentropy.studies.witnesses import Measurement, Measurements, witness_of
 
 
 def measure() -> Measurements:
@@ -20,65 +22,54 @@ def measure() -> Measurements:
         yield from part()
 
 
-def star(dimension: int, arm: float = 1.0) -> Floats:
-    """The origin, then ±arm along each axis."""
-    return arm * np.vstack([np.zeros(dimension), np.eye(dimension), -np.eye(dimension)])
-
-
-def _witnessed(objects: np.ndarray, kernel: Kernel) -> float:
+def _searched(name: str, objects: np.ndarray, kernel: Kernel, **setting: Any) -> Measurement:
     """D_K at the search's witness, scored afresh; 0 if there is none."""
     found = find_concavity_violation(objects, kernel=kernel)
     if found is None:
-        return 0.0
+        return f"{name}_search", 0.0, setting
     rows = objects[found.indices]
-    return divergence(rows, rows, kernel=kernel, x_weights=found.p, y_weights=found.q)
+    value = divergence(rows, rows, kernel=kernel, x_weights=found.p, y_weights=found.q)
+    return f"{name}_search", value, setting | {"rows": found.indices, "p": found.p, "q": found.q}
 
 
 def _counterexamples() -> Measurements:
-    points, kernel = np.array([0, 1.75, 2.5]), Gaussian(np.sqrt(0.5))
+    points, kernel = inputs.THREE_POINTS, Gaussian(np.sqrt(0.5))
     p, q = [0.99, 0.01, 0], [0.998, 0, 0.002]
     yield "three_points", divergence(points, points, kernel=kernel, x_weights=p, y_weights=q)
-    yield "three_points_search", _witnessed(points, kernel)
+    yield _searched("three_points", points, kernel)
     stars = {"gaussian_star": (star(10), Gaussian(1.0)), "laplace_star": (star(200, 3.0), Laplace(1.0))}
     for name, (rows, star_kernel) in stars.items():
         yield name, divergence(rows, rows[:1], kernel=star_kernel)
-        yield f"{name}_search", _witnessed(rows, star_kernel)
+        yield _searched(name, rows, star_kernel)
 
 
 def _line() -> Measurements:
-    for rows in (worked_example(), np.random.default_rng(0).standard_t(3, 40)):
-        for scale in (0.03, 0.3, 3.0, 30.0):
-            yield "line_search", _witnessed(rows, Laplace(scale))
-            yield "pullback_search", _witnessed(np.sinh(rows), Pullback(Laplace(scale), np.arcsinh))
+    for name, rows in inputs.lines().items():
+        # On u = eˣ, the Laplace kernel is (the lesser u / the greater)^(1/ℓ).
+        image = np.exp(rows)
+        ratios = np.minimum.outer(image, image) / np.maximum.outer(image, image)
+        for scale in inputs.LINE_SCALES:
+            yield _searched("line", rows, Laplace(scale), input=name, scale=scale)
+            pullback = Precomputed(ratios ** (1 / scale))
+            yield _searched("pullback", np.arange(len(rows)), pullback, input=name, scale=scale)
 
 
 def _other_kernels() -> Measurements:
-    random = np.random.default_rng(0)
-    vectors, bits = random.random((40, 3)) ** 4, random.random((100, 12)) < 0.4
-    bits = bits[bits.any(axis=1)]
-    kernels = {
-        "cosine": Precomputed(1 - squareform(pdist(vectors, "cosine"))),
-        "tanimoto": Precomputed(1 - squareform(pdist(bits, "jaccard"))),
-        "l1_laplace": Distances(squareform(pdist(star(10), "cityblock")), 1.0),
-    }
-    for name, kernel in kernels.items():
-        yield f"{name}_search", _witnessed(np.arange(len(kernel.matrix)), kernel)
+    for name, similarities in inputs.other_similarities().items():
+        yield _searched(name, np.arange(len(similarities)), Precomputed(similarities))
 
 
 def _sparse_cluster() -> Measurements:
-    random = np.random.default_rng(0)
-    tight, wide = random.normal(size=(3000, 100)) + 200 * np.eye(100)[0], random.normal(0, 3, (999, 100))
-    rows = np.vstack([tight, wide, np.zeros(100)])
-    atoms, weights = np.vstack([tight[:99], rows[-1]]), np.append(np.full(99, 0.75 / 99), 0.25)
+    rows, wide = inputs.sparse_cluster()
+    atoms, weights = rows[[*range(99), -1]], np.append(np.full(99, 0.75 / 99), 0.25)
+    yield "cluster_comparison_scale", comparison_scale(Laplace().space(rows))
     scales = {"median": np.median(pdist(rows[::4])) / 2, "spacing": np.median(pdist(wide)) / 2}
     for name, scale in scales.items():
+        kernel = Laplace(scale)
         yield f"cluster_half_{name}", scale
-        yield (
-            f"cluster_divergence_at_{name}",
-            divergence(rows, atoms, kernel=Laplace(scale), y_weights=weights),
-        )
-    yield "cluster_optimised_at_median", coreset(rows, 100, kernel=Laplace(scales["median"])).divergence
-    yield "cluster_optimised_at_default", coreset(rows, 100).divergence
+        yield f"cluster_divergence_at_{name}", divergence(rows, atoms, kernel=kernel, y_weights=weights)
+        found = coreset(rows, 100, kernel=kernel)
+        yield f"cluster_optimised_at_{name}", found.divergence, witness_of(found)
 
 
 def _weight_problem() -> Measurements:

@@ -7,16 +7,16 @@ from kentropy.api.coreset import coreset
 from kentropy.api.diverse import diverse
 from kentropy.datasets.generators import worked_example
 from kentropy.kernels.euclidean import Laplace
-from kentropy.kernels.pullback import Pullback
+from kentropy.kernels.precomputed import Distances
 from kentropy.studies.coordinate_maps import MAPS
-from kentropy.studies.references import Measurements
 from kentropy.studies.references.identities import every_redundancy
+from kentropy.studies.witnesses import Measurements, tabulate
 
 
 def measure() -> pd.DataFrame:
-    rows = [(scale, *measured) for scale in (0.15, 0.3, 1.5) for measured in _solve(scale)]
-    rows += [(0.75, *measured) for measured in _tie(0.75)]
-    return pd.DataFrame(rows, columns=["scale", "quantity", "value"])
+    parts = {scale: _solve(scale) for scale in (0.15, 0.3, 1.5)} | {0.75: _tie(0.75)}
+    table = pd.concat([tabulate(part).assign(scale=scale) for scale, part in parts.items()])
+    return table[["scale", "quantity", "value", "witness"]]
 
 
 def _solve(scale: float) -> Measurements:
@@ -36,11 +36,12 @@ def _solve(scale: float) -> Measurements:
 
 
 def _tie(scale: float) -> Measurements:
-    for sample in (worked_example()[:, None], worked_example()[::-1, None]):
+    for order in (1, -1):
+        sample = worked_example()[::order, None]
         subsets, redundancies = every_redundancy(sample, 4, scale)
         tied = subsets[redundancies < redundancies.min() + 1e-13]
         yield "tied_sets", len(tied)
-        for change in (MAPS["affine"], MAPS["logistic"], MAPS["reversing"]):
-            kernel = Pullback(Laplace(scale), change.inverse)
-            chosen = diverse(change.forward(sample), 4, kernel=kernel, method="exact")
-            yield "tie_goes_to_first", int(np.array_equal(np.sort(chosen.indices), tied[0]))
+        for change in (MAPS["rescaling"], MAPS["logistic"], MAPS["reversing"]):
+            kernel = Distances(change.distances(change.forward(sample)), scale)
+            rows = np.sort(diverse(np.arange(len(sample)), 4, kernel=kernel, method="exact").indices)
+            yield "tie_goes_to_first", np.array_equal(rows, tied[0]), {"rows": rows, "order": order}

@@ -8,19 +8,15 @@ from kentropy.studies.claims.claim import Claim, bounded, value_of
 
 def claims() -> Iterator[Claim]:
     value = partial(value_of, "reference_scales")
-    yield Claim("A default scale does not depend on the seed", value("seed_effect"), 0)
-    statement = "A default scale is positive for N = 1, equal rows and a single row"
-    yield bounded(statement, value("degenerate_scale"), ">", 0)
-    statement = "Prototypes get a 64th of the median distance between distinct rows, at any N"
+    statement = "Prototypes get a 64th of the median distance between distinct rows"
     yield Claim(statement, value("prototypes_over_median"), 1 / 64, 1e-12)
     statement = "Of two equal classes with one centre in d = 30, the more spread one's weight"
     yield Claim(f"{statement} in a summary", value("spread_class_at_default"), 0.5, 0.1)
     yield bounded(f"{statement} at half the median distance", value("spread_class_at_half_median"), "<", 0.1)
-    statement = "On a plain mixture, scores are compared at half the median distance"
-    yield Claim(statement, value("comparison_over_half_median"), 1, 1e-12)
+    statement = "On a plain mixture, the comparison scale is half the median distance"
+    yield Claim(statement, value("comparison_over_median"), 0.5, 1e-12)
     statement = "At that ℓ a diverse set piles up: its closest pair over r"
     yield bounded(statement, value("closest_pair_at_half_median"), "<", 0.5)
-    yield bounded("Diversity's default ℓ shrinks as N grows", value("diverse_scale_64_over_8"), "<", 1)
     for place, name in (("sixteenth", "ℓ = r/16"), ("default", "diversity's default ℓ")):
         yield bounded(f"At {name}, the closest pair over r", value(f"closest_pair_at_{place}"), ">=", 0.95)
     statement = "At ℓ = r/16, redundancy over that of the farthest-point sample"

@@ -2,18 +2,15 @@
 
 import pandas as pd
 
-from kentropy.studies.references import Measurements, concavity, default_scales, essay, identities
+from kentropy.studies.references import concavity, default_scales, essay, identities
+from kentropy.studies.witnesses import tabulate
 
 
 def run() -> dict[str, pd.DataFrame]:
     return {
-        "reference_scores": _tabulate(identities.measure()),
+        "reference_scores": tabulate(identities.measure()),
         "reference_essay": essay.measure(),
-        "reference_concavity": _tabulate(concavity.measure()),
+        "reference_concavity": tabulate(concavity.measure()),
         "reference_stars": concavity.stars(),
-        "reference_scales": _tabulate(default_scales.measure()),
+        "reference_scales": tabulate(default_scales.measure()),
     }
-
-
-def _tabulate(measurements: Measurements) -> pd.DataFrame:
-    return pd.DataFrame([(name, float(value)) for name, value in measurements], columns=["quantity", "value"])

@@ -14,14 +14,15 @@ from kentropy.datasets.generators import worked_example
 from kentropy.datasets.samples import Sample
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.euclidean import Laplace
-from kentropy.kernels.pullback import Pullback
+from kentropy.kernels.precomputed import Distances
 from kentropy.runtime.arrays import Floats
 from kentropy.scoring.scales import with_comparison_scale
 from kentropy.studies.check_inputs import point_sets
 from kentropy.studies.coordinate_maps import MAPS, CoordinateMap
+from kentropy.studies.witnesses import as_text, witness_of
 
 _FIXED_N = 4
-# Fixed inputs are used as they are. Others are brought within this range, where every map inverts accurately.
+# Fixed inputs are used as they are. Others are brought within this range, where no map loses digits.
 _REACH = 2.0
 
 
@@ -42,7 +43,7 @@ def run(n: int, most_rows: int, samples: Sequence[Sample]) -> dict[str, pd.DataF
     }
 
 
-def _solve(rows: Floats, n: int, kernel: Kernel, method: str) -> tuple[Selection, Selection]:
+def _solve(rows: np.ndarray, n: int, kernel: Kernel, method: str) -> tuple[Selection, Selection]:
     return diverse(rows, n, kernel=kernel, method=method), coreset(rows, n, kernel=kernel, method=method)
 
 
@@ -52,20 +53,30 @@ def _fresh_kernel(rows: Floats) -> Kernel:
 
 def _compare(rows: Floats, n: int, method: str) -> Iterator[dict[str, str | float]]:
     # One scale for both jobs: at diversity's own default H_K is log N whatever is picked.
-    original = coreset(rows, n, kernel=_fresh_kernel(rows), method=method)
-    before = diverse(rows, n, kernel=original.kernel, method=method), original
+    kernel, numbers = _fresh_kernel(rows), np.arange(len(rows))
+
+    def solve_afresh(points: Floats) -> tuple[Selection, Selection]:
+        fresh = _fresh_kernel(points)
+        if method == "exact":
+            return _solve(points, n, fresh, method)
+        # A search takes other steps on coordinates than on a matrix, so all searches get a matrix.
+        return _solve(numbers, n, Distances(cdist(points, points), fresh.length), method)
+
+    before = solve_afresh(rows)
     for name, change in MAPS.items():
         if rows.shape[1] >= change.fewest_columns:
             image = change.forward(rows)
-            fresh = coreset(image, n, kernel=_fresh_kernel(image), method=method)
             outcomes = {
-                "transported": _solve(image, n, Pullback(original.kernel, change.inverse), method),
-                "fresh": (diverse(image, n, kernel=fresh.kernel, method=method), fresh),
+                "transported": _solve(numbers, n, Distances(change.distances(image), kernel.length), method),
+                "fresh": solve_afresh(image),
             }
             result: dict[str, str | float] = {"map": name, "kind": change.kind}
             for label, after in outcomes.items():
                 result |= {f"{label}_{key}": value for key, value in _changes(before, after).items()}
-            yield result | {"kde_change": _kde_change(rows, change)}
+            found = {
+                label: [*map(witness_of, pair)] for label, pair in ({"before": before} | outcomes).items()
+            }
+            yield result | {"kde_change": _kde_change(rows, change), "witness": as_text(found)}
 
 
 def _changes(before: Sequence[Selection], after: Sequence[Selection]) -> dict[str, float]:
@@ -98,9 +109,9 @@ def _example_points() -> Iterator[pd.DataFrame]:
     """The essay's coreset, and where it goes under the cubic map."""
     rows, kernel, change = worked_example()[:, None], Laplace(0.3), MAPS["cubic"]
     image = change.forward(rows)
-    cases = {
+    cases: dict[str, tuple[np.ndarray, Kernel]] = {
         "original": (rows, kernel),
-        "transported": (image, Pullback(kernel, change.inverse)),
+        "transported": (np.arange(len(rows)), Distances(change.distances(image), kernel.length)),
         "fresh": (image, kernel),
     }
     for name, (points, used) in cases.items():
@@ -113,7 +124,7 @@ def _entropy_shifts() -> Iterator[dict[str, str | float]]:
     """Differential entropies from SciPy's own families, for the images of N(0.5, 1)."""
     source = stats.norm(0.5)
     images = {
-        "affine": stats.norm(8.5, 3),
+        "rescaling": stats.norm(8.5, 3),
         "exponential": stats.lognorm(1, scale=np.exp(0.5)),
         "logistic": stats.johnsonsb(-0.5, 1),
     }

@@ -45,6 +45,7 @@ def run(
     rows = [
         row
         for sample, job in product(samples, jobs)
+        if sample.axes["draw"] == 0
         for row in _runs(sample, job, scales, seeds, **jobs[job])
     ]
     rows += _line_runs(scales, seeds[0], **line) if line else []

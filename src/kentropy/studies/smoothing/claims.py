@@ -17,7 +17,7 @@ def claims() -> Iterator[Claim]:
         (0.01, -142.6, 0.05),
     ):
         yield Claim(
-            f"Smoothed coreset: the mean log-likelihood at h = {width} is {value}",
+            f"Reconstructed worked example, smoothed: the mean log-likelihood at h = {width} is {value}",
             _likelihood("log_likelihood", "shared", width),
             value,
             tolerance,
@@ -25,6 +25,13 @@ def claims() -> Iterator[Claim]:
     interior = "With a shared h and fewer atoms than rows the optimum is interior: the likelihood"
     yield bounded(f"{interior} rises at h = 0.1", _likelihood("slope", "shared", 0.1), ">", 0)
     yield bounded(f"{interior} falls at h = 0.3", _likelihood("slope", "shared", 0.3), "<", 0)
+    yield Claim(
+        "As has been said: with one shared h, the in-sample likelihood grows without bound as h → 0",
+        _likelihood("slope", "shared", 1e-4).tested("<", 0),
+        1,
+        differs="it falls to −∞ unless every row is kept or each atom has its own h",
+        instead=0,
+    )
     yield Claim(
         "With every row kept the likelihood diverges as h → 0, its slope in log h being −d",
         _likelihood("slope", "every row kept", 1e-4),

@@ -31,7 +31,7 @@ def run(
                 if seed == 0:
                     band = {"lower": typical.lower, "upper": typical.upper}
                     rates.append(pd.DataFrame(place | band | {"rate": typical.rates(rows)}))
-    for sample in samples:
+    for sample in (sample for sample in samples if sample.axes["draw"] == 0):
         points = sample.points
         if points is not None and len(points) >= _FEWEST_ROWS and points.shape[1] <= MOST_COLUMNS:
             rows = points[np.random.default_rng(0).permutation(len(points))[:most_rows]]

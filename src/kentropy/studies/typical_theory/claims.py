@@ -66,6 +66,8 @@ def _two_meanings() -> Iterator[Claim]:
     changed = meanings("verdicts_changed", map="exponential")
     yield bounded(f"{words} changes which rows are typical", changed, ">", 0.05)
     transported = meanings("transported_typicality_change")
-    yield Claim("Kernel typicality τ is kept when K is transported", transported, 0, 1e-10)
+    yield Claim(
+        "Kernel typicality τ is kept by the kernel written in the new coordinates", transported, 0, 1e-10
+    )
     statement = "A band from the 5th to the 95th percentile of held-out rows holds 90% of new rows"
     yield Claim(statement, cells("typical_shell", "new_rows_in_band"), 0.9, 0.03)

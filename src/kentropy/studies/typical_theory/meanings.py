@@ -9,7 +9,7 @@ from scipy import stats
 
 from kentropy.api.scores import typicality
 from kentropy.kernels.euclidean import Laplace
-from kentropy.kernels.pullback import Pullback
+from kentropy.kernels.precomputed import Distances
 from kentropy.runtime.arrays import Floats
 from kentropy.typical_sets.band import TypicalSet
 
@@ -21,10 +21,13 @@ _RADII = stats.chi(2).ppf([0.05, 0.95])
 
 @dataclass(frozen=True)
 class _Map:
-    """`log_density` is the image's, from a known family, so it does not rest on the Jacobian under test."""
+    """`log_density` is the image's, from a known family, so it does not rest on the Jacobian under test.
+
+    `squared_gap(u, v)` is the squared distance between the originals of two images, written for the pair.
+    """
 
     forward: Callable[[Floats], Floats]
-    inverse: Callable[[Floats], Floats]
+    squared_gap: Callable[[Floats, Floats], Floats]
     log_density: Callable[[Floats], Floats]
 
 
@@ -32,21 +35,28 @@ def _radius(points: Floats) -> Floats:
     return np.sqrt((points**2).sum(axis=-1, keepdims=True))
 
 
+def _radial_gap(u: Floats, v: Floats) -> Floats:
+    """The law of cosines, in the form that keeps its digits at small angles."""
+    r, s = _radius(u)[..., 0], _radius(v)[..., 0]
+    angle = np.arctan2(u[..., 1], u[..., 0]) - np.arctan2(v[..., 1], v[..., 0])
+    return (np.sqrt(r) - np.sqrt(s)) ** 2 + 4 * np.sqrt(r * s) * np.sin(angle / 2) ** 2
+
+
 _MAPS = {
     "linear": _Map(
         lambda x: x @ _MATRIX,
-        lambda y: y @ np.linalg.inv(_MATRIX),
+        lambda u, v: ((u - v) @ np.linalg.inv(_MATRIX.T @ _MATRIX) * (u - v)).sum(axis=-1),
         stats.multivariate_normal(cov=_MATRIX.T @ _MATRIX).logpdf,
     ),
     # Its Jacobian varies, but not along a level set.
     "radial": _Map(
         lambda x: x * _radius(x),
-        lambda y: y / np.sqrt(_radius(y)),
+        _radial_gap,
         lambda y: (stats.chi2.logpdf(_radius(y), 2) - np.log(2 * np.pi * _radius(y)))[..., 0],
     ),
     "exponential": _Map(
         lambda x: np.exp(0.8 * x),
-        lambda y: np.log(y) / 0.8,
+        lambda u, v: np.square(np.log(u / v) / 0.8).sum(axis=-1),
         lambda y: stats.lognorm.logpdf(y, 0.8).sum(axis=-1),
     ),
 }
@@ -61,7 +71,8 @@ def two_meanings() -> dict[str, pd.DataFrame]:
     for name, change in _MAPS.items():
         image = change.forward(rows)
         after = TypicalSet.from_density(change.log_density, image).contains(image)
-        transported = typicality(image, image, kernel=Pullback(kernel, change.inverse))
+        written = Distances(np.sqrt([change.squared_gap(row, image) for row in image]), kernel.length)
+        transported = typicality(np.arange(len(image)), np.arange(len(image)), kernel=written)
         fresh = typicality(image, image, kernel=kernel)
         level_set = change.forward(_circles(_RADII[1:])[0])
         summaries.append(

@@ -1,4 +1,4 @@
-"""The essay's worked example: twenty points on a line, N = 4."""
+"""The essay's worked example, N = 4. The essay lists no observations, so the twenty are reconstructed."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -32,14 +32,16 @@ _REASON = "the essay takes exp of the entropy after rounding it to three decimal
 
 def claims() -> Iterator[Claim]:
     for scale, expected in _EXPECTED.items():
-        value, name = partial(value_of, "reference_essay", scale=scale), f"Worked example, ℓ = {scale}:"
+        value, name = (
+            partial(value_of, "reference_essay", scale=scale),
+            f"Reconstructed worked example, ℓ = {scale}:",
+        )
         for place, point in enumerate(expected.diverse, start=1):
             yield Claim(f"{name} diverse point {place}", value(f"diverse_{place}"), point)
         yield Claim(f"{name} H_K", value("entropy"), expected.entropy, 5e-10)
         count, printed = value("effective_count"), expected.printed_count
-        yield Claim(f"{name} effective count", count, expected.effective_count, 5e-5)
-        # Rounding H_K by up to 5e-4 moves the count by that share of itself, and printing it adds 5e-4.
-        yield Claim(f"{name} effective count as printed", count, printed, 5e-4, _REASON, 5e-4 * (printed + 1))
+        statement = f"{name} effective count as printed"
+        yield Claim(statement, count, printed, 5e-4, _REASON, expected.effective_count)
         statement = f"{name} the printed count is exp of the rounded entropy"
         yield Claim(statement, value("exp_of_rounded_entropy"), printed, 5e-4)
         for place, (atom, weight) in enumerate(zip(_ATOMS, expected.weights, strict=True), start=1):

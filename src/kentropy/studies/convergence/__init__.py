@@ -1,0 +1,1 @@
+"""D_K from a known continuous distribution, as N and M grow."""

@@ -1,0 +1,10 @@
+topic: checks
+
+steps:
+  convergence:
+    tables: [convergence, convergence_rates]
+    paper: [convergence_rates]
+
+figures:
+  convergence:
+    tables: [convergence, convergence_rates]
