@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 import yaml
-from kentropy.pipeline.datasets import index_datasets
-from kentropy.pipeline.selections import read_cells
-from kentropy.selection import Selection
 
+from kentropy.api.selection import Selection
 from kentropy.audit.run import audit
+from kentropy.datasets.recipes import index_datasets
 from kentropy.datasets.samples import load_sample
 from kentropy.pipeline.config import load_schema, resolve_config
+from kentropy.store.selections import read_cells
 
 STORED = Path(__file__).with_name("format_1")
 RESULTS = STORED / "results"

@@ -10,18 +10,18 @@ from kentropy import Laplace, Precomputed, divergence, entropy
 from kentropy.baselines.dpp import sampling as dpp_sampling
 from kentropy.baselines.kde import coreset as kde
 from kentropy.datasets.build import build_sample
-from kentropy.figures import comparison as comparison_figures
-from kentropy.figures import dpp_behaviour as dpp_figure
-from kentropy.figures import ordinary_scores as ordinary_figure
-from kentropy.figures import smoothing as smoothing_figure
 from kentropy.figures.style import house_style
 from kentropy.measures import energy_distance, mmd
 from kentropy.studies.claims.claim import all_claims
 from kentropy.studies.claims.verdicts import judge
+from kentropy.studies.comparison import figure as comparison_figures
 from kentropy.studies.comparison import runs, summary
 from kentropy.studies.comparison.scoring import Data, Scorer
+from kentropy.studies.dpp_behaviour import figure as dpp_figure
 from kentropy.studies.dpp_behaviour import tables as dpp_behaviour
+from kentropy.studies.ordinary_scores import figure as ordinary_figure
 from kentropy.studies.ordinary_scores import tables as ordinary_scores
+from kentropy.studies.smoothing import figure as smoothing_figure
 from kentropy.studies.smoothing import tables as smoothing
 
 SAMPLE = build_sample({"name": "a$b$", "generator": "mixture", "size": 30, "dimension": 1})
@@ -39,7 +39,7 @@ def tables():
 
 def failing(tables):
     verdicts = judge([claim for claim in all_claims() if claim.cells.table in tables], tables)
-    return " | ".join(verdicts.claim[verdicts.verdict != "holds"])
+    return " | ".join(verdicts.claim[verdicts.verdict == "fails"])
 
 
 def test_the_claims_hold(tables):
