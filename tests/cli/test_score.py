@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist, pdist
 
@@ -35,3 +36,41 @@ def test_a_selection_beats_random_ones_at_its_own_job(command, job, measure):
     command(f"{job} data.csv -n 8 --method search -o picks.csv")
     records = {record["measure"]: record for record in command("score data.csv --subset picks.csv").records}
     assert float(records[measure]["share_of_random_beaten"]) == 1
+
+
+def test_files_that_are_scored_together_share_an_encoding_and_a_scale(command):
+    random = np.random.default_rng(0)
+    tight = random.normal(size=(50, 2)) / 100
+    spread = np.repeat([[0, 0], [9, 0], [0, 9]], 20, axis=0) + random.normal(size=(60, 2)) / 100
+    pd.DataFrame(tight, columns=["x", "y"]).rename_axis("case").to_csv("tight.csv")
+    pd.DataFrame(spread, columns=["x", "y"]).rename_axis("case")[["y", "x"]].to_csv("spread.csv")
+    facts = command("score tight.csv spread.csv --json").json
+    deviations = np.vstack([tight, spread]).std(axis=0)
+    for found, points in zip(facts["files"], (tight, spread), strict=True):
+        entropy, _ = plain_scores(points / deviations, [0], np.ones(1), facts["scale"])
+        assert (found["rows"], found["entropy"]) == (len(points), pytest.approx(entropy))
+    assert facts["files"][0]["effective_count"] < 1.1 < 2 < facts["files"][1]["effective_count"]
+    assert "relative to this file's own spread" in command("score tight.csv").err
+
+
+@pytest.mark.parametrize(
+    ("suffix", "options", "alike", "varied"),
+    [
+        ("txt", "--kernel tfidf", "red fox\nred fox\n", "red fox\nblue sky\nold oak\n"),
+        ("smi", "", "CCO a\nOCC b\n", "CCO a\nc1ccccc1 b\nNC(N)=O c\n"),
+        ("g6", "", "Ch\nCh\n", "Ch\nCs\nC~\n"),
+    ],
+)
+def test_files_of_other_objects_are_scored_together(command, suffix, options, alike, varied):
+    Path(f"a.{suffix}").write_text(alike)
+    Path(f"b.{suffix}").write_text(varied)
+    first, second = command(f"score a.{suffix} b.{suffix} {options} --json").json["files"]
+    assert first["effective_count"] == pytest.approx(1) and 1.5 < second["effective_count"] < 3
+
+
+def test_files_that_cannot_be_scored_together_are_refused(command):
+    Path("other.csv").write_text("x,z\n1.5,2\n3,1\n")
+    assert "other.csv has no column 'name'" in command("score data.csv other.csv").err
+    assert len(command("score data.csv other.csv --columns x").records) == 2
+    assert "would overwrite" in command("score data.csv other.csv --columns x -o other.csv").err
+    assert "one file" in command("score data.csv other.csv --subset other.csv").err

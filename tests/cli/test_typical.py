@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import kentropy as ke
 from kentropy.cli.main import main
 
 
@@ -88,3 +89,23 @@ def test_nothing_atypical_gives_just_the_header(typical):
 def test_bad_input_is_named(typical, tmp_path, line, message):
     (tmp_path / "other.csv").write_text("height\n170\n")
     assert message in typical(line, status=2).err
+
+
+@pytest.mark.parametrize(("usual", "same", "changed"), [(5, 5.0, 5.5), ("ok", "OK", "fault")])
+def test_a_change_in_a_column_that_was_constant_is_atypical(typical, usual, same, changed):
+    pd.read_csv("trusted.csv").assign(state=usual).to_csv("trusted.csv", index=False)
+    states = [None] * 10 + [same] * 170 + [changed] * 20
+    pd.read_csv("new.csv").assign(state=states).to_csv("new.csv", index=False)
+    flagged = table(typical("new.csv --reference trusted.csv"))
+    assert set(flagged.row[np.isinf(flagged.rate)]) == {2, *range(180, 200)}
+
+
+def test_a_frame_is_judged_as_the_command_judges_its_file(typical):
+    trusted, new = pd.read_csv("trusted.csv"), pd.read_csv("new.csv")
+    trusted.loc[5, "height"] = new.loc[7, "weight"] = np.nan
+    trusted.to_csv("trusted.csv", index=False)
+    new.to_csv("new.csv", index=False)
+    printed = table(typical("new.csv --reference trusted.csv --all"))
+    fitted = ke.TypicalSet.fit(trusted)
+    np.testing.assert_allclose(fitted.rates(new), printed.rate)
+    assert fitted.verdicts(new.to_numpy()).tolist() == printed.verdict.tolist()

@@ -32,3 +32,10 @@ def test_one_sentence_is_chosen_from_each_topic(job, method, tmp_path):
     dataset = load(tmp_path / "texts.txt", f"sentences:{DEFAULT_MODEL}")
     for objects, kernel in (TEXTS, ke.SentenceEmbedding()), (dataset.objects, dataset.kernel):
         assert (job(objects, 3, kernel=kernel, method=method).indices // 3).tolist() == [0, 1, 2]
+
+
+def test_the_end_of_a_long_text_counts():
+    opening = "This message and any attachments are confidential. " * 45
+    texts = [opening + " ".join(TEXTS[start:stop] * 30) for start, stop in [(0, 2), (2, 3), (3, 6), (6, 9)]]
+    distances = -np.log(ke.SentenceEmbedding(scale=1.0)(texts))
+    assert 0 < distances[0, 1] < distances[0, 2:].min() and distances[2, 3] > 0.3

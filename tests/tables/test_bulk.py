@@ -24,6 +24,7 @@ REGULAR = {
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "tabs": CLEAN.replace(",", "\t"),
     "titles": "Survey\n\n,,,,\n" + CLEAN,
+    "comments and units": "# made today\n" + HEADER + ",,m,kg,\n" + BODY,
     "total": CLEAN + "Total,,12,13,\n",
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "quotes": CLEAN + '"a ""b"",\nc",north,"1,200.5",3,2024-01-01\n',
@@ -39,6 +40,8 @@ IRREGULAR = {
     "long row": CLEAN + "Q,north,1,2,2024-01-01,6\n" + BODY,
     "open quote": CLEAN + 'Q,"north,1,2,2024-01-01\n' + BODY,
     "open quote in the last cell": CLEAN + 'Q,north,1,2,"2024-01-01\n' + BODY,
+    "comment": CLEAN + "# one, two, three, four, five\n" + BODY,
+    "stray quotes": CLEAN + 'Q,"north,1,2,2024-01-01\nR,south",1,2,2024-01-01\n' + BODY,
     "old Mac line ends": CLEAN.replace("\n", "\r"),
     "mixed line ends": CLEAN + BODY.replace("\n", "\r\n"),
 }

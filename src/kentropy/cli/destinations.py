@@ -18,9 +18,8 @@ def check_destinations(args: argparse.Namespace) -> None:
     """Also turns `-o -` into standard output."""
     if str(args.output) in ("-", "/dev/stdout"):
         args.output = None
-    sources = [
-        name for name in (args.file, getattr(args, "keep", None), getattr(args, "subset", None)) if name
-    ]
+    named = args.file, getattr(args, "keep", None), getattr(args, "subset", None)
+    sources = [name for name in (*named, *getattr(args, "more_files", [])) if name]
     if sources.count(STANDARD_INPUT) > 1:
         raise InputError("only one file can come from standard input")
     for source in sources:

@@ -11,7 +11,7 @@ from kentropy.runtime.errors import InputError
 from kentropy.runtime.threads import parallel_map
 from kentropy.runtime.validation import check_weights
 from kentropy.scoring.probes import Probes, distribution_gap
-from kentropy.tables.view import column_view
+from kentropy.tables.view import column_view, comparable_values
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -72,10 +72,12 @@ def _landmark_distances(selection: Selection) -> Floats:
 
 def _gaps(job: Job, selection: Selection) -> Floats:
     """One for each coordinate. For a label or a mark of blanks, that is the error in its share."""
-    points = np.asarray(job.data.objects)
+    points, encoding = np.asarray(job.data.objects), job.data.encoding
+    assert encoding is not None
     masses = check_weights(job.sample_weight(), len(points))
 
     def gap(coordinate: int) -> float:
-        return distribution_gap(points[:, coordinate], masses, selection.indices, selection.weights)
+        values = comparable_values(points, encoding, coordinate)
+        return distribution_gap(values, masses, selection.indices, selection.weights)
 
     return np.array(parallel_map(gap, range(points.shape[1]), threaded=len(points) > 10_000))

@@ -9,13 +9,11 @@ from kentropy.cli.destinations import check_destinations
 from kentropy.cli.job import Job, start
 from kentropy.runtime.arrays import Floats
 from kentropy.runtime.errors import InputError
-from kentropy.tables.encode import Encoding, numbers
-from kentropy.tables.parse import Column
+from kentropy.tables.encode import numbers
 from kentropy.tables.read import STANDARD_INPUT, read_table, source_name
 from kentropy.tables.table import Table, unique_names
-from kentropy.tables.uses import Labels
 from kentropy.tables.write import Output
-from kentropy.typical_sets.band import TypicalSet, rows_needed
+from kentropy.typical_sets.band import TypicalSet, rows_needed, table_log_densities
 from kentropy.typical_sets.fitting import cross_fitted_log_densities, fit_with_held_out
 
 if TYPE_CHECKING:
@@ -83,24 +81,14 @@ def _fitted(job: Job, table: Table) -> tuple[Floats, Floats]:
     if not args.reference:
         log_densities = cross_fitted_log_densities(job.data.objects, args.model, args.seed)
         return log_densities, log_densities
+    density, held_out = fit_with_held_out(job.data.objects, args.model, rows_needed(args.coverage), args.seed)
     try:
-        rows = encoding.transform(table)
+        log_densities = table_log_densities(density, encoding, table)
     except InputError as error:
         raise InputError(f"the file to test does not match the reference: {error}") from None
-    density, held_out = fit_with_held_out(job.data.objects, args.model, rows_needed(args.coverage), args.seed)
-    log_densities = density.score_samples(rows)
-    _rule_out_new_labels(job, encoding, table, log_densities)
+    for name, rows in encoding.unseen(table).items():
+        job.say(f"  {rows.sum():,} row(s) have a value in {name!r} that the reference lacks")
     return density.score_samples(held_out), log_densities
-
-
-def _rule_out_new_labels(job: Job, encoding: Encoding, table: Table, log_densities: Floats) -> None:
-    """An unseen label is encoded midway between the known ones, where a density would find it normal."""
-    for use in encoding.measured:
-        if isinstance(use, Labels):
-            unseen = use.read(Column(table, use.name)) >= len(use.labels)
-            log_densities[unseen] = -np.inf
-            if unseen.any():
-                job.say(f"  {unseen.sum():,} row(s) have a label in {use.name!r} that the reference lacks")
 
 
 def _output(table: Table, typical: TypicalSet, log_densities: Floats, every_row: bool) -> Output:
@@ -110,8 +98,8 @@ def _output(table: Table, typical: TypicalSet, log_densities: Floats, every_row:
         rows = rows[~typical.contains(log_densities)[rows]]
     measures = typical.verdicts, typical.atypicality, typical.p_values, typical.rates
     columns = [rows.tolist(), *(measure(log_densities[rows]).tolist() for measure in measures)]
-    body = [[*ours, *theirs] for *ours, theirs in zip(*columns, table.rows(rows), strict=True)]
-    return Output(unique_names([*_OWN_COLUMNS, *table.names]), body, table.separator is not None)
+    names = unique_names([*_OWN_COLUMNS, *table.names])[len(_OWN_COLUMNS) :]
+    return Output.of_rows(table, rows, dict(zip(_OWN_COLUMNS, columns, strict=True)), names)
 
 
 def _report(job: Job, typical: TypicalSet, log_densities: Floats) -> dict[str, Any]:

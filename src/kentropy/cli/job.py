@@ -4,7 +4,7 @@ import argparse
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,7 +21,7 @@ from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.read import source_name
 from kentropy.tables.subsets import Subset, read_subset
 from kentropy.tables.table import Options
-from kentropy.tables.write import Output, json_line, write_output, write_stdout
+from kentropy.tables.write import Output, check_molecules, json_line, write_output, write_stdout
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -87,8 +87,9 @@ class Job:
         if self.data.encoding is None:
             return None
         return [
-            {"name": use.name, "use": use.kind, "measured": bool(use.width), "filled_blanks": use.blanks}
+            {"name": name, "use": use.kind, "measured": bool(use.width), "filled_blanks": use.blanks}
             for use in self.data.encoding.uses
+            for name in use.sources
         ]
 
 
@@ -97,26 +98,30 @@ def start(args: argparse.Namespace, summarising: bool = False) -> Iterator[Job]:
     """When `summarising`, a table gets the summary kernel, unless the user names a kernel or a scale."""
     table_kernel = "summary" if summarising and args.scale is None else "laplace"
     check_destinations(args)
-    # A column with a role is not also a coordinate, unless --columns names it.
-    roles = filter(None, (getattr(args, role, None) for role in ("sample_weight", "quality")))
-    options = Options(
-        separator=args.separator,
-        encoding=args.encoding,
-        sheet=args.sheet,
-        header=args.header,
-        decimal=args.decimal,
-        dates=args.dates,
-        missing=tuple(args.missing),
-        ignore=(*args.ignore, *roles),
-        standardise=args.standardise,
-    )
+    paths = [args.file, *getattr(args, "more_files", [])]
     with show_progress(False) if args.quiet else announce_compilation():
         with users_code():
-            job = Job(args, load(args.file, args.kernel, args.columns, args.scale, options, table_kernel))
-        job.say(
-            f"{source_name(args.file)}: {len(job.data.table):,} rows", *(f"  {line}" for line in job.notes())
-        )
+            data = load(paths, args.kernel, args.columns, args.scale, reading_options(args), table_kernel)
+        if args.output:
+            check_molecules(data.table, args.output)
+        job = Job(args, data)
+        sources = ", ".join(map(source_name, paths))
+        job.say(f"{sources}: {len(data.table):,} rows", *(f"  {line}" for line in job.notes()))
         yield job
+
+
+def reading_options(args: argparse.Namespace) -> Options:
+    # A column with a role is not also a coordinate, unless --columns names it.
+    roles = filter(None, (getattr(args, role, None) for role in ("sample_weight", "quality")))
+    given = {option.name: getattr(args, option.name) for option in fields(Options)}
+    converted: dict[str, Any] = {
+        "missing": tuple(args.missing),
+        "ignore": (*args.ignore, *roles),
+        "position": None if args.position is None else tuple(args.position),
+        "circular": dict(args.circular),
+        "column_weights": dict(args.column_weights),
+    }
+    return Options(**given | converted)
 
 
 def users_code() -> redirect_stdout:

@@ -7,10 +7,12 @@ from kentropy.cli import options
 _EXAMPLES = """\
 examples:
   kentropy score penguins.csv
+  kentropy score spring.csv autumn.csv
   kentropy score penguins.csv --subset picks.csv --plot picks.png
   kentropy score penguins.csv --subset row-numbers.txt --draws 100 --json
 
-Prints CSV, one measure a line. The default scale depends on the data alone, so subsets can be compared."""
+Prints CSV, one measure a line. The default scale depends on the data alone, so subsets can be compared.
+Several files share one encoding and one scale, and get a line each."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_sample_weight(parser)
     options.add_plot_columns(parser)
     options.add_data(parser)
+    add("more_files", nargs="*", metavar="FILE", help="further files, to compare with the first")
     options.add_results(parser, "the subset over the data")
 
 

@@ -36,6 +36,8 @@ def score(args: argparse.Namespace) -> int:
         raise InputError("--plot draws a subset: add --subset")
     if args.draws < 2:
         raise InputError(f"--draws must be at least 2, not {args.draws}")
+    if args.subset and args.more_files:
+        raise InputError("--subset lists rows of one file, so give just that file")
     with start(args) as job:
         data = job.data
         check_plot(job)
@@ -44,7 +46,8 @@ def score(args: argparse.Namespace) -> int:
         with users_code():
             given = Selection.of(data.objects, rows, weights, data.kernel, job.sample_weight())
             summarised = _as_summarised(job) if subset else job
-            output, facts = _beside_random(job, summarised, given) if subset else _whole_file(job, given)
+            whole = _each_file if args.more_files else _whole_file
+            output, facts = _beside_random(job, summarised, given) if subset else whole(job, given)
         facts = {"command": "score"} | kernel_facts(given.kernel) | facts
         job.deliver(output, facts, lambda: draw(summarised if args.plot_columns else job, given, "subset"))
     return 0
@@ -59,9 +62,29 @@ def _whole_file(job: Job, given: Selection) -> tuple[Output, dict[str, Any]]:
         f"  entropy H_K: {entropy:.6g} nats{note}",
         f"  effective count: {count:.4g}",
     )
+    if job.args.scale is None or (job.data.encoding and job.data.encoding.standardised):
+        job.say("  that is relative to this file's own spread; to compare files, score them together")
     rows = [["entropy", entropy, error], ["effective_count", count, count * error]]
     facts = {"entropy": entropy, "effective_count": count, "entropy_standard_error": error}
     return Output(["measure", "value", "standard_error"], rows), facts
+
+
+def _each_file(job: Job, given: Selection) -> tuple[Output, dict[str, Any]]:
+    """Every file under the encoding and the scale of them all."""
+    paths, masses, rows = [job.args.file, *job.args.more_files], job.sample_weight(), []
+    owners = np.searchsorted(np.cumsum(job.data.table.parts), job.data.rows, side="right")
+    for place, path in enumerate(paths):
+        own = np.flatnonzero(owners == place)
+        if not (len(own) if masses is None else masses[own].any()):
+            raise InputError(f"{path} has no row that can be measured and has weight")
+        part = Selection(
+            given.space.take(own), given.kernel, own[:1] * 0, masses=None if masses is None else masses[own]
+        )
+        entropy, error = _entropy_estimate(part)
+        rows.append([path, len(own), entropy, float(np.exp(entropy)), error])
+    job.say(f"{kernel_text(given.kernel)}, shared by the {len(paths)} files")
+    output = Output(["file", "rows", "entropy", "effective_count", "entropy_standard_error"], rows)
+    return output, {"files": output.records()}
 
 
 def _entropy_estimate(given: Selection) -> tuple[float, float]:
@@ -80,9 +103,7 @@ def _as_summarised(job: Job) -> Job:
     if data.encoding is None or args.kernel or args.scale:
         return job
     matrix, encoding = features(data.table, args.columns, mark_blanks=True)
-    return Job(
-        args, replace(data, objects=matrix, encoding=encoding, kernel=Summary().for_columns(encoding.columns))
-    )
+    return Job(args, replace(data, objects=matrix, encoding=encoding, kernel=encoding.fitted(Summary())))
 
 
 def _beside_random(job: Job, summarised: Job, given: Selection) -> tuple[Output, dict[str, Any]]:

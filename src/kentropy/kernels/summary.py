@@ -69,7 +69,9 @@ class _Coordinates:
     ranks: Floats
 
     @classmethod
-    def learn(cls, space: EuclideanSpace, masses: Floats, columns: Indices | None) -> Self:
+    def learn(
+        cls, space: EuclideanSpace, masses: Floats, columns: Indices | None, emphasis: Floats | None
+    ) -> Self:
         points, equal = space.points, np.ptp(masses) == 0
         surveys = parallel_map(
             lambda axis: _survey(points[:, axis], None if equal else masses),
@@ -81,6 +83,8 @@ class _Coordinates:
         ranks = np.log((ranks + TAIL_MARGIN) / (1 - ranks + TAIL_MARGIN))
         if columns is not None:
             ranks /= np.bincount(columns)[columns, None]
+        if emphasis is not None:
+            ranks *= emphasis[:, None]
         levels = (np.arange(QUANTILE_STEPS) + 0.5) / QUANTILE_STEPS
         mean_difference = 2 * np.sum(np.diff(ranks) * levels * (1 - levels))
         knots *= space.unit
@@ -145,16 +149,18 @@ class Summary(Kernel):
 
     It learns its units and ranks from the first data that it meets, and then treats any rows alike.
     For an encoded table, `columns` numbers the column of each coordinate, so that all columns count alike.
+    Ranks do not show that a coordinate was stretched, so `emphasis` gives each one's factor.
     """
 
-    def __init__(self, scale: float | None = None, columns: Any = None) -> None:
+    def __init__(self, scale: float | None = None, columns: Any = None, emphasis: Any = None) -> None:
         super().__init__(DEFAULT_SCALE if scale is None else scale)
         self.columns = None if columns is None else check_rows(columns, np.size(columns), "columns")
+        self.emphasis = None if emphasis is None else check_weights(emphasis, np.size(columns), "emphasis")
         self._coordinates: _Coordinates | None = None
 
-    def for_columns(self, columns: Indices) -> Self:
+    def for_columns(self, columns: Indices, emphasis: Floats | None = None) -> Self:
         """For an encoding's `columns`, of which there are none if nothing is measured."""
-        return type(self)(self.scale, columns if len(columns) else None)
+        return type(self)(self.scale, columns if len(columns) else None, emphasis)
 
     def learn(self, objects: Any, weights: Any = None) -> Self:
         """This kernel if it has learnt already, and otherwise a copy that has learnt from the rows."""
@@ -166,7 +172,7 @@ class Summary(Kernel):
                 f"X has {space.points.shape[1]} coordinates, but columns has {len(self.columns)}"
             )
         masses = check_weights(weights, len(space), "sample_weight")
-        learnt._coordinates = _Coordinates.learn(space, masses, self.columns)
+        learnt._coordinates = _Coordinates.learn(space, masses, self.columns, self.emphasis)
         return learnt
 
     def space(self, objects: Any, name: str = "X") -> Space:

@@ -23,6 +23,8 @@ from kentropy.runtime.extras import require
 from kentropy.runtime.threads import spans
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+# A tokeniser adds no more than this many tokens of its own to a text.
+_MARKER_TOKENS = 4
 
 # Thai, Lao, Myanmar, Khmer, kana and Han put no spaces between words; emoji need none.
 _SINGLES = (
@@ -92,7 +94,10 @@ class Tfidf(Kernel):
 
 
 class SentenceEmbedding(Cosine):
-    """`Cosine` on the embeddings of a sentence-transformers model, given by its name or folder."""
+    """`Cosine` on the embeddings of a sentence-transformers model, given by its name or folder.
+
+    A text that is longer than the model reads is cut into passages, whose embeddings are averaged by length.
+    """
 
     def __init__(self, model: str = DEFAULT_MODEL, scale: float | None = None) -> None:
         super().__init__(scale)
@@ -108,7 +113,7 @@ class SentenceEmbedding(Cosine):
         model, distinct, parts = _model(self.model), list(places), []
         with track("Embedding", len(distinct)) as advance:
             for span in spans(len(distinct), 512):
-                parts.append(model.encode(distinct[span]))
+                parts.append(_embed_whole(model, distinct[span]))
                 advance(len(parts[-1]))
         return np.vstack(parts)[rows]
 
@@ -124,6 +129,25 @@ class SentenceEmbedding(Cosine):
 
     def __repr__(self) -> str:
         return f"SentenceEmbedding({self.model!r}, scale={self.scale!r})"
+
+
+def _embed_whole(model: Any, texts: list[str]) -> Floats:
+    passages = [_passages(model, text) for text in texts]
+    vectors = model.encode([passage for own in passages for passage in own])
+    lengths = [np.array([len(passage) or 1 for passage in own]) for own in passages]
+    shares = np.concatenate([own / own.sum() for own in lengths]).astype(vectors.dtype)
+    return np.add.reduceat(vectors * shares[:, None], np.cumsum([0, *map(len, passages[:-1])]))
+
+
+def _passages(model: Any, text: str) -> list[str]:
+    """The text, halved at a space until each part fits. A token takes a byte or more."""
+    limit = model.max_seq_length or np.inf
+    if len(text.encode(errors="replace")) + _MARKER_TOKENS <= limit or len(text) < 2:
+        return [text]
+    if len(model.tokenizer(text, verbose=False)["input_ids"]) <= limit:
+        return [text]
+    middle = max(text.find(" ", len(text) // 2, 3 * len(text) // 4), len(text) // 2)
+    return _passages(model, text[:middle]) + _passages(model, text[middle:])
 
 
 def _is_embedded(objects: Any) -> bool:

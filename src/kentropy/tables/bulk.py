@@ -17,7 +17,7 @@ _FEW_ROWS = 1024
 
 
 def read_body(path: Path, separator: str, skip: int, width: int) -> list[LazyText] | None:
-    """The columns below the first `skip` lines, or None unless every row is filled and of that width.
+    """The columns below the first `skip` lines, or None unless every row is filled, that wide and no comment.
 
     DuckDB passes over some faults without a word, so every line of the file must be accounted for.
     """
@@ -30,7 +30,7 @@ def read_body(path: Path, separator: str, skip: int, width: int) -> list[LazyTex
     )
     blank = " and ".join(f"regexp_full_match({name}, '[\\s\\pZ]*')" for name in names)
     # Nearly every row is cleared by its first character, which costs far less than a pattern.
-    blank = f"case when c0 between '!' and '~' then false else {blank} end"
+    irregular = f"case when c0 between '!' and '~' then starts_with(c0, '#') else {blank} end"
     connection = duck.open_connection()
     try:
         with duck.querying(connection):
@@ -39,14 +39,22 @@ def read_body(path: Path, separator: str, skip: int, width: int) -> list[LazyTex
         return None
     unaccounted = _count_lines(path) - skip - rows
     if unaccounted:
-        breaks = ", ".join(f"strlen({name}) - strlen(replace({name}, chr(10), ''))" for name in names)
+        breaks = ", ".join(_occurrences(name, "\n") for name in names)
         unaccounted -= (
             connection.execute(f"select sum(list_sum([{breaks}])) from cells").fetchall()[0][0] or 0
         )
-    if unaccounted or not rows or connection.execute(f"from cells where {blank} limit 1").fetchall():
+        # A cell with a row's worth of separators for each line may be rows that a stray quote swallowed.
+        for name in names:
+            worth = f"{width - 1} * " + _occurrences(name, "\n")
+            irregular += f" or ({worth} > 0 and {worth} = {_occurrences(name, separator)})"
+    if unaccounted or not rows or connection.execute(f"from cells where {irregular} limit 1").fetchall():
         return None
     every_column = lru_cache(4)(partial(_fetch, connection, "*"))
     return [_StoredText(connection, name, rows, every_column) for name in names]
+
+
+def _occurrences(name: str, character: str) -> str:
+    return f"(length({name}) - length(replace({name}, {duck.literal(character)}, '')))"
 
 
 def _count_lines(path: Path) -> int:

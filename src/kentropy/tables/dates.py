@@ -20,12 +20,20 @@ _CLOCK = re.compile(
     re.IGNORECASE,
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
+# As Python, pandas and spreadsheets print one: "1 day, 2:00:00", "-1 days +23:00:00" or "126:00:00".
+_DURATION = re.compile(r"(?:(-?\d+) days?,? ?\+?)?(?:(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?)?")
 _SECONDS_A_DAY = 86_400
 
 
 def parse_dates(texts: list[str], order: str) -> Floats:
     """NaN where a text is no date. `order` settles 01/02/2024; with dots the day always comes first."""
     return np.array([_days(text.strip(), order) for text in texts], dtype=float)
+
+
+def is_duration(sample: list[str], days: Floats) -> bool:
+    """Lengths of time are spelt like times of day, but do not all fit in one."""
+    spelt = all(_DURATION.fullmatch(text.strip()) for text in sample)
+    return spelt and bool(np.any((days < 0) | (days >= 1)))
 
 
 def parse_iso(cells: np.ndarray) -> Floats | None:
@@ -47,6 +55,9 @@ def _days(text: str, order: str) -> float:
     if _ISO.match(text):
         with suppress(ValueError):
             return _since_1970(datetime.fromisoformat(text))
+    if ":" in text and (duration := _DURATION.fullmatch(text)):
+        whole, hours, minutes, seconds = (float(part or 0) for part in duration.groups())
+        return whole + ((hours * 60 + minutes) * 60 + seconds) / _SECONDS_A_DAY
     clock = _CLOCK.search(text) if len(text) < 50 else None
     if clock is None:
         return _calendar_day(text, order)

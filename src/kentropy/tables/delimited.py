@@ -1,43 +1,84 @@
 """CSV and TSV. DuckDB finds the separator and reads a large, regular body; the csv module reads the rest."""
 
-import csv
 import re
 import tempfile
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 from kentropy.runtime.errors import InputError
 from kentropy.tables import duck
 from kentropy.tables.bulk import read_body
+from kentropy.tables.dates import parse_dates
+from kentropy.tables.dialect import Dialect
 from kentropy.tables.layout import table_from_rows
+from kentropy.tables.numbers import possible_marks
 from kentropy.tables.table import Options, Table
 
 _SNIFFED_LINES = 100
 # With fewer rows, starting DuckDB and querying each column take longer than they save.
 BULK_ROWS = 50_000
-_LONGEST_CELL = 2**31 - 1
 # A whole cell such as -1.234,5, which the sniffer would split at the comma.
 _DECIMAL_COMMA = re.compile(r"(?<![^;\t|\n])([^\w,;\t|\n]*\d[\d. \xa0]*),(?=\d[^,;\t|\n]*(?:[;\t|\n]|$))")
+_PLAIN_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?")
+_SEQUENCES = {
+    "FASTA": re.compile(r"\s*>.*\n(?:[A-Z*-]{4,}|[A-Za-z*-]{30,}|[acgtun]{4,})\r?\n"),
+    "FASTQ": re.compile(r"\s*@.*\n[A-Za-z]+\r?\n\+"),
+}
 
 
 def read_delimited(stream: Iterator[str], options: Options, path: Path | None = None) -> Table:
     """`path` is the stream's file, if that is plain UTF-8."""
-    head = list(islice(stream, _SNIFFED_LINES))
-    refuse_binary("".join(head[:1]))
-    separator = options.separator or _sniff([line.rstrip("\r\n") for line in head if line.strip()])
+    head, plain = [], []
+    for line in stream:
+        head.append(line)
+        if line.strip() and not line.startswith("#"):
+            plain.append(line.rstrip("\r\n"))
+        if len(plain) == _SNIFFED_LINES or len(head) == 10 * _SNIFFED_LINES:
+            break
+    refuse_other_formats("".join(head[:4]))
+    if len(plain) < 2:
+        plain = [line.rstrip("\r\n") for line in head if line.strip()]
+    separator = options.separator or (" " if _is_aligned(plain) else _sniff(plain))
     # In "a, b, c" the spaces belong to the separator.
-    spaced = all(line.count(separator) == line.count(f"{separator} ") for line in head[:3])
-    spaced = separator == " " or (spaced and any(separator in line for line in head[:3]))
+    spaced = all(line.count(separator) == line.count(f"{separator} ") for line in plain[:3])
+    spaced = separator == " " or (spaced and any(separator in line for line in plain[:3]))
+    dialect = Dialect.of(plain, separator, spaced, options.quotes)
     long = path and path.stat().st_size * len(head) > BULK_ROWS * sum(map(len, head))
-    body_reader = partial(read_body, path, separator) if path and long and not spaced else None
-    return table_from_rows(_rows(chain(head, stream), separator, spaced), options, separator, body_reader)
+    regular = long and not spaced and options.quotes is not False
+    body_reader = partial(read_body, path, separator) if path and regular else None
+    return table_from_rows(dialect.rows(chain(head, stream), head), options, separator, body_reader)
 
 
-def refuse_binary(start: str) -> None:
-    if start.count("\0") > 1:
+def refuse_other_formats(start: str) -> None:
+    if start.partition("\n")[0].count("\0") > 1:
         raise InputError("it is not plain text. If it was saved as Unicode text, add --encoding utf-16")
+    for name, pattern in _SEQUENCES.items():
+        if pattern.match(start):
+            raise InputError(
+                f"it is a {name} file, whose lines are not rows. Give the distances between its sequences "
+                "with --kernel distances, or a table with one sequence a row and --kernel FILE.py:FUNCTION"
+            )
+
+
+def _is_aligned(lines: list[str]) -> bool:
+    """Whether spaces part the cells: each line has as many words, and two or more are bare numbers."""
+    body = lines[len(lines) // 2 :]
+    rows = [line.split() for line in body]
+    if len(set(map(len, rows))) != 1 or any(re.search(r"[;\t|]", line) for line in body):
+        return False
+    if any("," in word and not _PLAIN_NUMBER.fullmatch(word) for row in rows for word in row):
+        return False
+    numeric = [any(map(_PLAIN_NUMBER.fullmatch, words)) for words in zip(*rows, strict=True)]
+    if sum(numeric) < 2 or parse_dates(body[:1], "day-first")[0] > -float("inf"):
+        return False
+    if all(possible_marks(line.strip()) for line in body):
+        raise InputError(
+            f"{body[0].strip()!r} could be one number or several. "
+            "Give --separator space for several, or --separator ';' for one"
+        )
+    return True
 
 
 def _sniff(lines: list[str]) -> str:
@@ -56,18 +97,3 @@ def _sniff(lines: list[str]) -> str:
         )
         source = f"sniff_csv({duck.path_literal(path)}, {settings}, max_line_size={len(sample) * 4 + 100})"
         return connection.execute(f"select Delimiter from {source}").fetchall()[0][0]
-
-
-def _rows(lines: Iterator[str], separator: str, spaced: bool) -> Iterator[list[str]]:
-    csv.field_size_limit(_LONGEST_CELL)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True)
-    finished = 0
-    try:
-        for row in reader:
-            finished = reader.line_num
-            yield row
-    except csv.Error as error:
-        raise InputError(
-            f"line {finished + 1} has a quote that does not close at the end of its cell ({error}). "
-            "Put the whole cell in quotes and double the ones inside it"
-        ) from None

@@ -9,12 +9,13 @@ import numpy as np
 from kentropy.runtime.arrays import Floats
 from kentropy.runtime.errors import InputError
 from kentropy.tables import uses
+from kentropy.tables.deciding import decide
 from kentropy.tables.encode import Encoding, features
 from kentropy.tables.frames import as_table
+from kentropy.tables.misfits import is_printed_list
 from kentropy.tables.parse import Column
 from kentropy.tables.table import Columns, Held, Table, as_cells
 
-_LIST_START = re.compile(r"\s*\[\s*[-+]?\.?\d")
 _CUT_LIST = re.compile(r"\[\s*[-+]?[\d.]+(e[-+]?\d+)?$")
 
 
@@ -30,20 +31,18 @@ def embedding_features(source: Any, columns: Columns = None) -> tuple[Floats, En
     return features(table, columns, standardise=False)
 
 
-def is_printed_list(cell: object) -> bool:
-    return isinstance(cell, str) and bool(_LIST_START.match(cell)) and cell.rstrip().endswith("]")
-
-
 def _kind(column: Column) -> str:
     """A constant coordinate does not change a distance, but does change an angle."""
-    kind = uses.decide(column, named=False)[0].kind
-    return uses.decide(column, named=True)[0].kind if kind in (uses.CONSTANT, uses.TICK_BOX) else kind
+    kind = decide(column, named=False)[0].kind
+    return decide(column, named=True)[0].kind if kind in (uses.CONSTANT, uses.TICK_BOX) else kind
 
 
 def _with_lists(table: Table) -> Table:
     """A copy in which cells like "[0.1, 0.2]", as a list is saved in a CSV file, are lists again."""
     columns = [_lists(cells, name) for name, cells in zip(table.names, table.columns, strict=True)]
-    return dataclasses.replace(table, columns=columns)
+    # Coordinates are taken as they are: none is a latitude, and none a code for a blank.
+    options = dataclasses.replace(table.options, position=table.options.position or (), keep_extremes=True)
+    return dataclasses.replace(table, columns=columns, options=options)
 
 
 def _lists(cells: Held, name: str) -> Held:

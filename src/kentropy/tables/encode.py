@@ -1,26 +1,28 @@
 """Turns a table into coordinates in comparable units, and records how each column was used."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from kentropy.kernels.sequences import abridged
-from kentropy.progress import track
-from kentropy.runtime.arrays import Floats, Indices
+from kentropy.kernels.summary import Summary
+from kentropy.runtime.arrays import Floats, Indices, Mask
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.threads import parallel_map
 from kentropy.tables import uses
+from kentropy.tables.assigning import assign_uses
 from kentropy.tables.blanks import Donors
 from kentropy.tables.frames import as_table
 from kentropy.tables.parse import Column
-from kentropy.tables.table import Columns, Table
+from kentropy.tables.table import Columns, Options, Table
 from kentropy.tables.uses import Labels, Quantity, Use
 
 # Categories share this many matrix entries (256 MB), but each gets between these numbers of coordinates.
 _LABEL_ENTRIES = 1 << 25
 _LABEL_WIDTHS = 8, 64
 _ROWS_WORTH_THREADS = 100_000
+_UNITS = {uses.DATE: "in days", uses.DURATION: "in days", uses.POSITION: "in kilometres"}
 _NAMES_SHOWN, _ALL_NAMES_UP_TO = 8, 100
 
 
@@ -58,9 +60,22 @@ class Encoding:
         own = np.repeat(np.arange(len(self.measured)), np.diff(self.edges))
         return np.concatenate([own, self.marked]).astype(np.intp)
 
+    @property
+    def weights(self) -> Floats:
+        """For each coordinate, its column's weight."""
+        return np.array([use.weight for use in self.measured])[self.columns]
+
+    def fitted(self, kernel: Summary) -> Summary:
+        """The kernel, told which coordinates form each column, and what each column weighs."""
+        return kernel.for_columns(self.columns, self.weights if (self.weights != 1).any() else None)
+
+    def unseen(self, table: Table) -> dict[str, Mask]:
+        """By column, the rows with a label that was not seen in fitting, or a change in a constant."""
+        return {use.name: rows for use in self.uses if (rows := use.unseen(table)).any()}
+
     def transform(self, source: Any) -> Floats:
         table = as_table(source)
-        values = {use.name: use.read(Column(table, use.name)) for use in self.measured}
+        values = {use.name: use.read(table) for use in self.measured}
         return self._without_blanks(self._assemble(values, len(table)))
 
     def _without_blanks(self, matrix: Floats) -> Floats:
@@ -69,7 +84,7 @@ class Encoding:
         if self.placeholders is None or not (blank := np.isnan(matrix)).any():
             return np.pad(matrix, [(0, 0), (0, len(self.marked))]) if self.marked else matrix
         np.copyto(matrix, self.placeholders, where=blank)
-        return np.hstack([matrix, blank[:, self.edges[self.marked]]])
+        return np.hstack([matrix, blank[:, self.edges[self.marked]] * self.weights[self.edges[-1] :]])
 
     def _assemble(self, values: dict[str, Any], rows: int, fit: bool = False) -> Floats:
         """A column at a time, so each coordinate's values lie together in memory."""
@@ -91,7 +106,9 @@ class Encoding:
         """One line for each kind of use."""
         kinds: dict[str, list[str]] = {}
         for use in sorted(self.uses, key=lambda use: not use.width):
-            kinds.setdefault(self._heading(use), []).append(use.name)
+            kinds.setdefault(self._heading(use), []).append(
+                use.name + f" (×{use.weight:g})" * (use.weight != 1)
+            )
         lines = [
             f"{heading}: {_listed(names, len(names) <= _ALL_NAMES_UP_TO)}" for heading, names in kinds.items()
         ]
@@ -104,38 +121,49 @@ class Encoding:
     def _heading(self, use: Use) -> str:
         if not use.width:
             return f"not measured ({use.kind})"
+        if isinstance(use, Quantity) and use.two_valued:
+            return "number with two values, as a category"
         if isinstance(use, Quantity):
-            units = "in days" if use.kind == uses.DATE else "as given"
+            units = _UNITS.get(use.kind, "as given")
             return f"{use.kind}, {'standardised' if self.standardised else units}"
         return use.kind
 
 
 def features(
-    source: Any, columns: Columns = None, standardise: bool | None = None, mark_blanks: bool = False
+    source: Any,
+    columns: Columns = None,
+    standardise: bool | None = None,
+    mark_blanks: bool = False,
+    options: Options | None = None,
 ) -> tuple[Floats, Encoding]:
     """The `(rows, d)` matrix of a table or frame, and its encoding.
 
     By default several columns are standardised; a single one, or a .npy array, is not. With `mark_blanks`,
-    being blank is part of what a row is like, so a column that is mostly blank counts too.
+    being blank is part of what a row is like, so a column that is mostly blank counts too. `options`
+    gives a frame what the command's options give a file.
     """
-    table = as_table(source)
+    table = as_table(source) if options is None else replace(as_table(source), options=options)
     if not len(table):
         raise InputError("the table has no rows")
-    left_out = _selection_columns(table) if columns is None else []
+    left_out = selection_columns(table) if columns is None else []
     names = [name for name in table.chosen(columns) if name not in left_out]
     standardise = table.options.standardise if standardise is None else standardise
-    whole = names == table.names and not table.options.missing and not standardise
+    whole = names == table.names and not (
+        table.options.missing or table.options.shapes_columns or standardise
+    )
     if table.matrix is not None and whole and np.isfinite(table.matrix.sum(dtype=float)):
         return table.matrix, Encoding([Quantity(name, uses.NUMBER) for name in names], False)
 
-    decided = _decide(table, names, columns is not None or table.matrix is not None)
-    for name, (use, _) in decided.items():
-        if mark_blanks and use.kind == uses.SPARSE:
-            decided[name] = uses.decide(Column(table, name), named=True)
-    values = {name: cells for name, (_, cells) in decided.items() if cells is not None}
+    decided = assign_uses(table, names, columns is not None or table.matrix is not None, mark_blanks)
+    values = {use.name: cells for use, cells in decided.values() if cells is not None}
     if standardise is None:
         standardise = len(values) > 1 and table.matrix is None
-    every_use = [decided[name][0] if name in decided else Use(name, uses.LEFT_OUT) for name in table.names]
+    absorbed = {name for use, _ in decided.values() for name in use.sources} - set(decided)
+    every_use = [
+        decided[name][0] if name in decided else Use(name, uses.LEFT_OUT)
+        for name in table.names
+        if name not in absorbed
+    ]
     del decided
     encoding = Encoding(every_use, standardise)
     _share_widths(every_use, len(table))
@@ -158,36 +186,12 @@ def numbers(table: Table, name: str) -> Floats:
     return values
 
 
-def _selection_columns(table: Table) -> list[str]:
+def selection_columns(table: Table) -> list[str]:
     """The `row` and `weight` of an earlier output, which describe that selection and not its rows."""
     if table.names[:2] != ["row", "weight"] or len(table.names) == 2:
         return []
     weights = Column(table, "weight").numbers()
     return ["row", "weight"] if weights is not None and abs(weights.sum() - 1) < 1e-6 else []
-
-
-def _decide(table: Table, names: list[str], named: bool) -> dict[str, tuple[Use, Any]]:
-    decided = {}
-    with track("Reading columns", len(names)) as advance:
-        for name in names:
-            decided[name] = uses.decide(Column(table, name), named)
-            advance(1)
-    if any(values is not None for _, values in decided.values()):
-        return decided
-    # With nothing better to go by, numbers that looked like an ID or were mostly blank are the data.
-    for kind in (uses.SPARSE, uses.ID):
-        columns = [Column(table, name) for name, (use, _) in decided.items() if use.kind == kind]
-        numeric = [column for column in columns if column.numbers() is not None]
-        if numeric and (kind == uses.SPARSE or len(names) == 1):
-            return decided | {column.name: uses.decide(column, named=True) for column in numeric}
-    kinds = {use.kind for use, _ in decided.values()}
-    if uses.CONSTANT not in kinds or uses.FREE_TEXT in kinds:
-        found = _listed([f"{name} ({use.kind})" for name, (use, _) in decided.items()])
-        raise InputError(
-            f"no column can be measured: {found}. Name columns with --columns, or compare texts with "
-            "--kernel tfidf"
-        )
-    return decided
 
 
 def _share_widths(every_use: list[Use], rows: int) -> None:

@@ -1,15 +1,14 @@
 """Finds the table in the rows of a sheet or a delimited file: below its titles, above its totals."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, islice, pairwise
-from typing import Any
+from itertools import chain, islice
 
 import numpy as np
 
 from kentropy.runtime.errors import InputError
-from kentropy.tables.numbers import NO_NUMBER, parse_numbers, possible_marks
+from kentropy.tables import headers
+from kentropy.tables.headers import Row, filled, first_cell, is_value
 from kentropy.tables.table import (
     TEXT,
     Cells,
@@ -23,7 +22,8 @@ from kentropy.tables.table import (
     fold_all,
 )
 
-Row = Sequence[Any]
+# What a reader gives in place of a comment line.
+COMMENT: Row = [""] * 2
 # From the number of rows above the body, and its width, to its columns; or to None if it is irregular.
 BodyReader = Callable[[int, int], list[LazyText] | None]
 
@@ -32,7 +32,6 @@ _MOST_FOOTERS = 5
 _CELLS_A_PIECE = 20_000
 # Past this many cells, Python's strings outgrow the caches, and text is packed into NumPy's.
 MOST_STRINGS = 200_000
-_DATE_LIKE = re.compile(r"\d+[-/.:]\d+.*")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?|summe|gesamt")
 
 
@@ -47,119 +46,75 @@ def table_from_rows(
     if not head:
         raise InputError("it is empty")
     texts = [fold_all(list(row if separator else map(cell_text, row))) for row in head]
-    start = _count_titles(texts)
-    while _is_remark(texts[start:]):
-        start += 1
-    if start:
-        notes.append(f"skipped {start} title row(s), from {_first_cell(head[0])!r}")
-    has_header = _is_header(texts[start], texts[start + 1 :]) if options.header is None else options.header
-    header = [cell_text(cell) for cell in head[start]] if has_header else [""] * len(head[start])
-    if not has_header:
-        notes.append(
-            "no header row: the columns are called x0, x1, ... (--header takes the first row as one)"
-        )
-    above = next((place + has_header for place, row in enumerate(top) if row is head[start]), None)
+    header, start, stop = _heading(head, texts, options, notes)
+    last = max(start, stop - 1)
+    above = next((place + (stop > start) for place, row in enumerate(top) if row is head[last]), None)
     columns: Sequence[Held]
     if read_body and above is not None and (body := read_body(above, len(header))):
+        _note_comments(sum(row is COMMENT for row in top), notes)
         columns = _without_footers(body, notes)
     else:
-        columns = _columns(chain(head[start + has_header :], rows), len(header), separator, notes)
+        columns = _columns(chain(head[stop:], rows), len(header), separator, notes)
     # A separator at the end of each line, or a margin beside the table, is no column.
     real = [place for place, name in enumerate(header) if name.strip() or _has_cells(columns[place])]
     header, columns = [header[place] for place in real], [columns[place] for place in real]
     return Table(header, columns, options, notes, separator)
 
 
+def _heading(
+    head: list[Row], texts: list[list[str]], options: Options, notes: list[str]
+) -> tuple[list[str], int, int]:
+    """The columns' names, and the rows at which the header starts and the body starts."""
+    start = headers.count_titles(texts)
+    while headers.is_remark(texts[start:]):
+        start += 1
+    if start:
+        notes.append(f"skipped {start} title row(s), from {first_cell(head[0])!r}")
+    row, body = texts[start], texts[start + 1 :]
+    corner = [""] if options.header is not False and headers.lacks_corner(row, body) else []
+    has_header = True if corner or options.header_rows else options.header
+    if not (headers.is_header(row, body) if has_header is None else has_header):
+        notes.append(
+            "no header row: the columns are called x0, x1, ... (--header takes the first row as one)"
+        )
+        return [""] * len(row), start, start
+    stop = start + (options.header_rows or 1 + headers.count_subheaders(body))
+    if stop > len(head):
+        raise InputError(
+            f"--header-rows is {options.header_rows}, past the {len(head) - start} rows at its top"
+        )
+    if stop > start + 1:
+        notes.append(
+            f"skipped {stop - start - 1} further header row(s), from {first_cell(head[start + 1])!r} "
+            "(--header-rows 1 keeps them)"
+        )
+    return corner + [cell_text(cell) for cell in head[start]], start, stop
+
+
 def _has_cells(column: Held) -> bool:
     return any(cell != "" for cell in column[:_HEAD_ROWS]) or any(cell != "" for cell in column)
 
 
+def _note_comments(count: int, notes: list[str]) -> None:
+    if count:
+        notes.append(f"skipped {count:,} comment line(s) that start with #")
+
+
 def _without_empty(rows: Iterator[Row], notes: list[str]) -> Iterator[Row]:
     """Notes the empty rows that shift row numbers. In a one-column file, a quoted "" is a blank cell."""
-    seen = pending = skipped = width = 0
+    seen = pending = skipped = width = comments = 0
     for row in rows:
-        if row and (str(row[0]).strip() or "".join(map(str, row)).strip() or (width == 1 and row == [""])):
+        if row is COMMENT:
+            comments += 1
+        elif row and (str(row[0]).strip() or "".join(map(str, row)).strip() or (width == 1 and row == [""])):
             skipped += pending if seen > 1 else 0
             seen, pending, width = seen + 1, 0, len(row)
             yield row
         else:
             pending += 1
+    _note_comments(comments, notes)
     if skipped:
         notes.append(f"skipped {skipped:,} empty row(s), which row numbers do not count")
-
-
-def _filled(row: Row) -> set[int]:
-    return {place for place, cell in enumerate(row) if cell_text(cell).strip()}
-
-
-def _first_cell(row: Row) -> str:
-    return cell_text(row[min(_filled(row), default=0)]).strip()[:40]
-
-
-def _is_value(text: str) -> bool:
-    return bool(possible_marks(text) or _DATE_LIKE.fullmatch(text))
-
-
-def _below(rows: list[list[str]], place: int) -> list[str]:
-    return [row[place] for row in rows if place < len(row) and row[place] not in NO_NUMBER]
-
-
-def _names_values(row: list[str], body: list[list[str]]) -> bool:
-    """Whether a word in the row stands above a column of numbers or dates."""
-    for place, cell in enumerate(row):
-        if cell not in NO_NUMBER and not _is_value(cell):
-            below = _below(body[:12], place)
-            if 2 * sum(map(_is_value, below)) > len(below):
-                return True
-    return False
-
-
-def _count_titles(rows: list[list[str]]) -> int:
-    """The table starts at the first row that spans the columns in use, unless data stand above it."""
-    body = rows[len(rows) // 2 :]
-    counts = Counter(place for row in body for place in _filled(row))
-    used = {place for place, count in counts.items() if 2 * count > len(body)}
-    for start, row in enumerate(rows):
-        lacking = used - _filled(row)
-        # The corner above a column of row labels is often blank.
-        if not lacking or (lacking == {min(used)} and len(used) > 1):
-            thin = all(2 * len(_filled(title)) <= len(used) for title in rows[:start])
-            named = thin or (start > 0 and _names_values(row, rows[start + 1 :]))
-            return start if named else 0
-        if _filled(row) and possible_marks(_first_cell(row)):
-            break
-    return 0
-
-
-def _is_remark(rows: list[list[str]]) -> bool:
-    """A comment, or the title of a single column: as wide as the table, but with the header still to come."""
-    if len(rows) < 3 or any(map(str.isdigit, "".join(rows[1]))):
-        return False
-    lone = len(rows[0]) == len(rows[1]) == 1
-    return (lone or rows[0][0].startswith("#")) and _names_values(rows[1], rows[2:])
-
-
-def _is_header(row: list[str], body: list[list[str]]) -> bool:
-    if _names_values(row, body):
-        return True
-    words = [(cell, _below(body, place)) for place, cell in enumerate(row) if cell and not _is_value(cell)]
-    repeated = sum(cell in below for cell, below in words)
-    if not any(map(_is_value, row)):
-        return bool(words) and 2 * repeated <= len(words) and not set(row) <= NO_NUMBER
-    if _counts_up(row) and not (body and _counts_up(body[0])):
-        return True
-    return not repeated and any(len(below) > 4 * len(set(below)) > 0 for _, below in words)
-
-
-def _counts_up(row: list[str]) -> bool:
-    """Whether the row's numbers are like 0, 1, 2 or 2019, 2020, or a long rise such as wavelengths."""
-    values = [cell for cell in row if _is_value(cell)]
-    if len(values) > 8 and (np.diff(parse_numbers(values, ".")) > 0).all():
-        return True
-    if not all(cell.isdecimal() for cell in values):
-        return False
-    steps = {int(later) - int(earlier) for earlier, later in pairwise(values)}
-    return len(steps) == 1 and min(steps) > 0 and (len(values) > 3 or (steps == {1} and values[0] != "1"))
 
 
 def _columns(rows: Iterator[Row], width: int, separator: str | None, notes: list[str]) -> list[Held]:
@@ -192,9 +147,9 @@ def _columns(rows: Iterator[Row], width: int, separator: str | None, notes: list
 
 
 def _fit(row: Row, width: int, number: int, separator: str | None) -> Row:
-    if _filled(row[width:]):
+    if filled(row[width:]):
         raise InputError(
-            f"row {number} (starting {_first_cell(row)!r}) has {len(row)} cells, but the header has {width}. "
+            f"row {number} (starting {first_cell(row)!r}) has {len(row)} cells, but the header has {width}. "
             f"Put cells that contain {separator!r} in quotes, or name the right --separator"
         )
     return [*row[:width], *[""] * (width - len(row))]
@@ -212,9 +167,9 @@ def _without_footers(columns: list[LazyText], notes: list[str]) -> list[LazyText
 def _drop_footers(rows: list[Row], width: int, notes: list[str]) -> None:
     """A last row is a footer if it is the only one headed "Total", or a lone remark below a wide table."""
     for _ in range(min(_MOST_FOOTERS, len(rows) - 1)):
-        label = fold(_first_cell(rows[-1]))
-        total = _TOTAL.fullmatch(label) and not any(fold(_first_cell(row)) == label for row in rows[:-1])
-        lone = width > 2 and _filled(rows[-1]) == {0} and not _is_value(label)
+        label = fold(first_cell(rows[-1]))
+        total = _TOTAL.fullmatch(label) and not any(fold(first_cell(row)) == label for row in rows[:-1])
+        lone = width > 2 and filled(rows[-1]) == {0} and not is_value(label)
         if not (total or (lone and label.startswith(("source", "note", "#", "*", "```", "©")))):
             break
-        notes.append(f"skipped the footer row {_first_cell(rows.pop())!r}")
+        notes.append(f"skipped the footer row {first_cell(rows.pop())!r}")

@@ -1,6 +1,7 @@
 """Reads a column's cells as numbers, dates, vectors or labels, and names the cell that does not fit."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from numbers import Real
 from types import NoneType
@@ -109,10 +110,8 @@ class Column:
         if self.cells.dtype.kind != "O":
             return None
         first = next((cell for cell in self.cells if cell is not None), None)
-        if (
-            not isinstance(first, list | tuple | np.ndarray)
-            or not len(first)
-            or not isinstance(first[0], Real)
+        if not isinstance(first, list | tuple | np.ndarray) or not any(
+            isinstance(item, Real) for item in first
         ):
             return None
         blank = np.full(len(first), np.nan)
@@ -149,7 +148,7 @@ class Column:
         if {str} < types <= {int, float, str}:
             cells = np.where(cells == "", np.array(None), cells[:])
             types = set(map(type, cells))
-        return cells if types <= {int, float, NoneType} else None
+        return cells if types <= {int, float, Decimal, NoneType} else None
 
     def dates(self, required: bool = False) -> Floats | None:
         """Days, or None if the column is not one of dates, unless they are `required`."""

@@ -16,9 +16,9 @@ import numpy as np
 from kentropy.progress import track
 from kentropy.runtime.errors import InputError, reading
 from kentropy.runtime.stamps import Watch
-from kentropy.tables import duck
-from kentropy.tables.delimited import read_delimited, refuse_binary
+from kentropy.tables.delimited import read_delimited, refuse_other_formats
 from kentropy.tables.records import read_json
+from kentropy.tables.reshaping import transposed
 from kentropy.tables.table import TEXT, Cells, Options, Table
 from kentropy.tables.workbooks import read_workbook
 
@@ -33,14 +33,29 @@ def read_table(path: str | Path, options: Options | None = None) -> Table:
         table = _READERS.get(path.suffix.lower(), _read_records)(path, options or Options())
         if not len(table):
             raise InputError("it has no data rows")
+        table = transposed(table) if table.options.transpose else table
+    table.text_format = _text_format(path, table.separator)
     return table
+
+
+def suffix_of(path: Path) -> str:
+    """The suffix that names the format, under any `.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def _text_format(path: Path, separator: str | None) -> str | None:
+    """What a spreadsheet would take the file for. In any other, a cell such as =1+1 is plain text."""
+    if separator == "\t":
+        return ".tsv"
+    is_csv = suffix_of(path) == ".csv" or str(path) == STANDARD_INPUT
+    return ".csv" if is_csv and separator in (",", ";") else None
 
 
 def read_text(path: str | Path, options: Options | None = None) -> str:
     """A whole text file, with its line ends as they are."""
     with _reading(Path(path)), _open_text(Path(path), (options or Options()).encoding) as stream:
         text = stream.read()
-        refuse_binary(text[:100])
+        refuse_other_formats(text[:100_000])
     return text
 
 
@@ -100,31 +115,9 @@ def _read_records(path: Path, options: Options) -> Table:
 
 
 def _read_parquet(path: Path, options: Options) -> Table:
-    source = f"read_parquet({duck.path_literal(path)}, hive_partitioning=false)"
-    with duck.connect() as connection:
-        connection.execute("set TimeZone = 'UTC'")
-        types = {row[0]: row[1] for row in connection.execute(f"describe from {source}").fetchall()}
-        wanted = ", ".join(duck.quoted(name) + _parquet_cast(kind) for name, kind in types.items())
-        arrays = connection.execute(f"select {wanted} from {source}").fetchnumpy()
-    columns = [
-        array.astype("M8[D]") if types[name] == "DATE" else array
-        for name, array in zip(types, arrays.values(), strict=True)
-    ]
-    return Table(list(types), [_unmasked(array) for array in columns], options)
+    from kentropy.tables.parquet import read_parquet
 
-
-def _parquet_cast(kind: str) -> str:
-    """Types that NumPy would round or lose come as text."""
-    native = ("FLOAT", "DOUBLE", "BOOLEAN", "DATE", "TIMESTAMP", "TIMESTAMP_NS", "TINYINT", "SMALLINT")
-    return "" if kind.removeprefix("U").removesuffix("[]") in (*native, "INTEGER", "BIGINT") else "::varchar"
-
-
-def _unmasked(array: Cells) -> Cells:
-    if not np.ma.is_masked(array):
-        return np.asarray(array)
-    if array.dtype.kind in "fM":
-        return np.ma.filled(array, np.nan if array.dtype.kind == "f" else np.datetime64("NaT", "D"))
-    return np.where(np.ma.getmaskarray(array), np.array(None), np.ma.getdata(array).astype(object))
+    return read_parquet(path, options)
 
 
 def _read_npy(path: Path, options: Options) -> Table:

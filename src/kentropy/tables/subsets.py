@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict, deque
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +11,12 @@ import numpy as np
 from kentropy.runtime.arrays import Floats, Indices
 from kentropy.runtime.errors import InputError
 from kentropy.tables.encode import numbers
-from kentropy.tables.read import read_table
-from kentropy.tables.table import Table, cell_text, fold
+from kentropy.tables.molecule_files import MOLECULE_SUFFIXES
+from kentropy.tables.objects.graphs import GRAPH_SUFFIXES
+from kentropy.tables.objects.molecules import read_molecules
+from kentropy.tables.objects.request import Request
+from kentropy.tables.read import STANDARD_INPUT, read_table
+from kentropy.tables.table import Options, Table, cell_text, fold
 from kentropy.tables.write import OWN_COLUMNS, output_names
 
 
@@ -22,11 +27,32 @@ class Subset:
 
 
 def read_subset(path: str | Path, table: Table) -> Subset:
-    listed = read_table(path)
-    try:
-        return _locate(listed, table)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    """The file may be a table as we write one, or a part of the data, saved in the way that the data was."""
+    failures = []
+    for read in _readings(Path(path), table):
+        listed = None
+        try:
+            listed = read()
+            return _locate(listed, table)
+        except InputError as error:
+            failures.append(error if listed is None else InputError(f"{path}: {error}"))
+            if listed is not None and listed.has("row"):
+                break
+    raise failures[-1]
+
+
+def _readings(path: Path, table: Table) -> Iterator[Callable[[], Table]]:
+    request = Request(path, "", None, None, replace(table.options, ignore=(), sheet=None))
+    if request.suffix in MOLECULE_SUFFIXES:
+        yield lambda: read_molecules(request)[0]
+        return
+    yield lambda: read_table(path)
+    if str(path) == STANDARD_INPUT:
+        return
+    if table.separator is None and request.suffix in (".txt", ".text", *GRAPH_SUFFIXES):
+        yield lambda: read_molecules(request)[0] if table.smiles else request.lines(table.names[0])[0]
+    elif request.options != Options():
+        yield request.table
 
 
 def _locate(listed: Table, table: Table) -> Subset:

@@ -1,10 +1,10 @@
-"""A user's table, with every cell as it was typed, and the options for reading one."""
+"""A user's table, with every cell as it was typed."""
 
 import json
 import unicodedata
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, time
@@ -16,6 +16,8 @@ from numpy.typing import NDArray
 
 from kentropy.runtime.arrays import Floats, Indices
 from kentropy.runtime.errors import InputError
+from kentropy.tables.options import Options
+from kentropy.tables.patterns import is_pattern, matching
 
 TEXT = np.dtypes.StringDType()
 _STRAIGHT = str.maketrans("‘’“”–—−", "''\"\"---")
@@ -88,21 +90,6 @@ class Strings(LazyText):
 Held = Cells | LazyText
 
 
-@dataclass(frozen=True)
-class Options:
-    """What a user may say about a file. None leaves it to be worked out."""
-
-    separator: str | None = None
-    encoding: str = "utf-8"
-    sheet: str | None = None
-    header: bool | None = None
-    decimal: str | None = None
-    dates: str | None = None
-    missing: tuple[str, ...] = ()
-    ignore: tuple[str, ...] = ()
-    standardise: bool | None = None
-
-
 @dataclass
 class Table:
     """Columns of equal length. `header` is as typed; `names` are the same, made unique and non-empty."""
@@ -115,6 +102,14 @@ class Table:
     separator: str | None = None
     matrix: NDArray[Any] | None = None
     categorical: frozenset[str] = frozenset()
+    # What a writer needs to give rows back as they came: ".csv" or ".tsv"; a Parquet file's Arrow table;
+    # the column of SMILES; and an SD file's connection tables.
+    text_format: str | None = None
+    arrow: Any = None
+    smiles: str | None = None
+    molblocks: list[str] | None = None
+    # The number of rows from each file, if there were several.
+    parts: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         self.names = unique_names(name.strip() or f"x{place}" for place, name in enumerate(self.header))
@@ -140,20 +135,25 @@ class Table:
         listed = ", ".join(map(repr, self.names[:20])) + (", ..." if len(self.names) > 20 else "")
         raise InputError(f"there is no column {name!r}; the columns are {listed}")
 
-    def find_all(self, names: str | Iterable[object]) -> list[str]:
-        """Like `find`, for names or comma-separated lists of them. A column's own name may hold commas."""
+    def find_all(self, names: str | Iterable[object], unless: Container[str] = ()) -> list[str]:
+        """Like `find`, for names, ranges and wildcards, or comma-separated lists of them.
+
+        A column's own name may hold commas, colons and stars. Ranges and wildcards pass over `unless`.
+        """
         found: list[str] = []
         for name in [names] if isinstance(names, str) else map(str, names):
-            whole = "," not in name or any(fold(known) == fold(name) for known in self.names)
-            found.extend(self.find(part) for part in ([name] if whole else name.split(",")))
+            for part in [name] if "," not in name or self.has(name) else name.split(","):
+                patterned = is_pattern(part) and not self.has(part)
+                places = matching(fold(part), fold_all(self.names)) if patterned else []
+                matched = [self.names[place] for place in places]
+                found += [each for each in matched if each not in unless] if matched else [self.find(part)]
         return list(dict.fromkeys(found))
 
     def chosen(self, names: Columns) -> list[str]:
         """The columns that were named, or else all that serve no other purpose."""
         ignored = set(self.find_all(self.options.ignore))
-        chosen = (
-            [name for name in self.names if name not in ignored] if names is None else self.find_all(names)
-        )
+        chosen = self.find_all(names, ignored) if names is not None else self.names
+        chosen = [name for name in chosen if names is not None or name not in ignored]
         if not chosen:
             raise InputError("no column is left to measure")
         return chosen
@@ -268,5 +268,8 @@ def _values(cells: Cells) -> list[Any]:
         # By way of its shortest digits, or float32's 0.1 would come out as 0.10000000149011612.
         return cells.astype(str).astype(float).tolist()
     if cells.dtype.kind in "Mm" and np.datetime_data(cells.dtype)[0] == "ns":
-        return cells.astype(f"{cells.dtype.kind}8[us]").tolist()
+        # Python's times stop at microseconds, so finer ones are text.
+        coarse = cells.astype(f"{cells.dtype.kind}8[us]")
+        finer = (coarse != cells) & ~np.isnat(cells) & (cells.dtype.kind == "M")
+        return np.where(finer, cells.astype(str).astype(object), coarse.astype(object)).tolist()
     return cells.tolist()

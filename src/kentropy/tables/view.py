@@ -23,18 +23,23 @@ class View:
 
 
 def plane_view(data: Dataset) -> View:
-    """One or two columns of numbers or dates in their own units; anything else projected."""
+    """One or two columns of quantities, or one position, in their own units; anything else projected."""
     points = data.coordinates()
     if data.encoding is None:
         return View(
             [(f"coordinate {axis + 1} (follows the distances)", points[:, axis]) for axis in range(2)]
         )
     points = points[:, : max(1, data.encoding.edges[-1])]
-    measured = [use for use in data.encoding.measured if isinstance(use, uses.Quantity) and use.width == 1]
-    if len(measured) == points.shape[1] <= 2:
-        return View(
-            [(use.name, _in_own_units(use, values)) for use, values in zip(measured, points.T, strict=True)]
-        )
+    measured, edges = data.encoding.measured, data.encoding.edges
+    if len(measured) <= 2 and all(isinstance(use, uses.Quantity) and use.width <= 3 for use in measured):
+        axes = [
+            axis
+            for use, start, stop in zip(measured, edges, edges[1:], strict=False)
+            if isinstance(use, uses.Quantity)
+            for axis in use.restore(points[:, start:stop])
+        ]
+        if 0 < len(axes) <= 2:
+            return View(axes)
     if points.shape[1] == 1:
         return View([(", ".join(use.name for use in data.encoding.measured), points[:, 0])])
     return _principal_components(points)
@@ -61,13 +66,15 @@ def column_view(points: Floats, encoding: Encoding, coordinate: int) -> ColumnVi
         return ColumnView(use.name, codes, [*use.labels, "(blank)"][: len(corners)], blank)
     assert isinstance(use, uses.Quantity)
     entry = coordinate - edges[column] if coordinate < edges[-1] else 0
-    name = use.name if use.width == 1 else f"{use.name}[{entry}]"
-    return ColumnView(name, _in_own_units(use, own[:, entry], entry), None, blank)
+    restored = use.restore(own)
+    return ColumnView(*restored[min(entry, len(restored) - 1)], None, blank)
 
 
-def _in_own_units(use: uses.Quantity, values: Floats, entry: int = 0) -> np.ndarray:
-    values = values * use.spread + use.centre[entry]
-    return np.round(values * 86_400_000).astype("M8[ms]") if use.kind == uses.DATE else values
+def comparable_values(points: Floats, encoding: Encoding, coordinate: int) -> Floats:
+    """A coordinate's values in an order that a reader knows: by angle on a circle or on the globe."""
+    use = encoding.measured[encoding.columns[coordinate]]
+    is_curved = use.kind in (uses.POSITION, uses.CIRCULAR) and coordinate < encoding.edges[-1]
+    return column_view(points, encoding, coordinate).values if is_curved else points[:, coordinate]
 
 
 def _leading_pair(sample: Floats) -> tuple[Floats, Floats]:

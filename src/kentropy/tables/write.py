@@ -6,10 +6,9 @@ import json
 import math
 import re
 import sys
-import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, time, timedelta
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Self
@@ -17,13 +16,13 @@ from typing import Any, Self
 from kentropy.runtime.arrays import Floats, Indices
 from kentropy.runtime.atomic import atomic_path
 from kentropy.runtime.errors import InputError
-from kentropy.tables import duck
+from kentropy.tables.molecule_files import sdf_text, smiles_text
 from kentropy.tables.table import Table, cell_text, fold, json_value, unique_names
 
 OWN_COLUMNS = ("row", "weight")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _FORMULA_AFTER_SEPARATOR = re.compile(r"[;\t]\s*[=+\-@]")
-_SIGNED_NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+_SIGNED_NUMBER = re.compile(r"[+-]([$€£]?[\d.,]+([eE][+-]?\d+)?%?)?")
 # What XML cannot hold, and text that a workbook would take for the escape of such a character.
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 1_048_576, 16_384, 32_767
@@ -31,17 +30,24 @@ _SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 1_048_576, 16_384, 32_767
 
 @dataclass(frozen=True)
 class Output:
-    """Rows to write. Those that are `verbatim` came from delimited text, and go back to it unchanged."""
+    """Rows to write. If they end in the cells of a `table`, `source_rows` says from which of its rows."""
 
     header: list[str]
     rows: list[list[Any]]
-    verbatim: bool = False
+    table: Table | None = None
+    source_rows: tuple[int, ...] = ()
+
+    @classmethod
+    def of_rows(
+        cls, table: Table, rows: Indices, own: Mapping[str, list[Any]], names: list[str] | None = None
+    ) -> Self:
+        """Our `own` columns, and then the table's cells, under `names` or those of `output_names`."""
+        body = [[*ours, *theirs] for *ours, theirs in zip(*own.values(), table.rows(rows), strict=True)]
+        return cls([*own, *(names or output_names(table))], body, table, tuple(rows.tolist()))
 
     @classmethod
     def of_selection(cls, table: Table, rows: Indices, weights: Floats) -> Self:
-        cells = zip(rows.tolist(), weights.tolist(), table.rows(rows), strict=True)
-        body = [[row, weight, *own] for row, weight, own in cells]
-        return cls([*OWN_COLUMNS, *output_names(table)], body, table.separator is not None)
+        return cls.of_rows(table, rows, {"row": rows.tolist(), "weight": weights.tolist()})
 
     def records(self) -> list[dict[str, Any]]:
         names = unique_names(self.header)
@@ -72,6 +78,7 @@ def write_output(output: Output, path: Path | None) -> None:
         write_stdout(_delimited(output, ","))
         return
     check_format(path)
+    check_molecules(output.table, path)
     content = _WRITERS[path.suffix.lower()](output)
     if path.exists() and not path.is_file():
         # A pipe or a device is written to, never replaced.
@@ -116,7 +123,10 @@ def _inert(value: Any) -> str:
 
 
 def _delimited(output: Output, separator: str) -> bytes:
-    as_cell = cell_text if output.verbatim else _inert
+    # Cells that go back to the format that they came in mean there what they meant before.
+    came_as = None if output.table is None else output.table.text_format
+    verbatim = came_as == (".tsv" if separator == "\t" else ".csv")
+    as_cell = cell_text if verbatim else _inert
     lines: list[str] = []
     # With its usual line end, the writer quotes a cell that holds either half of that.
     sink = SimpleNamespace(write=lambda line: lines.append(line.removesuffix("\r\n")))
@@ -126,7 +136,7 @@ def _delimited(output: Output, separator: str) -> bytes:
     for row in (output.header, *output.rows):
         cells = list(map(as_cell, row))
         # Where the spreadsheet's separator is a semicolon, bare text after one would start a cell.
-        splits = not output.verbatim and any(map(_FORMULA_AFTER_SEPARATOR.search, cells))
+        splits = not verbatim and any(map(_FORMULA_AFTER_SEPARATOR.search, cells))
         (quoting if splits else plain).writerow(cells)
     return _utf8("\n".join(lines) + "\n")
 
@@ -166,34 +176,29 @@ def _sheet_value(value: Any) -> Any:
 
 
 def _parquet(output: Output) -> bytes:
-    """By way of JSON Lines, which DuckDB reads without pandas or Arrow."""
+    from kentropy.tables.parquet import parquet_bytes
+
     names = unique_names(name or "unnamed" for name in output.header)
-    kinds = [_parquet_type(cells) for cells in zip(*output.rows, strict=True)]
-    with tempfile.TemporaryDirectory() as folder, duck.connect() as connection:
-        lines, parquet = Path(folder, "rows.jsonl"), Path(folder, "rows.parquet")
-        lines.write_bytes(b"".join(json_line(dict(enumerate(row))) for row in output.rows))
-        types = ", ".join(f"'{place}': '{kind}'" for place, kind in enumerate(kinds))
-        named = ", ".join(f'"{place}" as {duck.quoted(name)}' for place, name in enumerate(names))
-        source = f"select {named} from read_json($source, format='newline_delimited', columns={{{types}}})"
-        connection.execute(f"copy ({source}) to $target", {"source": str(lines), "target": str(parquet)})
-        return parquet.read_bytes()
+    columns: list[Any] = list(zip(*output.rows, strict=True)) or [()] * len(names)
+    arrow = None if output.table is None else output.table.arrow
+    return parquet_bytes(names, columns, arrow, output.source_rows)
 
 
-def _parquet_type(cells: Sequence[Any]) -> str:
-    values = [cell for cell in cells if cell is not None]
-    kinds = set(map(type, values))
-    if values and all(getattr(value, "ndim", 0) or isinstance(value, list) for value in values):
-        items = _parquet_type([item for value in values for item in _finite(value)])
-        return "VARCHAR" if items.endswith("]") else f"{items}[]"
-    if kinds == {int}:
-        return "BIGINT" if max(map(abs, values)) < 2**63 else "VARCHAR"
-    simple: dict[str, set[type]] = {
-        "BOOLEAN": {bool},
-        "DOUBLE": {int, float},
-        "DATE": {date},
-        "TIMESTAMP": {date, datetime},
-    }
-    return next((name for name, held in simple.items() if kinds and kinds <= held), "VARCHAR")
+def check_molecules(table: Table | None, path: Path) -> None:
+    """Refuse a molecule format for rows that are not molecules."""
+    if path.suffix.lower() in (".smi", ".sdf") and (table is None or table.smiles is None):
+        raise InputError(f"cannot write {path}: that format is for picks of molecules that have a structure")
+
+
+def _molecules(output: Output, as_sdf: bool) -> bytes:
+    table = output.table
+    assert table is not None and table.smiles is not None
+    own = len(output.header) - len(table.names)
+    smiles = own + table.names.index(table.smiles)
+    if not as_sdf:
+        return _utf8(smiles_text(output.header, output.rows, smiles, own))
+    blocks = None if table.molblocks is None else [table.molblocks[row] for row in output.source_rows]
+    return _utf8(sdf_text(output.header, output.rows, smiles, blocks))
 
 
 _WRITERS: dict[str, Callable[[Output], bytes]] = {
@@ -203,4 +208,6 @@ _WRITERS: dict[str, Callable[[Output], bytes]] = {
     ".parquet": _parquet,
     ".jsonl": lambda output: b"".join(map(json_line, output.records())),
     ".json": lambda output: json_line(output.records()),
+    ".smi": lambda output: _molecules(output, as_sdf=False),
+    ".sdf": lambda output: _molecules(output, as_sdf=True),
 }

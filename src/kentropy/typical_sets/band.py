@@ -10,6 +10,9 @@ from scipy.special import gammaincinv
 
 from kentropy.runtime.arrays import Floats, Mask
 from kentropy.runtime.errors import InputError
+from kentropy.tables.encode import Encoding, features
+from kentropy.tables.frames import as_table, is_frame
+from kentropy.tables.table import Table
 from kentropy.typical_sets.fitting import fit_with_held_out
 
 # A band is broad when it is wider than that of a Gaussian with this many coordinates.
@@ -56,6 +59,8 @@ class TypicalSet:
             raise InputError(f"dimension must be a positive whole number, not {dimension!r}")
         self.dimension, self.coverage = int(dimension), coverage
         self.density: Any = None
+        self.encoding: Encoding | None = None
+        self._names: list[str] = []
         self.held_out_rates = np.sort(-_checked(log_densities) / dimension)
         count, needed = len(self.held_out_rates), rows_needed(coverage)
         if count < needed:
@@ -76,10 +81,17 @@ class TypicalSet:
         return typical
 
     @classmethod
-    def fit(cls, X: ArrayLike, *, model: str = "mixture", coverage: float = 0.9, seed: int = 0) -> Self:
-        """Fit a "mixture" or a "flow" to most rows of X, and set the band from the others."""
-        density, held_out = fit_with_held_out(X, model, rows_needed(coverage), seed)
-        return cls.from_density(density, held_out, coverage=coverage)
+    def fit(cls, X: Any, *, model: str = "mixture", coverage: float = 0.9, seed: int = 0) -> Self:
+        """Fit a "mixture" or a "flow" to most rows of X, and set the band from the others.
+
+        A frame is encoded as the command encodes a table, and the density is of the encoded rows.
+        """
+        table = as_table(X) if is_frame(X) else None
+        rows, encoding = (X, None) if table is None else features(table)
+        density, held_out = fit_with_held_out(rows, model, rows_needed(coverage), seed)
+        typical = cls.from_density(density, held_out, coverage=coverage)
+        typical.encoding, typical._names = encoding, table.names if table else []
+        return typical
 
     @property
     def entropy_rate(self) -> float:
@@ -103,7 +115,21 @@ class TypicalSet:
 
     def rates(self, X: Any) -> Floats:
         """-(1/d) log p of each row."""
+        if self.encoding is not None:
+            return -table_log_densities(self.density, self.encoding, self._as_table(X)) / self.dimension
         return -(_checked(X) if self.density is None else _evaluate(self.density, X)) / self.dimension
+
+    def _as_table(self, X: Any) -> Table:
+        """Plain rows are taken to have the columns of the frame that was fitted."""
+        if is_frame(X):
+            return as_table(X)
+        cells = np.asarray(X, dtype=None if isinstance(X, np.ndarray) else object)
+        cells = cells[:, None] if cells.ndim == 1 else cells
+        if cells.shape[1:] != (len(self._names),):
+            raise InputError(
+                f"X has shape {cells.shape}, but the fitted frame had {len(self._names)} columns"
+            )
+        return Table(self._names, list(cells.T))
 
     def contains(self, X: Any) -> Mask:
         """Whether each row is typical."""
@@ -136,6 +162,14 @@ class TypicalSet:
             f"<TypicalSet: {self.coverage:.4g} of rows have rates from {self.lower:.4g} to {self.upper:.4g}; "
             f"{self.spread:.2g} times a Gaussian's width, {'concentrated' if self.concentrated else 'broad'}>"
         )
+
+
+def table_log_densities(density: Any, encoding: Encoding, table: Table) -> Floats:
+    """A new label lies amid the known ones and a constant has no coordinate, so the density sees neither."""
+    log_densities = density.score_samples(encoding.transform(table))
+    for rows in encoding.unseen(table).values():
+        log_densities[rows] = -np.inf
+    return log_densities
 
 
 def _shape(rows: Any) -> tuple[int, ...]:

@@ -1,40 +1,57 @@
 """The one way that the command and the pipeline open a user's file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from kentropy.kernels.registry import kind_of
 from kentropy.kernels.summary import Summary
 from kentropy.runtime.errors import InputError
-from kentropy.tables.embeddings import embedding_features, is_printed_list
+from kentropy.tables import uses
+from kentropy.tables.deciding import decide
+from kentropy.tables.embeddings import embedding_features
 from kentropy.tables.encode import features
+from kentropy.tables.misfits import objects_in
+from kentropy.tables.molecule_files import MOLECULE_SUFFIXES
 from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.objects.functions import load_for_function
 from kentropy.tables.objects.graphs import GRAPH_SUFFIXES, load_graphs
-from kentropy.tables.objects.matrices import load_matrix
-from kentropy.tables.objects.molecules import MOLECULE_SUFFIXES, load_molecules
-from kentropy.tables.objects.request import Request, suffix_of
+from kentropy.tables.objects.matrices import load_matrix, refuse_matrix
+from kentropy.tables.objects.molecules import load_molecules
+from kentropy.tables.objects.request import Request
 from kentropy.tables.objects.sparse import SPARSE_SUFFIXES, load_sparse
 from kentropy.tables.objects.texts import load_texts
+from kentropy.tables.parse import Column
+from kentropy.tables.read import suffix_of
 from kentropy.tables.table import Columns, Options, Table
 
 _DEFAULT_KERNELS = dict.fromkeys(MOLECULE_SUFFIXES, "tanimoto") | dict.fromkeys(GRAPH_SUFFIXES, "wl")
 
 
 def load(
-    path: str | Path,
+    path: str | Path | Sequence[str | Path],
     kernel_name: str | None = None,
     columns: Columns = None,
     scale: float | None = None,
     options: Options | None = None,
     table_kernel: str = "laplace",
 ) -> Dataset:
-    """Read the objects that the named kernel compares. Without a name, the file's suffix decides."""
-    path = Path(path)
-    otherwise = "laplace" if suffix_of(path) in SPARSE_SUFFIXES else table_kernel
-    kernel_name = kernel_name or _DEFAULT_KERNELS.get(suffix_of(path), otherwise)
-    request = Request(path, kernel_name, columns or None, scale, options or Options())
-    kind = kind_of(kernel_name)
+    """Read the objects that the named kernel compares. Without a name, the file's suffix decides.
+
+    Several files are read as one, under one encoding, and `table.parts` has the number of rows from each.
+    """
+    first, *others = map(Path, [path] if isinstance(path, str | Path) else path)
+    otherwise = "laplace" if suffix_of(first) in SPARSE_SUFFIXES else table_kernel
+    name = kernel_name or _DEFAULT_KERNELS.get(suffix_of(first), otherwise)
+    request = Request(first, name, columns or None, scale, options or Options(), tuple(others))
+    kind = kind_of(name)
+    has_columns = kind in ("table", "embeddings") and request.suffix not in SPARSE_SUFFIXES
+    if request.options.shapes_columns and not has_columns:
+        raise InputError(
+            f"--column-weights, --circular and --position need measured columns, and {name} has none"
+        )
+    if request.options.transpose and request.suffix in (*SPARSE_SUFFIXES, *_DEFAULT_KERNELS):
+        raise InputError(f"--transpose needs a table, which a {request.suffix} file is not")
     if request.suffix in SPARSE_SUFFIXES:
         return load_sparse(request, kind)
     if request.suffix in _DEFAULT_KERNELS and kind not in (
@@ -42,44 +59,46 @@ def load(
         kind_of(_DEFAULT_KERNELS[request.suffix]),
     ):
         fitting = _DEFAULT_KERNELS[request.suffix]
-        raise InputError(f"a {request.suffix} file needs the kernel {fitting} or your own, not {kernel_name}")
-    return _LOADERS[kind](request)
+        raise InputError(f"a {request.suffix} file needs the kernel {fitting} or your own, not {name}")
+    return _load_table(request, kernel_name is None) if kind == "table" else _LOADERS[kind](request)
 
 
-def _load_table(request: Request) -> Dataset:
+def _load_table(request: Request, by_default: bool) -> Dataset:
     kernel = request.kernel()
-    hints = ["for one text a line, use the kernel tfidf"] if request.suffix == ".txt" else []
     try:
-        table = request.table()
-        hints = _hints(table) if request.columns is None else []
-        matrix, encoding = features(table, request.columns, mark_blanks=isinstance(kernel, Summary))
+        table = _table(request)
     except InputError as error:
-        raise InputError("; ".join([str(error), *hints])) from None
-    kernel = kernel.for_columns(encoding.columns) if isinstance(kernel, Summary) else kernel
-    return Dataset.of(matrix, kernel, table, encoding.describe() + hints, encoding)
+        hint = "; for one text a line, use the kernel tfidf" * (request.suffix == ".txt")
+        raise InputError(f"{error}{hint}") from None
+    if by_default and request.columns is None:
+        refuse_matrix(table)
+    matrix, encoding = features(table, request.columns, mark_blanks=isinstance(kernel, Summary))
+    kernel = encoding.fitted(kernel) if isinstance(kernel, Summary) else kernel
+    return Dataset.of(matrix, kernel, table, encoding.describe(), encoding)
 
 
-def _hints(table: Table) -> list[str]:
-    """Columns of objects, which a table's kernel would pass over."""
-    hints = []
-    for name, cells in zip(table.names, table.columns, strict=True):
-        if "smiles" in name.lower():
-            hints.append(f"for the molecules in {name}, use the kernel tanimoto")
-        elif name in ("edges", "links") and cells.dtype.kind == "O" and isinstance(cells[0], list):
-            hints.append(f"for the graphs in {name}, use the kernel wl")
-        elif is_printed_list(cells[0]):
-            hints.append(f"for the embeddings in {name}, use the kernel cosine")
-    return hints
+def _table(request: Request) -> Table:
+    """Files may each number their rows from 1, so the first alone says which columns are IDs."""
+    table = request.table()
+    if table.parts and table.matrix is None and request.columns is None:
+        first = replace(table, columns=[cells[: table.parts[0]] for cells in table.columns])
+        columns = [Column(first, name) for name in first.chosen(None)]
+        ids = [column for column in columns if decide(column, named=False)[0].kind == uses.ID]
+        ids = [column for column in ids if objects_in(column) is None]
+        if len(ids) < len(columns):
+            table.options = replace(
+                table.options, ignore=(*table.options.ignore, *(column.name for column in ids))
+            )
+    return table
 
 
 def _load_embeddings(request: Request) -> Dataset:
-    table = request.table()
+    table = _table(request)
     matrix, encoding = embedding_features(table, request.columns)
     return Dataset.of(matrix, request.kernel(), table, encoding.describe())
 
 
 _LOADERS: dict[str, Callable[[Request], Dataset]] = {
-    "table": _load_table,
     "embeddings": _load_embeddings,
     "texts": load_texts,
     "molecules": load_molecules,

@@ -7,9 +7,10 @@ import numpy as np
 from kentropy.kernels.custom import Custom, is_kernel, users_kernel
 from kentropy.kernels.sequences import abridged
 from kentropy.runtime.user_code.loading import load_function
+from kentropy.tables.molecule_files import MOLECULE_SUFFIXES
 from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.objects.graphs import GRAPH_SUFFIXES, read_graphs
-from kentropy.tables.objects.molecules import MOLECULE_SUFFIXES, read_molecules
+from kentropy.tables.objects.molecules import read_molecules
 from kentropy.tables.objects.request import Request
 from kentropy.tables.parse import Column
 from kentropy.tables.table import Table, as_cells
@@ -29,8 +30,9 @@ def load_for_function(request: Request) -> Dataset:
             table, _ = request.lines("text")
         else:
             table, _ = read_molecules(request)
-        is_molecular = request.suffix in MOLECULE_SUFFIXES and request.columns is None
-        names = ["smiles"] if is_molecular else table.chosen(request.columns)
+        if request.suffix in MOLECULE_SUFFIXES:
+            table.smiles = next((name for name in table.names if "smiles" in name.lower()), table.names[0])
+        names = [table.smiles] if table.smiles and request.columns is None else table.chosen(request.columns)
         if table.matrix is not None and len(names) == len(table.names) > 1:
             objects, given = table.matrix, "rows of the array"
         else:

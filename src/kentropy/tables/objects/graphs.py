@@ -20,12 +20,9 @@ def load_graphs(request: Request) -> Dataset:
 
 
 def read_graphs(request: Request) -> tuple[Table, Any]:
-    if request.suffix in GRAPH_SUFFIXES or request.is_plain_lines:
-        table, lines = request.lines("graph")
-        places = [f"line {line}" for line in lines]
-    else:
-        table = request.table()
-        places = [f"row {row}" for row in range(len(table))]
+    by_line = request.suffix in GRAPH_SUFFIXES or request.is_plain_lines
+    table, lines = request.lines("graph") if by_line else (request.table(), [])
+    places = [f"line {line}" for line in lines] or [f"row {row}" for row in range(len(table))]
     names = table.chosen(request.columns)
     linked = {"edges", "links"} & set(table.names)
     if not linked and len(names) > 1:

@@ -1,4 +1,4 @@
-"""A square matrix of similarities or distances, with or without labels."""
+"""Similarities or distances: a square matrix, one triangle of it, or a list of pairs."""
 
 import dataclasses
 from pathlib import Path
@@ -8,24 +8,98 @@ import numpy as np
 
 from kentropy.runtime.arrays import Floats
 from kentropy.runtime.errors import InputError
-from kentropy.tables.encode import numbers
 from kentropy.tables.numbers import possible_marks
 from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.objects.request import Request
+from kentropy.tables.parse import Column
 from kentropy.tables.read import read_table
-from kentropy.tables.table import Columns, Options, Table, cell_text
+from kentropy.tables.table import Columns, Options, Table, as_strings, cell_text, factorise
+
+# By kernel: what its matrix holds, its diagonal, and its greatest entry.
+_KINDS = {"distances": ("distances", 0.0, np.inf), "precomputed": ("similarities", 1.0, 1.0)}
+_LOOKED_AT = 1000
 
 
 def load_matrix(request: Request) -> Dataset:
+    if request.others:
+        raise InputError("a matrix says nothing of another file's objects, so give just one file")
     table, matrix = _read_matrix(request.path, request.columns, request.options)
-    what = "distances" if request.kernel_name.lower() == "distances" else "similarities"
+    what, diagonal, _ = _KINDS[request.kernel_name.lower()]
+    matrix = _completed(matrix, table, diagonal)
     return Dataset.of(np.arange(len(table)), request.kernel(matrix), table, [f"a square matrix of {what}"])
+
+
+def refuse_matrix(table: Table) -> None:
+    """Stop at a table that compares its objects with one another, rather than take that for features."""
+    for kernel, (what, diagonal, most) in _KINDS.items():
+        if _is_matrix(table, diagonal, most):
+            raise InputError(
+                f"the file looks like {what} between objects, not their features. "
+                f"Add --kernel {kernel}, or --kernel laplace (or summary) to measure its columns"
+            )
+
+
+def _is_matrix(table: Table, diagonal: float, most: float) -> bool:
+    names = table.chosen(None)
+    try:
+        if len(table) >= 3 and len(names) - len(table) in (0, 1):
+            names = names[-len(table) :]
+            # The first entry clears nearly every table.
+            if abs(_entries(table, names[0])[0] - diagonal) > 1e-6:
+                return False
+            labels, matrix = table, np.column_stack([_entries(table, name) for name in names])
+        elif len(names) == 3 and _lists_pairs(table, names) and Column(table, names[0]).numbers() is None:
+            labels, matrix = _from_pairs(table, names)
+        else:
+            return False
+        matrix = _completed(matrix, labels, diagonal)
+    except InputError:
+        return False
+    in_range = (
+        np.allclose(matrix.diagonal(), diagonal, atol=1e-6)
+        and 0 <= matrix.min() <= matrix.max() <= most + 1e-6
+    )
+    return bool(len(matrix) >= 3 and in_range and np.triu(matrix, 1).any() and np.allclose(matrix, matrix.T))
+
+
+def _completed(matrix: Floats, labels: Table, diagonal: float) -> Floats:
+    """A blank takes the value across the diagonal."""
+    if matrix.dtype.kind != "f" or matrix.shape[0] != matrix.shape[1] or not np.isnan(matrix).any():
+        return matrix
+    matrix = np.where(np.isnan(matrix), matrix.T, matrix)
+    np.fill_diagonal(matrix, np.where(np.isnan(matrix.diagonal()), diagonal, matrix.diagonal()))
+    if np.isnan(matrix).any():
+        names = labels.texts(labels.names[0])
+        one, other = (names[place] for place in np.argwhere(np.isnan(matrix))[0])
+        raise InputError(f"there is no value for the pair {one!r} and {other!r}; every pair needs one")
+    return matrix
+
+
+def _lists_pairs(table: Table, names: list[str]) -> bool:
+    """Whether the first two columns name much the same objects, and repeat them."""
+    rows = min(len(table), _LOOKED_AT)
+    first, second = (set(map(str.strip, as_strings(table.column(name)[:rows]))) for name in names[:2])
+    return rows >= 3 and min(len(first), len(second)) < rows and bool(first & second or len(first) == 1)
+
+
+def _from_pairs(table: Table, names: list[str]) -> tuple[Table, Floats]:
+    """From two columns of labels and one of values. The objects come in order of first appearance."""
+    pairs = zip(table.texts(names[0]), table.texts(names[1]), strict=True)
+    labels, codes = factorise([text.strip() for pair in pairs for text in pair])
+    if (needed := len(labels) * (len(labels) - 1) // 2) > 2 * len(table):
+        raise InputError(f"{len(labels):,} objects make {needed:,} pairs, but only {len(table):,} are listed")
+    values, matrix = _entries(table, names[2]), np.full((len(labels),) * 2, np.nan)
+    matrix[codes[::2], codes[1::2]] = values
+    if (differing := (matrix[codes[::2], codes[1::2]] != values) & ~np.isnan(values)).any():
+        one, other = (labels[code] for code in codes.reshape(-1, 2)[differing.argmax()])
+        raise InputError(f"the pair {one!r} and {other!r} is listed twice, with different values")
+    return Table.of({"object": labels}, table.options), matrix
 
 
 def _read_matrix(path: Path, columns: Columns, options: Options) -> tuple[Table, Floats]:
     """What the file says of each object, such as its label, and the matrix."""
     # A first row such as 0, 1, 2 may be either; the matrix's shape tells which.
-    table = read_table(path, dataclasses.replace(options, header=bool(options.header)))
+    table = read_table(path, dataclasses.replace(options, header=bool(options.header or options.header_rows)))
     if table.matrix is not None:
         return Table.of({"object": range(len(table))}, options), table.matrix
     if options.header is None and not any(table.header):
@@ -33,12 +107,16 @@ def _read_matrix(path: Path, columns: Columns, options: Options) -> tuple[Table,
     if not len(table):
         raise InputError(f"cannot read {path}: it has a header but no data rows")
     names = table.chosen(columns)
+    is_square = len(names) == len(table) and Column(table, names[0]).numbers() is not None
+    if len(names) == 3 and not is_square and _lists_pairs(table, names):
+        return _from_pairs(table, names)
     if columns is None and len(names) > len(table):
         names = _named_by_rows(table) or (names[1:] if len(names) == len(table) + 1 else names)
     if len(names) != len(table):
         raise InputError(
             f"{path} must hold a square matrix, beside at most one column of labels, "
-            f"but has {len(table)} rows and {len(names)} columns"
+            f"but has {len(table)} rows and {len(names)} columns. For a list of pairs, name the two "
+            "columns of labels and the one of values with --columns"
         )
     matrix = np.column_stack([_entries(table, name) for name in names])
     used = set(names)
@@ -72,11 +150,14 @@ def _is_infinite(text: str) -> bool:
 
 
 def _entries(table: Table, name: str) -> Floats:
-    """A distance may be infinite, which a table's numbers may not."""
+    """NaN for a blank. A distance may be infinite, which a table's numbers may not."""
     try:
-        return numbers(table, name)
+        values = Column(table, name).numbers(required=True)
     except InputError:
         texts = table.texts(name)
         infinite = list(map(_is_infinite, texts))
         finite = ["0" if endless else text for text, endless in zip(texts, infinite, strict=True)]
-        return np.where(infinite, np.inf, numbers(Table.of({name: finite}, table.options), name))
+        values = Column(Table.of({name: finite}, table.options), name).numbers(required=True)
+        values = np.where(infinite, np.inf, np.asarray(values))
+    assert values is not None
+    return values

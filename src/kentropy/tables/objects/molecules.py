@@ -1,25 +1,18 @@
 """Molecules from SMILES files, SD files, a table's column or a matrix of fingerprints."""
 
 import dataclasses
-import re
 
 import numpy as np
 
 from kentropy.kernels.molecules import Tanimoto
 from kentropy.kernels.sequences import abridged
 from kentropy.runtime.errors import InputError
-from kentropy.runtime.extras import require
-from kentropy.tables.delimited import read_delimited
 from kentropy.tables.embeddings import embedding_features
+from kentropy.tables.molecule_files import SMILES_SUFFIXES, read_sdf, read_smiles
 from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.objects.request import Request, text_sample
 from kentropy.tables.parse import Column
 from kentropy.tables.table import Table
-
-SMILES_SUFFIXES = (".smi", ".smiles", ".ism", ".can")
-MOLECULE_SUFFIXES = (*SMILES_SUFFIXES, ".sdf")
-
-_SMILES_AND_NAME = re.compile(r'"?([^\s,;"]*)"?\s*[,;]?\s*(.*)')
 
 
 def load_molecules(request: Request) -> Dataset:
@@ -39,6 +32,7 @@ def load_molecules(request: Request) -> Dataset:
             dataclasses.replace(request, options=dataclasses.replace(request.options, header=False))
         )
 
+    table.smiles = name
     smiles = [text.strip() for text in table.texts(name)]
     fingerprints, parsed = kernel.fingerprints(smiles)
     failures = [
@@ -55,48 +49,14 @@ def load_molecules(request: Request) -> Dataset:
 
 def read_molecules(request: Request) -> tuple[Table, list[int] | None]:
     """The table, and its rows' line numbers where it has one molecule a line."""
+    if request.others:
+        return request.gathered(lambda one: read_molecules(one)[0]), None
     if request.suffix == ".sdf":
-        return _read_sdf(request), None
+        return request.filled(read_sdf(request.text(), request.options)), None
     if request.suffix in SMILES_SUFFIXES or request.is_plain_lines:
-        return _read_smiles(request)
+        table, lines = read_smiles(request.text(), request.options)
+        return request.filled(table), lines
     return request.table(), None
-
-
-def _read_smiles(request: Request) -> tuple[Table, list[int] | None]:
-    """Lines of a SMILES and an optional name, or a table whose header has SMILES in a later column."""
-    table, numbers = request.lines("line")
-    stripped = zip(numbers, map(str.strip, table.columns[0]), strict=True)
-    lines = {number: line for number, line in stripped if not line.startswith("#")}
-    first = min(lines, default=0)
-    if request.options.header is None and (header := re.search(r"smiles\b", lines.get(first, ""), re.I)):
-        if re.search(r"[\t,;]", lines[first][: header.start()]):
-            return read_delimited((f"{line}\n" for line in lines.values()), request.options), None
-        del lines[first]
-    cells = [_SMILES_AND_NAME.findall(line)[0] for line in lines.values()]
-    columns = {"smiles": [smiles for smiles, _ in cells], "name": [name for _, name in cells]}
-    if not any(columns["name"]):
-        del columns["name"]
-    return request.table_of(columns), list(lines)
-
-
-def _read_sdf(request: Request) -> Table:
-    """Each record's SMILES, title and properties. A record that RDKit cannot parse has a blank SMILES."""
-    chemistry = require("rdkit.Chem")
-    records, text = [], request.text().rstrip()
-    with require("rdkit.rdBase").BlockLogs():
-        supplier = chemistry.SDMolSupplier()
-        supplier.SetData(text + "\n\n")
-        for molecule in supplier if text else []:
-            record = {}
-            if molecule is not None:
-                record = {name: molecule.GetProp(name) for name in molecule.GetPropNames()}
-                record = {
-                    "smiles": chemistry.MolToSmiles(molecule),
-                    "name": molecule.GetProp("_Name"),
-                } | record
-            records.append(record)
-    names = dict.fromkeys(["smiles", *(name for record in records for name in record)])
-    return request.table_of({name: [record.get(name, "") for record in records] for name in names})
 
 
 def _smiles_column(table: Table, names: list[str], kernel: Tanimoto) -> str | None:

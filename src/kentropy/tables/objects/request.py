@@ -1,13 +1,16 @@
 """A user's file and what they said about it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.registry import make_kernel
 from kentropy.runtime.errors import InputError
-from kentropy.tables.read import STANDARD_INPUT, read_table, read_text
+from kentropy.tables.encode import selection_columns
+from kentropy.tables.read import STANDARD_INPUT, read_table, read_text, suffix_of
+from kentropy.tables.reshaping import stacked
 from kentropy.tables.table import Columns, Options, Table
 
 _SAMPLED_ROWS = 200
@@ -15,13 +18,14 @@ _SAMPLED_ROWS = 200
 
 @dataclass(frozen=True)
 class Request:
-    """The arguments of `load`."""
+    """The arguments of `load`. The rows of any `others` follow those of `path`."""
 
     path: Path
     kernel_name: str
     columns: Columns
     scale: float | None
     options: Options
+    others: tuple[Path, ...] = ()
 
     @property
     def suffix(self) -> str:
@@ -31,17 +35,31 @@ class Request:
     def is_plain_lines(self) -> bool:
         """Naming a column says that a .txt file or standard input is a table."""
         plain = self.suffix in (".txt", ".text") or str(self.path) == STANDARD_INPUT
-        return plain and self.columns is None and not self.options.ignore and self.options.separator is None
+        tabular = self.options.ignore or self.options.separator or self.options.transpose
+        return plain and self.columns is None and not tabular
 
     def kernel(self, objects: Any = None) -> Kernel:
         return make_kernel(self.kernel_name, self.scale, objects)
 
     def table(self) -> Table:
-        return read_table(self.path, self.options)
+        return self.gathered(lambda one: read_table(one.path, one.options))
+
+    def each(self) -> list[Self]:
+        return [replace(self, path=path, others=()) for path in (self.path, *self.others)]
+
+    def gathered(self, read: Callable[[Self], Table]) -> Table:
+        """The table that `read` makes of each file, one below another."""
+        tables = list(map(read, self.each()))
+        if not self.others:
+            return tables[0]
+        names = [name for name in tables[0].chosen(self.columns) if name not in selection_columns(tables[0])]
+        return stacked(tables, [self.path, *self.others], names)
 
     def table_of(self, columns: dict[str, Any]) -> Table:
         """A table for a file that is not one."""
-        table = Table.of(columns, self.options)
+        return self.filled(Table.of(columns, self.options))
+
+    def filled(self, table: Table) -> Table:
         if not len(table):
             raise InputError(f"cannot read {self.path}: it has no data rows")
         return table
@@ -50,17 +68,14 @@ class Request:
         return read_text(self.path, self.options).replace("\r\n", "\n").replace("\r", "\n")
 
     def lines(self, name: str) -> tuple[Table, list[int]]:
-        """A column of the lines that are not blank, and their line numbers."""
+        """A column of the lines that are not blank, and their line numbers if there is one file."""
+        if self.others:
+            return self.gathered(lambda one: one.lines(name)[0]), []
         numbered = enumerate(self.text().split("\n"), 1)
         lines = {number: line for number, line in numbered if line.strip()}
         if self.options.header and lines:
             name = lines.pop(min(lines)).strip()
         return self.table_of({name: list(lines.values())}), list(lines)
-
-
-def suffix_of(path: Path) -> str:
-    """The suffix that names the format, under any `.gz`."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def text_sample(table: Table, name: str) -> list[str]:

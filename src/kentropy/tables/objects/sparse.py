@@ -10,6 +10,7 @@ from kentropy.runtime.errors import InputError
 from kentropy.runtime.stamps import Watch
 from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.objects.request import Request
+from kentropy.tables.reshaping import stacked
 from kentropy.tables.table import Table
 
 SPARSE_SUFFIXES = (".npz", ".mtx")
@@ -24,7 +25,14 @@ def load_sparse(request: Request, kind: str) -> Dataset:
         raise InputError(
             f"{request.path} holds sparse rows; only laplace, gaussian, cosine and tanimoto take them, whole"
         )
-    table, matrix = _read_sparse(request)
+    from scipy.sparse import vstack
+
+    tables, matrices = zip(*map(_read_sparse, request.each()), strict=True)
+    table, matrix = tables[0], matrices[0]
+    if request.others:
+        if len({part.shape[1] for part in matrices}) > 1:
+            raise InputError("the files' sparse rows differ in their number of columns")
+        table, matrix = stacked(tables, [request.path, *request.others], []), vstack(matrices, "csr")
     description = f"sparse rows, as given: {matrix.shape[1]:,} columns, {matrix.nnz:,} entries"
     return Dataset.of(matrix, request.kernel(), table, [description])
 

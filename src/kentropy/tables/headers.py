@@ -1,0 +1,168 @@
+"""Tells titles and header rows from data, by how they differ from the rows below. Cells are folded text."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from kentropy.runtime.arrays import Floats
+from kentropy.runtime.errors import InputError
+from kentropy.tables.numbers import NO_NUMBER, evident_mark, parse_numbers, possible_marks
+from kentropy.tables.table import cell_text
+
+Row = Sequence[Any]
+
+_DATE_LIKE = re.compile(r"\d+[-/.:]\d+.*")
+_SAYS_UNITS = re.compile(r"units?:?|[(\[].*[)\]]")
+# More numbers than this seldom come in order by chance.
+_LONG_RUN = 8
+# A row of numbers is compared with this many rows below it, in up to this many columns.
+_COMPARED_ROWS, _COMPARED_COLUMNS = 24, 32
+
+
+def filled(row: Row) -> set[int]:
+    return {place for place, cell in enumerate(row) if cell_text(cell).strip()}
+
+
+def first_cell(row: Row) -> str:
+    return cell_text(row[min(filled(row), default=0)]).strip()[:40]
+
+
+def is_value(text: str) -> bool:
+    """A number or a date, and not a unit such as 1/cm."""
+    return bool((possible_marks(text) and not text.startswith("1/")) or _DATE_LIKE.fullmatch(text))
+
+
+def _below(rows: list[list[str]], place: int) -> list[str]:
+    return [row[place] for row in rows if place < len(row) and row[place] not in NO_NUMBER]
+
+
+def _names_values(row: list[str], body: list[list[str]]) -> bool:
+    """Whether a word in the row stands above a column of numbers or dates."""
+    for place, cell in enumerate(row):
+        if cell not in NO_NUMBER and not is_value(cell):
+            below = _below(body[:12], place)
+            if 2 * sum(map(is_value, below)) > len(below):
+                return True
+    return False
+
+
+def count_titles(rows: list[list[str]]) -> int:
+    """The table starts at the first row that spans the columns in use, unless data stand above it."""
+    body = rows[len(rows) // 2 :]
+    counts = Counter(place for row in body for place in filled(row))
+    used = {place for place, count in counts.items() if 2 * count > len(body)}
+    for start, row in enumerate(rows):
+        lacking = used - filled(row)
+        # The corner above a column of row labels is often blank.
+        if not lacking or (lacking == {min(used)} and len(used) > 1):
+            thin = all(2 * len(filled(title)) <= len(used) for title in rows[:start])
+            named = thin or (start > 0 and _names_values(row, rows[start + 1 :]))
+            return start if named else 0
+        if filled(row) and possible_marks(first_cell(row)):
+            break
+    return 0
+
+
+def is_remark(rows: list[list[str]]) -> bool:
+    """A comment, or the title of a single column: as wide as the table, but with the header still to come."""
+    if len(rows) < 3 or any(map(str.isdigit, "".join(rows[1]))):
+        return False
+    lone = len(rows[0]) == len(rows[1]) == 1
+    return (lone or rows[0][0].startswith("#")) and _names_values(rows[1], rows[2:])
+
+
+def lacks_corner(row: list[str], body: list[list[str]]) -> bool:
+    """Whether the row is a header with no cell above the row names, as R writes it."""
+    names = [cells[0] for cells in body]
+    return (
+        {len(cells) for cells in body} == {len(row) + 1}
+        and any(cells[-1] for cells in body)
+        and len(set(names)) == len(names) > 1
+        and is_header(["", *row], body)
+    )
+
+
+def is_header(row: list[str], body: list[list[str]]) -> bool:
+    if _names_values(row, body):
+        return True
+    words = [(cell, _below(body, place)) for place, cell in enumerate(row) if cell and not is_value(cell)]
+    repeated = sum(cell in below for cell, below in words)
+    if not any(map(is_value, row)):
+        return bool(words) and 2 * repeated <= len(words) and not set(row) <= NO_NUMBER
+    if _is_axis(row) and not (body and _is_axis(body[-1])):
+        return True
+    if not repeated and any(len(below) > 4 * len(set(below)) > 0 for _, below in words):
+        return True
+    return _is_far_axis(row, body, "--header or --no-header")
+
+
+def count_subheaders(rows: list[list[str]]) -> int:
+    """How many of the rows below a header hold units, or a further axis."""
+    count = 0
+    while count + 2 < len(rows):
+        row, body = rows[count], rows[count + 1 :]
+        choice = f"--header-rows {count + 2} or --header-rows {count + 1}"
+        if not (_holds_units(row, body) or (_is_regular(row) and _is_far_axis(row, body, choice))):
+            break
+        count += 1
+    return count
+
+
+def _holds_units(row: list[str], body: list[list[str]]) -> bool:
+    """Words above columns of numbers, and no number. One word, or one repeated below, may be a slip."""
+    if any(is_value(cell) and not _SAYS_UNITS.fullmatch(cell) for cell in row):
+        return False
+    cells = [(cell, _below(body, place)) for place, cell in enumerate(row) if cell not in NO_NUMBER]
+    units = [cell for cell, below in cells if 2 * sum(map(is_value, below[:12])) > len(below[:12])]
+    if not units or any(cell in below or cell[0] in "<>" for cell, below in cells):
+        return False
+    return len(set(units)) > 1 or not row[0] or any(map(_SAYS_UNITS.fullmatch, row))
+
+
+def _numbers(cells: list[str]) -> Floats:
+    return parse_numbers(cells, evident_mark(cells) or ".")
+
+
+def _is_axis(row: list[str]) -> bool:
+    """Whether the row's numbers are like 0, 1, 2 or 2019, 2020, or a long run such as wavelengths."""
+    values = [cell for cell in row if is_value(cell)]
+    if len(values) > _LONG_RUN:
+        slopes = np.diff(_numbers(values))
+        return bool((slopes > 0).all() or (slopes < 0).all())
+    if not all(cell.isdecimal() for cell in values):
+        return False
+    steps = {int(later) - int(earlier) for earlier, later in pairwise(values)}
+    return len(steps) == 1 and min(steps) > 0 and (len(values) > 3 or (steps == {1} and values[0] != "1"))
+
+
+def _is_regular(row: list[str]) -> bool:
+    """An axis, or a few numbers in equal steps."""
+    steps = np.diff(_numbers([cell for cell in row if is_value(cell)]))
+    return _is_axis(row) or bool(len(steps) > 1 and steps[0] and np.allclose(steps, steps[0], atol=0))
+
+
+def _is_far_axis(row: list[str], body: list[list[str]], choice: str) -> bool:
+    """Numbers far from all those below are an axis if they run in order. Otherwise the user must say."""
+    places = [place for place, cell in enumerate(row) if possible_marks(cell)]
+    places = places[:: len(places) // _COMPARED_COLUMNS + 1]
+    # A further axis may follow at once.
+    rest = body[2 : 2 + _COMPARED_ROWS] if len(body) > 6 else body
+    far = []
+    for place in places:
+        own, *below = _numbers([row[place], *_below(rest, place)])
+        below = [value for value in below if value == value]
+        if len(set(below)) > 2:
+            reach = 10 * (max(below) - min(below))
+            far.append(not min(below) - reach <= own <= max(below) + reach)
+    if len(far) < 3 or np.mean(far) < 0.9:
+        return False
+    if _is_regular(row):
+        return True
+    raise InputError(
+        f"the row starting {first_cell(row)!r} holds numbers far from those below it, so it may be a header. "
+        f"Say which it is: {choice}"
+    )

@@ -1,0 +1,77 @@
+"""Tables made from tables: turned on their side, or one below another."""
+
+import dataclasses
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from kentropy.runtime.errors import InputError
+from kentropy.tables.parse import Column
+from kentropy.tables.table import Cells, Held, Strings, Table, as_cells, as_text
+
+
+def transposed(table: Table) -> Table:
+    """Each column becomes a row, with its name in a first column called `id`."""
+    if table.matrix is not None:
+        return Table([""] * len(table), list(table.matrix), table.options, table.notes, matrix=table.matrix.T)
+    named = _first_column_names_rows(table)
+    header = table.texts(table.names[0]) if named else [""] * len(table)
+    if len(table.names) == named:
+        raise InputError("it has only a column of names, so --transpose leaves no rows")
+    grid = np.array([_objects(cells) for cells in table.columns[named:]]).T
+    columns: list[Held] = [Strings(cells) if table.separator else cells for cells in grid]
+    if any(table.header):
+        header, columns = ["id", *header], [as_cells(table.names[named:]), *columns]
+    note = "transposed" + (f"; the cells of {table.names[0]!r} name the columns" if named else "")
+    return Table(header, columns, table.options, [*table.notes, note], table.separator)
+
+
+def _first_column_names_rows(table: Table) -> bool:
+    """Words do. So does an axis or a list of codes, unless it is headed like the column beside it."""
+    values = Column(table, table.names[0]).numbers()
+    if values is None:
+        return True
+    if len({re.sub(r"[\d.]+", "0", name) for name in table.header[:2]}) == 1:
+        return False
+    steps = np.diff(values)
+    codes = (values % 1 == 0).all() and len(np.unique(values)) == len(values)
+    return bool((steps > 0).all() or (steps < 0).all() or codes)
+
+
+def _objects(cells: Held) -> Cells:
+    return as_cells([row[0] for row in Table([""], [cells]).rows(np.arange(len(cells)))])
+
+
+def stacked(tables: Sequence[Table], paths: Sequence[Path], names: list[str]) -> Table:
+    """The columns that all the tables have, among which must be the `names`."""
+    for table, path in zip(tables, paths, strict=True):
+        if lacking := [name for name in names if not table.has(name)]:
+            raise InputError(
+                f"{path} has no column {lacking[0]!r}, which {paths[0]} has. "
+                "Name the columns to measure with --columns, or leave it out with --ignore"
+            )
+    first = tables[0]
+    shared = [name for name in first.names if all(table.has(name) for table in tables)]
+    options = first.options
+    ignored = tuple(name for name in first.find_all(options.ignore) if name in shared)
+    matrices = [table.matrix for table in tables if table.matrix is not None]
+    whole = len(matrices) == len(tables) and len({matrix.shape[1] for matrix in matrices}) == 1
+    return Table(
+        shared if any(first.header) else [""] * len(shared),
+        [_joined([table.column(name) for table in tables]) for name in shared],
+        dataclasses.replace(options, ignore=ignored),
+        [f"{path}: {note}" for table, path in zip(tables, paths, strict=True) for note in table.notes],
+        first.separator,
+        np.vstack(matrices) if whole else None,
+        parts=tuple(map(len, tables)),
+    )
+
+
+def _joined(columns: list[Held]) -> Cells:
+    kinds = {cells.dtype.kind for cells in columns}
+    if "T" in kinds:
+        return np.concatenate([as_text(cells) for cells in columns])
+    alike = len(kinds) == 1 or kinds <= set("iuf")
+    return np.concatenate([cells[:] if alike else _objects(cells) for cells in columns])
