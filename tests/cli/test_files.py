@@ -1,6 +1,9 @@
 """Files of molecules, matrices and texts through the command, and what it writes."""
 
 import os
+import re
+import shlex
+import shutil
 import stat
 from itertools import combinations, product
 from pathlib import Path
@@ -164,3 +167,11 @@ def test_a_coreset_is_judged_by_angle_and_by_degrees(command):
     assert [column["use"] for column in facts["columns"]] == ["position", "position", "circular"]
     scored = command(f"score sites.csv --subset out.csv --draws 2 {options}").json
     assert scored["measures"]["divergence"]["subset"] == pytest.approx(facts["divergence"])
+
+
+def test_the_recipe_for_columns_runs(command):
+    examples = Path(__file__).parents[2] / "examples"
+    shutil.copytree(examples / "data", "data")
+    lines = re.findall(r"^kentropy (.*)", (examples / "columns.md").read_text(), re.M)
+    counts = [command("", *shlex.split(line), "--json").json["n"] for line in lines]
+    assert counts == [4, 4, 3, 3, 5]
