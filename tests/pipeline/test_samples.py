@@ -112,7 +112,9 @@ def test_sentences_are_embedded_once_and_audited_from_their_vectors(monkeypatch)
 
     lines = FILES["texts.txt", "tfidf"].splitlines()
     Path("texts.txt").write_text("\n".join(lines))
-    monkeypatch.setattr("kentropy.kernels.texts._model", lambda name: SimpleNamespace(encode=letters))
+    monkeypatch.setattr(
+        "kentropy.kernels.texts._model", lambda name: SimpleNamespace(max_seq_length=256, encode=letters)
+    )
     recipe = {"name": "it", "file": "texts.txt", "kernel": "sentences", "held_out": 1}
     save_sample(build_sample(recipe), "results/samples/it.npz")
     monkeypatch.delattr("kentropy.kernels.texts._model")
