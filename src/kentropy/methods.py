@@ -27,7 +27,17 @@ Spec = Mapping[str, Any]
 # Imported by name, so that editing a baseline does not change the source hash of every module that uses this.
 _BASELINES = "kentropy.api.baselines"
 _HOMES = {"diverse": "kentropy.api.diverse", "coreset": "kentropy.api.coreset"} | dict.fromkeys(
-    ["random", "farthest_point", "k_medoids", "herding", "dpp", "dpp_greedy", "kde", "kde_in_sample"],
+    [
+        "random",
+        "farthest_point",
+        "k_medoids",
+        "herding",
+        "support_points",
+        "dpp",
+        "dpp_greedy",
+        "kde",
+        "kde_in_sample",
+    ],
     _BASELINES,
 )
 _SOLVERS = ("auto", "exact", "search", "fast")

@@ -13,7 +13,7 @@ from kentropy.committee.synthetic import generate_corpus
 from kentropy.methods import METHODS
 
 X, documents = np.random.default_rng(0).normal(size=(200_000, 2)), generate_corpus(4)
-names = "k_medoids", "kde", "kde_in_sample", "dpp", "dpp_greedy", "herding"
+names = "k_medoids", "kde", "kde_in_sample", "dpp", "dpp_greedy", "herding", "support_points"
 calls = [lambda name=name: METHODS[name](X, 50_000, kernel=ke.Laplace(1.0)) for name in names] + [
     lambda: ke.DPP(np.broadcast_to(1.0, (10**5, 10**5))),
     lambda: ke.DPP.from_features(X).marginal_kernel(),
@@ -34,4 +34,4 @@ for call in calls:
 def test_input_past_a_limit_is_refused_under_a_memory_cap():
     done = subprocess.run([sys.executable, "-c", SCRIPT], capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stderr
-    assert ["the limit is" in line or "at most" in line for line in done.stdout.splitlines()] == [True] * 10
+    assert ["the limit is" in line or "at most" in line for line in done.stdout.splitlines()] == [True] * 11

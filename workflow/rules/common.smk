@@ -5,6 +5,7 @@ from uuid import uuid4
 
 from snakemake.exceptions import WorkflowError
 
+from kentropy.datasets.recipes import is_available
 from kentropy.runtime.errors import InputError
 from kentropy.store import layout
 from kentropy.pipeline.batches import sample_memory_mb, sample_minutes
@@ -20,6 +21,9 @@ try:
     for path in workflow.configfiles:
         check_file(path)
     config.update(resolve_config(config, load_schema()))
+    for entry in [entry for entry in config["datasets"] if not is_available(entry)]:
+        logger.warning(f"Data set {entry['name']} is left out, since RDKit is not installed.")
+        config["datasets"].remove(entry)
     plan = Plan(config)
     DATASETS = plan.datasets
     SWEEPS = {name: Sweep(entry, config["grid"]) for name, entry in DATASETS.items()}

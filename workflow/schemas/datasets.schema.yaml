@@ -22,13 +22,16 @@ items:
       description: A generated sample. Your own generator is FILE.py:FUNCTION.
       type: string
       if: {pattern: '.:\w+$'}
-      else: {enum: [worked_example, gaussian, uniform, mixture, heavy_tails]}
+      else: {enum: [worked_example, gaussian, uniform, mixture, heavy_tails, texts]}
     options:
       description: Keyword arguments of your own generator.
       type: object
     bundled:
       description: Data that comes with scikit-learn, or with RDKit for nci.
       enum: [digits, wine, iris, breast_cancer, diabetes, china, flower, nci]
+    optional:
+      description: Leave nci out where RDKit is not installed, and do not fail the run (false).
+      type: boolean
     file:
       description: Any file that the selection commands read, relative to the working folder.
       type: string

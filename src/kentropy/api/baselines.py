@@ -88,6 +88,15 @@ def herding(X: Any, n: int, *, kernel: Kernel | None = None, seed: int = 0) -> S
     )
 
 
+def support_points(X: Any, n: int, *, kernel: Kernel | None = None, seed: int = 0) -> Selection:
+    """Rows swapped until none lowers the energy distance to the data. Equal weights."""
+    from kentropy.baselines.support_points import support_rows
+
+    return _equally_weighted(
+        lambda task: support_rows(task.space, task.masses, task.n, task.rng), X, n, kernel, seed
+    )
+
+
 def kde(X: Any, n: int, *, kernel: Kernel | None = None, seed: int = 0) -> Selection:
     """The rows and weights of `kde_coreset`, with one cross-validated bandwidth. Needs coordinates."""
     return _weighted(partial(_smoothed, "cv", seed), X, n, kernel, seed)

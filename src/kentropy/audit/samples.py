@@ -148,9 +148,13 @@ def _check_origin(file: str, sample: AuditedSample, ledger: Ledger) -> None:
         ledger.skip(file, "that it is a true copy of its file, which is not in the folder")
         return
     vectors, labels, rows, held_out = _generate(recipe, stored) if "generator" in recipe else _draw(recipe)
-    made = {"rows": rows, "points" if "points" in stored else "vectors": vectors[rows]}
+    kind = next((name for name in ("points", "texts") if name in stored), "vectors")
+    made = {"rows": rows, kind: vectors[rows]}
     if len(held_out):
-        made |= {"held_out_rows": held_out, "held_out": vectors[held_out]}
+        made |= {
+            "held_out_rows": held_out,
+            "held_out_texts" if kind == "texts" else "held_out": vectors[held_out],
+        }
     if labels is not None:
         made |= {"labels": labels[rows]} | ({"held_out_labels": labels[held_out]} if len(held_out) else {})
     problems = [
@@ -169,6 +173,8 @@ def _generate(recipe: Mapping[str, Any], stored: Mapping[str, Any]) -> tuple[Any
     options = {key: recipe[key] for key in ("components", "freedom") if key in recipe}
     # A recipe may not ask for more memory than the file and the config's limits account for.
     numbers = sum(stored[name].size for name in ("points", "vectors", "held_out") if name in stored)
+    if recipe["generator"] == "texts":
+        numbers = dimension * sum(len(stored[name]) for name in ("texts", "held_out_texts") if name in stored)
     if ":" in recipe["generator"]:
         return *generate_own(recipe), np.arange(size), np.arange(size, total)
     if total * dimension != numbers or max(dimension, options.get("components", 0)) > 10_000:

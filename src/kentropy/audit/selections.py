@@ -24,7 +24,7 @@ Cell = dict[str, Any]
 
 TOLERANCE, KKT_TOLERANCE, OPTIMUM_TOLERANCE = 1e-9, 1e-6, 1e-8
 CELL_KEYS = ("scale_unit", "grid_scale", "n", "method", "seed")
-_EQUAL_WEIGHTS = ("diverse", "random", "farthest_point", "dpp", "dpp_greedy")
+_EQUAL_WEIGHTS = ("diverse", "random", "farthest_point", "dpp", "dpp_greedy", "support_points")
 _MOST_CELLS = 2_000_000
 
 

@@ -1,5 +1,7 @@
 """Kernel herding: rows chosen one at a time to lower the MMD, refined, and given MMD-optimal weights."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.optimize import nnls
 
@@ -19,22 +21,36 @@ def herd(
     space: Space, masses: Floats, n: int, kernel: Kernel, rng: np.random.Generator
 ) -> tuple[Indices, Floats]:
     """`n` of the distinct rows of `space`, and their weights."""
-    if n > _MOST_ROWS:
-        raise InputError(f"herding chooses {n:,} rows here, and the limit is {_MOST_ROWS:,}: choose fewer")
+    check_size("herding", n)
     coarse = space.coarse(kernel.length)
     means = _mean_similarities(coarse, masses, kernel, rng)
 
     def column(row: int) -> Floats:
         return kernel.similarities(coarse.take(slice(row, row + 1)).distances(coarse))[0]
 
+    rows = herd_rows(column, means, n, _REFINEMENTS)
+    atoms = space.take(rows)
+    return rows, mmd_weights(kernel.block(atoms, atoms), atoms.sums(space, masses, kernel))
+
+
+def check_size(method: str, n: int) -> None:
+    if n > _MOST_ROWS:
+        raise InputError(f"{method} chooses {n:,} rows here, and the limit is {_MOST_ROWS:,}: choose fewer")
+
+
+def herd_rows(column: Callable[[int], Floats], means: Floats, n: int, passes: int) -> Indices:
+    """Greedy on the MMD with equal weights, then passes that give each place its best row.
+
+    `column` gives one row's similarity to every row, and `means` is each row's mean similarity to the data.
+    """
     rows = np.empty(n, dtype=np.intp)
-    crowding, taken = np.zeros(len(space)), np.zeros(len(space))
+    crowding, taken = np.zeros(len(means)), np.zeros(len(means))
     for place in range(n):
         rows[place] = np.argmin(crowding - (place + 1) * means + taken)
         crowding += column(rows[place])
         taken[rows[place]] = np.inf
     costs = crowding - n * means
-    for _ in range(_REFINEMENTS):
+    for _ in range(passes):
         before = rows.copy()
         for place, row in enumerate(before.tolist()):
             similarities = column(row)
@@ -45,8 +61,7 @@ def herd(
             taken[rows[place]] = np.inf
         if np.array_equal(before, rows):
             break
-    atoms = space.take(rows)
-    return rows, mmd_weights(kernel.block(atoms, atoms), atoms.sums(space, masses, kernel))
+    return rows
 
 
 def mmd_weights(similarities: Floats, means: Floats) -> Floats:

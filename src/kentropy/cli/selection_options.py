@@ -14,7 +14,7 @@ def add_selection(parser: argparse.ArgumentParser, count: str) -> None:
         default="auto",
         metavar="M",
         help="auto (exact where that is quick, else search), exact, search or fast; a baseline: random, "
-        "farthest_point, k_medoids, herding, dpp, dpp_greedy, kde or kde_in_sample; "
+        "farthest_point, k_medoids, herding, support_points, dpp, dpp_greedy, kde or kde_in_sample; "
         "or your own FILE.py:FUNCTION",
     )
     add(

@@ -64,13 +64,22 @@ def source_arrays(recipe: Entry) -> dict[str, Any]:
         vectors, labels = _generate(recipe)
         rows, held_out = np.split(np.arange(len(vectors)), [recipe.get("size", DEFAULT_SIZE)])
     is_euclidean = recipe.get("kernel", "laplace").lower() in _EUCLIDEAN
-    coordinates = "points" if is_euclidean else "vectors"
+    coordinates = "texts" if _has_texts(recipe) else "points" if is_euclidean else "vectors"
     return _parted({"rows": np.arange(len(vectors)), coordinates: vectors, "labels": labels}, rows, held_out)
 
 
+def _has_texts(recipe: Entry) -> bool:
+    return recipe.get("generator") == "texts"
+
+
 def _from_arrays(recipe: Entry) -> tuple[dict[str, Any], dict[str, Any], Any, Kernel]:
-    facts = {"kernel": recipe.get("kernel", "laplace")}
-    if kind_of(facts["kernel"]) not in ("table", "embeddings", "function"):
+    facts = {"kernel": recipe.get("kernel", "tfidf" if _has_texts(recipe) else "laplace")}
+    if _has_texts(recipe):
+        if facts["kernel"].lower() != "tfidf":
+            raise InputError(
+                f"generated texts have made-up words: compare them by tfidf, not {facts['kernel']}"
+            )
+    elif kind_of(facts["kernel"]) not in ("table", "embeddings", "function"):
         raise InputError(f"the kernel {facts['kernel']} does not compare rows of numbers")
     arrays = source_arrays(recipe)
     objects, _, kernel = open_objects(facts, arrays)

@@ -44,9 +44,22 @@ def heavy_tails(random: np.random.Generator, size: int, dimension: int, freedom:
     return directions / np.sqrt(random.chisquare(freedom, (size, 1)) / freedom), None
 
 
+def texts(random: np.random.Generator, size: int, topics: int = 8, length: int = 30) -> Draw:
+    """Made-up texts, the k-th topic with a share in proportion to 1 / k.
+
+    Three words in ten are the topic's own, and the rest are common to all. Both follow Zipf's law.
+    """
+    shares = 1 / np.arange(1, topics + 1)
+    labels = random.choice(topics, size, p=shares / shares.sum())
+    owners = np.where(random.random((size, length)) < 0.3, labels[:, None] + 1, 0)
+    numbers = 1000 * owners + (1000 ** random.random((size, length))).astype(int)
+    return np.array([" ".join(f"w{number}" for number in text) for text in numbers.tolist()]), labels
+
+
 GENERATORS: dict[str, Callable[..., Draw]] = {
     "gaussian": gaussian,
     "uniform": uniform,
     "mixture": mixture,
     "heavy_tails": heavy_tails,
+    "texts": lambda random, size, dimension: texts(random, size),
 }

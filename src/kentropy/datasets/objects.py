@@ -32,6 +32,8 @@ def open_objects(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> t
 
 
 def _open(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> tuple[Any, Any, Kernel]:
+    if "texts" in arrays:
+        return arrays["texts"], arrays.get("held_out_texts"), make_kernel(description["kernel"])
     vectors = arrays.get("points", arrays.get("vectors"))
     if vectors is not None:
         return vectors, arrays.get("held_out"), make_kernel(description["kernel"], objects=vectors)

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -30,12 +31,13 @@ _OPTIONS = {
     "uniform": {*_DRAWN, "dimension"},
     "mixture": {*_DRAWN, "dimension", "components"},
     "heavy_tails": {*_DRAWN, "dimension", "freedom"},
-    "bundled": _DRAWN,
+    "texts": _DRAWN,
+    "bundled": {*_DRAWN, "optional"},
     "file": {*_DRAWN, "columns", *READING_KEYS},
     "generated": {*_DRAWN, "dimension", "options"},
 }
 # Rough shapes, which only size the jobs.
-_SHAPES = {"worked_example": (20, 1), "digits": (1800, 64), "nci": (5000, 32)}
+_SHAPES = {"worked_example": (20, 1), "digits": (1800, 64), "nci": (5000, 32), "texts": (DEFAULT_SIZE, 200)}
 _SHAPES |= dict.fromkeys(("china", "flower"), (273_280, 3))
 _SMALL_TABLE = 500, 30
 _FILE_COLUMNS, _FILE_BYTES_PER_CELL = 10, 6
@@ -60,6 +62,11 @@ def index_datasets(entries: Sequence[Entry]) -> dict[str, Entry]:
         if len(samples) > MAX_COMBINATIONS:
             raise InputError(f"config.datasets: there are more than {MAX_COMBINATIONS:,} samples")
     return samples
+
+
+def is_available(entry: Entry) -> bool:
+    """Whether the run has it. Optional molecules are left out where RDKit is not installed."""
+    return not (entry.get("optional") and entry.get("bundled") == "nci" and find_spec("rdkit") is None)
 
 
 def expand(entry: Entry) -> Iterator[dict[str, Any]]:
