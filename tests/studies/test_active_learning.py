@@ -23,7 +23,10 @@ def test_strategies_start_together_and_then_differ():
     assert (runs.documents == 3 + 4 * runs["round"]).all()
     distinct = runs.groupby(["round", "seed"]).f1.nunique()
     assert (distinct[0] == 1).all() and (distinct[1] > 1).all()
-    assert [len(axes.lines) for axes in draw(tables["active_learning_curves"]).axes] == [4] * 4
+    assert [
+        len(axes.lines)
+        for axes in draw(tables["active_learning_curves"], tables["active_learning_corpus"]).axes
+    ] == [4] * 4
 
 
 def test_a_corpus_that_is_too_small_is_refused():

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 _NAMES = {
+    "diverse-batch": "JSD, diverse batch",
     "dpp": "k-DPP",
     "dpp_greedy": "Greedy DPP",
     "essay": "Worked example",
@@ -17,7 +18,9 @@ _NAMES = {
     "mixture_1d": "Mixture, 1-D",
     "mixture_2d": "Mixture, 2-D",
     "mmd": "MMD",
+    "n": "N",
     "tfidf": "TF-IDF",
+    "vote-entropy": "Vote entropy",
 }
 
 

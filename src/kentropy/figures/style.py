@@ -2,6 +2,7 @@
 
 import math
 import re
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -12,7 +13,9 @@ from typing import Any
 import matplotlib as mpl
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.legend import Legend
 
 from kentropy.figures.look import BLACK, GREY, Look
@@ -113,6 +116,7 @@ def shared_legend(
             break
         legend.remove()
     figure.set_figheight(figure.get_figheight() + height)
+    legend.set_gid(side)
     return legend
 
 
@@ -123,10 +127,35 @@ def letter_panels(panels: Iterable[Axes]) -> None:
         axes.set_title(f"({letter}) {axes.get_title('left')}", loc="left")
 
 
+def title_above(figure: Figure, text: str) -> None:
+    """Over the whole figure, which grows to hold it. It replaces any that was there."""
+    size = mpl.rcParams["figure.titlesize"]
+    lines = _with_room(figure, text, size)
+    # The layout would put a title on top of a legend that is above the panels.
+    above = [legend for legend in figure.legends if legend.get_gid() == "upper"]
+    if above:
+        above[0].set_title(lines, prop=FontProperties(size=size))
+    else:
+        figure.suptitle(lines)
+
+
+def note_below(figure: Figure, text: str) -> None:
+    """A finding that needs a sentence and not a panel. It takes the place of `supxlabel`."""
+    size = mpl.rcParams["legend.fontsize"]
+    figure.supxlabel(_with_room(figure, text, size), x=0.01, ha="left", size=size)
+
+
+def _with_room(figure: Figure, text: str, points: float) -> str:
+    """The text in lines that fit the figure, which is made taller by as many."""
+    lines = textwrap.wrap(text, int(figure.get_figwidth() * 72 / (0.57 * points)))
+    figure.set_figheight(figure.get_figheight() + len(lines) * 1.25 * points / 72)
+    return "\n".join(lines)
+
+
 def retitle(figure: Figure, title: Sequence[str] | str) -> None:
     """Text goes above the figure. A list replaces the panels' titles, in the order of their letters."""
     if isinstance(title, str):
-        figure.suptitle(literal(title), wrap=True).set_visible(bool(title))
+        title_above(figure, literal(title))
         return
     lettered = {
         found[0]: axes for axes in figure.axes if (found := re.match(r"\([a-z]\) ", axes.get_title("left")))
@@ -140,8 +169,10 @@ def retitle(figure: Figure, title: Sequence[str] | str) -> None:
 
 def notice(text: str) -> Figure:
     """Stands in for a figure that has nothing to show."""
-    figure = Figure(figsize=(figure_width(), 0.6))
-    figure.text(0.5, 0.5, literal(text), ha="center", va="center", wrap=True)
+    figure = Figure(figsize=(figure_width(), 0.45))
+    figure.text(
+        0.5, 0.5, _with_room(figure, literal(text), mpl.rcParams["font.size"]), ha="center", va="center"
+    )
     return figure
 
 
@@ -155,6 +186,12 @@ def method_styles(methods: Sequence[str]) -> dict[str, dict[str, Any]]:
         # A colour's second use is told apart by its line.
         looks[method]["linestyle"] = "-" if at < len(colours) else ":"
     return {method: looks[method] for method in methods}
+
+
+def text_colour_on(background: Any) -> str:
+    """Black or white, whichever can be read there, whatever the colour map."""
+    red, green, blue = to_rgb(background)
+    return BLACK if 0.299 * red + 0.587 * green + 0.114 * blue > 0.5 else "white"
 
 
 def literal(text: object) -> str:

@@ -2,14 +2,14 @@ topic: committee
 
 steps:
   active_learning:
-    tables: [active_learning, active_learning_curves, active_learning_runs]
+    tables: [active_learning, active_learning_curves, active_learning_runs, active_learning_corpus]
     paper: [active_learning]
     files: ["config:active_learning.corpus"]
     minutes: 120
 
 figures:
   active_learning:
-    tables: [active_learning_curves]
+    tables: [active_learning_curves, active_learning_corpus]
 
 config:
   description: Learning curves for four ways to choose the documents to label.

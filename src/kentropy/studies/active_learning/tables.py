@@ -38,6 +38,7 @@ def run(
     return {
         "active_learning_runs": curves,
         "active_learning_curves": mean_curves(curves),
+        "active_learning_corpus": pd.DataFrame([{"generated": not corpus, "documents": len(documents)}]),
         "active_learning": overall_gains(curves),
     }
 

@@ -6,8 +6,18 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
+from matplotlib.ticker import Formatter
 
-from kentropy.figures.style import BLACK, BLUE, PAGE_WIDTH, VERMILION, letter_panels, literal
+from kentropy.figures.style import (
+    BLACK,
+    BLUE,
+    VERMILION,
+    blank_figure,
+    display_name,
+    is_narrow,
+    letter_panels,
+    note_below,
+)
 
 _KERNELS = {"laplace": "Laplace", "l1_laplace": "$L_1$ Laplace", "gaussian": "Gaussian"}
 _SCALE_LABEL = r"$\ell$ / median distance"
@@ -16,22 +26,28 @@ _SCALE_LABEL = r"$\ell$ / median distance"
 def draw(
     properness: pd.DataFrame, properness_datasets: pd.DataFrame, reference_stars: pd.DataFrame
 ) -> Figure:
-    figure = Figure(figsize=(PAGE_WIDTH, 4.8), layout="constrained")
-    above, below = figure.subfigures(2, squeeze=False).flat
-    panels = above.subplots(1, len(_KERNELS), sharey=True)
+    # Where no data set has a witness, a sentence says as much as a grey map.
+    found = properness_datasets if len(properness_datasets) and properness_datasets.violated.any() else None
+    heights = [3.5 if is_narrow() else 2.2, 2.0 if is_narrow() else 2.2]
+    heights += [] if found is None else [0.8 + 0.17 * found.dataset.nunique()]
+    figure = blank_figure(sum(heights))
+    maps, stars, *datasets = figure.subfigures(len(heights), squeeze=False, height_ratios=heights).flat
+    shape = (len(_KERNELS), 1) if is_narrow() else (1, len(_KERNELS))
+    panels = maps.subplots(*shape, sharex=True, sharey=True)
     for axes, (kernel, title) in zip(panels, _KERNELS.items(), strict=True):
         image = _map(axes, properness[properness.kernel == kernel], "dimension", "relative_scale")
-        axes.set(title=title, xlabel=_SCALE_LABEL)
-    panels[0].set_ylabel("Dimension")
-    above.colorbar(image, ax=panels, label="$-D_K$ of the witness (grey: none found)")
-    if len(properness_datasets):
-        stars, datasets = below.subplots(1, 2)
-        _map(datasets, properness_datasets, "dataset", "default_scales")
-        datasets.set(title="Data sets", xlabel=r"$\ell$ / default $\ell$")
-    else:
-        stars = below.subplots()
-    _stars(stars, reference_stars)
-    letter_panels([*panels, *below.axes])
+        axes.set(title=title, xlabel=_SCALE_LABEL, ylabel="Dimension")
+        axes.label_outer()
+    maps.colorbar(image, ax=panels, label="$-D_K$ found (grey: none)", aspect=30 if is_narrow() else 15)
+    _stars(stars.subplots(), reference_stars)
+    if found is not None:
+        _map(axes := datasets[0].subplots(), found, "dataset", "default_scales")
+        axes.set(title="Data sets", xlabel=r"$\ell$ / default $\ell$")
+    elif len(properness_datasets):
+        scales, count = properness_datasets.default_scales, properness_datasets.dataset.nunique()
+        span = f"{_fraction(scales.min())} to {_fraction(scales.max())} times the default scale"
+        note_below(figure, f"No negative $D_K$ was found in {count} data set{'s' * (count > 1)}, at {span}.")
+    letter_panels([*panels, *(axes for block in (stars, *datasets) for axes in block.axes)])
     return figure
 
 
@@ -41,7 +57,7 @@ def _map(axes: Axes, cells: pd.DataFrame, rows: str, columns: str) -> AxesImage:
     image = axes.imshow(depths, norm=LogNorm(1e-11, 1), aspect="auto", origin="lower")
     shown = range(0, depths.shape[1], -(-depths.shape[1] // 7))
     axes.set_xticks(shown, [_fraction(depths.columns[place]) for place in shown])
-    axes.set_yticks(range(len(depths)), map(literal, depths.index))
+    axes.set_yticks(range(len(depths)), map(display_name, depths.index))
     axes.set_xticks(np.arange(depths.shape[1]) + 0.5, minor=True)
     axes.set_yticks(np.arange(depths.shape[0]) + 0.5, minor=True)
     axes.grid(which="minor", color="white", linewidth=1)
@@ -62,8 +78,10 @@ def _stars(axes: Axes, stars: pd.DataFrame) -> None:
         label = f"{_KERNELS[kernel]}, $d$ = {dimension}"
         axes.semilogx(rows.relative_scale, rows.divergence, color=colour, linestyle=line, label=label)
     axes.axhline(0, color=BLACK, linewidth=0.6)
-    axes.set(title="A star against its centre", xlabel=_SCALE_LABEL, ylabel="$D_K$", ylim=(-1.5, 1.5))
+    axes.set(title="A star against its centre", xlabel=_SCALE_LABEL, ylabel="$D_K$")
+    axes.set_yscale("symlog", linthresh=1, linscale=1.5)
+    axes.yaxis.set_major_formatter(lambda value, _: Formatter.fix_minus(f"{value:g}"))
     ticks = 2.0 ** np.arange(-3, 4)
     axes.set_xticks(ticks, map(_fraction, ticks))
     axes.minorticks_off()
-    axes.legend(loc="upper right")
+    axes.legend(loc="upper right", borderpad=0, labelspacing=0.3)

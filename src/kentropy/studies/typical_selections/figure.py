@@ -2,30 +2,45 @@
 
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
-from kentropy.figures.style import BLACK, letter_panels, method_styles, new_figure
+from kentropy.figures.style import (
+    BLACK,
+    BLUE,
+    VERMILION,
+    display_name,
+    letter_panels,
+    new_panels,
+    shared_legend,
+)
 
-# Each column's title and label, and its value for a fair sample.
-_PANELS = {
-    "typical": ("How typical", "Weight on typical rows", 0.9),
-    "mean_percentile": ("How far from the mode", "Mean percentile of $-\\log p$", 0.5),
+# Each column's label, its value for a fair sample, and its look.
+_CURVES = {
+    "typical": ("Weight on typical rows", 0.9, BLUE, "o"),
+    "mean_percentile": ("Mean percentile of $-\\log p$", 0.5, VERMILION, "s"),
 }
 
 
 def draw(typical_selections: pd.DataFrame) -> Figure:
-    figure, panels = new_figure(1, 2, height=2.7)
-    styles = method_styles(list(typical_selections.method.unique()))
+    """A panel for each method, since several methods have nearly the same curves."""
+    methods = typical_selections.groupby("method", sort=False)
+    figure, panels = new_panels(
+        len(methods), row_height=1.3, narrow_row_height=1.1, extra_height=0.3, sharey=True
+    )
     dimensions = sorted(typical_selections.dimension.unique())
-    for axes, (column, (title, label, fair)) in zip(panels, _PANELS.items(), strict=True):
-        for method, style in styles.items():
-            runs = typical_selections[typical_selections.method == method].groupby("dimension")[column]
-            means = runs.mean()
-            axes.plot(means, label=method, **style)
-            axes.vlines(means.index, means - runs.sem(), means + runs.sem(), style["color"], linewidth=0.7)
-        axes.axhline(fair, color=BLACK, linestyle="--", linewidth=0.8, label="fair sample", zorder=0)
-        axes.set(title=title, xscale="log", xlabel="Dimension $d$", ylabel=label, ylim=(-0.03, 1.03))
-        axes.set_xticks(dimensions, map(str, dimensions))
+    for axes, (method, runs) in zip(panels, methods, strict=True):
+        for column, (label, fair, colour, marker) in _CURVES.items():
+            values = runs.groupby("dimension")[column]
+            means, errors = values.mean(), values.sem()
+            axes.axhline(fair, color=colour, linestyle=":", linewidth=0.8)
+            axes.fill_between(means.index, means - errors, means + errors, color=colour, alpha=0.25, lw=0)
+            axes.plot(means, color=colour, marker=marker, label=label)
+        axes.set(title=display_name(method), xscale="log", ylim=(-0.05, 1.05), yticks=[0, 0.5, 1])
+        axes.set_xticks(shown := dimensions[:: -(-len(dimensions) // 5)], map(str, shown))
         axes.minorticks_off()
     letter_panels(panels)
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right center")
+    lines, labels = panels[0].get_legend_handles_labels()
+    fair_line = Line2D([], [], color=BLACK, linestyle=":", linewidth=0.8)
+    shared_legend(figure, [*lines, fair_line], [*labels, "A fair sample"])
+    figure.supxlabel("Dimension $d$")
     return figure

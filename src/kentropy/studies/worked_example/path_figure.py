@@ -1,30 +1,40 @@
-"""The worked example's supports and weights against the scale."""
+"""The worked example's selections against the scale."""
 
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import Formatter
 
-from kentropy.figures.style import BLUE, MARKERS, VERMILION, letter_panels, new_figure
+from kentropy.figures.style import (
+    BLUE,
+    VERMILION,
+    letter_panels,
+    new_panels,
+    note_below,
+)
 
-_COMPACT = {"columnspacing": 0.8, "handlelength": 1.2, "handletextpad": 0.3}
+_SETS = {"diverse": ("Diverse set", BLUE), "coreset": ("Coreset", VERMILION)}
+_AREA_OF_ALL_MASS = 50
 
 
 def draw(worked_example_path: pd.DataFrame, worked_example_points: pd.DataFrame) -> Figure:
-    figure, (spread, support, weights) = new_figure(1, 3, height=2.6, sharex=True)
-    path = worked_example_path.sort_values(["scale", "x"])
-    diverse, coreset = path[path["set"] == "diverse"], path[path["set"] == "coreset"]
-    for axes in (spread, support):
+    sets = dict(list(worked_example_path.groupby("set", sort=False)))
+    weights = sets["coreset"].pivot(index="scale", columns="x", values="weight")
+    # A coreset whose points never change is a sentence, not a panel.
+    is_fixed = weights.notna().all(axis=None)
+    names = ["diverse"] if is_fixed else list(_SETS)
+    figure, panels = new_panels(len(names), row_height=2.6, narrow_columns=1, narrow_row_height=2.1)
+    for axes, name in zip(panels, names, strict=True):
+        (title, colour), points = _SETS[name], sets[name]
         for x in worked_example_points.x[worked_example_points["set"] == "sample"]:
             axes.axhline(x, color="0.88", linewidth=0.5, zorder=0)
-    spread.scatter(diverse.scale, diverse.x, 12, BLUE, linewidths=0)
-    support.scatter(coreset.scale, coreset.x, 50 * coreset.weight, VERMILION, linewidths=0)
-    for rank, atom in coreset.groupby(coreset.groupby("scale").cumcount()):
-        marker = MARKERS[rank % len(MARKERS)]
-        weights.plot(atom.scale, atom.weight, marker=marker, markersize=2.5, label=rank + 1)
-    spread.set(title="Diverse set", ylabel="$x$", xscale="log")
-    support.set(title="Coreset support", ylabel="$x$")
-    weights.set(title="Coreset weights", ylabel="Weight", ylim=(0, None))
-    weights.legend(title="Point, from lowest $x$", title_fontsize=7, ncols=4, loc="lower center", **_COMPACT)
-    for axes in (spread, support, weights):
-        axes.set_xlabel(r"Scale $\ell$")
-    letter_panels(figure.axes)
+        axes.scatter(points.scale, points.x, _AREA_OF_ALL_MASS * points.weight, colour, linewidths=0)
+        axes.set(title=title, xscale="log", xlabel=r"Scale $\ell$", ylabel="$x$")
+    letter_panels(panels)
+    if is_fixed:
+        support = ", ".join(Formatter.fix_minus(f"{x:g}") for x in weights.columns)
+        moved = (weights.max() - weights.min()).max()
+        note_below(
+            figure,
+            f"The coreset is {{{support}}} at every scale, and its weights vary by {moved:.3f} at most.",
+        )
     return figure
