@@ -7,27 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from kentropy.store.latex_tables import Column, latex_table, number_cell, text_cell
 from kentropy.store.provenance import write_text
 
 _PAPER_DIGITS = 6
 _MARKDOWN_MARKUP = re.compile(r"[\\`*\[\]<>|&$~]|(?<![^\W_])_|_(?![^\W_])")
-_LATEX_COMMANDS = {
-    "\\": "textbackslash",
-    "~": "textasciitilde",
-    "^": "textasciicircum",
-    "<": "textless",
-    ">": "textgreater",
-    "|": "textbar",
-}
-_LATEX_SYMBOLS = {"ℓ": "ell", "τ": "tau", "ε": "varepsilon", "σ": "sigma", "→": "to", "∞": "infty"}
-_LATEX_SYMBOLS |= {"≤": "le", "≥": "ge", "×": "times", "±": "pm", "‖": "|"}
-_LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {character: f"\\{command}{{}}" for character, command in _LATEX_COMMANDS.items()}
-    | {character: f"$\\{command}$" for character, command in _LATEX_SYMBOLS.items()}
-    # After a line break, LaTeX would read a bracket or a star as an argument.
-    | {"[": "{[}", "]": "{]}", "*": "{*}", "−": "$-$"}
-)
 
 
 def write_table(table: pd.DataFrame, path: str | Path) -> None:
@@ -59,9 +43,15 @@ def _markdown(table: pd.DataFrame) -> str:
 
 
 def _latex(table: pd.DataFrame) -> str:
-    header, *body = (" & ".join(cell.translate(_LATEX) for cell in row) + r" \\" for row in _cells(table))
-    opening = rf"\begin{{tabular}}{{{_alignment(table)}}}"
-    return "\n".join([opening, r"\toprule", header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""])
+    sides = _alignment(table)
+    # The opening columns of text say which row this is.
+    labels = max(1, len(sides) - len(sides.lstrip("l")))
+    columns = []
+    for at, (heading, *texts) in enumerate(zip(*_cells(table), strict=True)):
+        is_numeric = sides[at] == "r" and table.dtypes.iloc[at].kind != "b"
+        cells = [number_cell(text) if is_numeric and text else text_cell(text) for text in texts]
+        columns.append(Column(heading.replace("_", " "), cells, is_numeric, is_label=at < labels))
+    return latex_table(columns)
 
 
 def _alignment(table: pd.DataFrame) -> str:
