@@ -41,7 +41,7 @@ build/$@/env/bin/pytest -n 2 $(ARGS)
 endef
 
 .PHONY: all sweep tables paper audit list setup test lint bench publish lock
-.PHONY: test-pipeline test-install test-cluster test-versions test-lowest test-newest test-generic-cpu
+.PHONY: test-pipeline test-paper test-install test-cluster test-versions test-lowest test-newest test-generic-cpu
 .DELETE_ON_ERROR:
 
 all sweep tables: setup
@@ -89,6 +89,10 @@ test-pipeline: setup
 
 test-install: setup
 	$(BIN)/pytest -m install tests/install
+
+# Needs TeX Live and Poppler, and says how to install them.
+test-paper: setup
+	$(BIN)/pytest -m latex tests/paper $(ARGS)
 
 test-versions: test-lowest test-newest test-generic-cpu
 

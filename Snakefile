@@ -11,6 +11,7 @@ if Path("config.yaml").exists() and not workflow.overwrite_configfiles:
 include: "workflow/rules/common.smk"
 include: "workflow/rules/selections.smk"
 include: "workflow/rules/studies.smk"
+include: "workflow/rules/paper.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/verdicts.smk"
 

@@ -3,7 +3,6 @@
 import math
 import operator
 import re
-from collections.abc import Mapping
 from contextlib import chdir
 from pathlib import Path
 from urllib.parse import parse_qsl
@@ -53,25 +52,32 @@ def check_claims(folder: Folder, ledger: Ledger, home: Path | None = None) -> No
 
 
 def _evidence(folder: Folder, evidence: str) -> tuple[list[float], bool]:
+    rows, column = addressed(folder, evidence)
+    checked = folder.table(evidence.partition(".")[0]).checked[column]
+    return [number(row[column]) for row in rows.values()], checked.issuperset(rows)
+
+
+def addressed(folder: Folder, evidence: str) -> tuple[dict[int, Row], str]:
+    """The rows that an address names, by position, and its column. Under a test, that holds 1 or 0."""
     if not (parts := _EVIDENCE.fullmatch(evidence)):
         raise InputError(f"{evidence!r} names no cells")
     name, query, column, relation, bound = parts.groups()
-    table, where = folder.table(name), dict(parse_qsl(query or ""))
-    positions = [at for at, row in enumerate(table.rows) if _matches(row, where)]
-    values = [number(table.rows[at][column]) for at in positions]
-    if relation:
-        values = [float(_RELATIONS[relation](value, float(bound))) for value in values]
-    return values, table.checked[column].issuperset(positions)
+    where = parse_qsl(query or "", keep_blank_values=True)
+    rows = {
+        at: row
+        for at, row in enumerate(folder.table(name).rows)
+        if all(same_value(row[key], wanted) for key, wanted in where)
+    }
+    for at, row in rows.items() if relation else ():
+        rows[at] = row | {column: str(int(_RELATIONS[relation](number(row[column]), float(bound))))}
+    return rows, column
 
 
-def _matches(row: Row, where: Mapping[str, str]) -> bool:
-    def same(cell: str, wanted: str) -> bool:
-        try:
-            return cell == wanted or math.isclose(float(cell), float(wanted), rel_tol=1e-12)
-        except ValueError:
-            return False
-
-    return all(same(row[column], wanted) for column, wanted in where.items())
+def same_value(cell: str, wanted: str) -> bool:
+    try:
+        return cell == wanted or math.isclose(float(cell), float(wanted), rel_tol=1e-12)
+    except ValueError:
+        return False
 
 
 def _judged(row: Row, values: list[float], claim: Claim | None) -> dict[str, object]:

@@ -13,6 +13,7 @@ from kentropy.audit.folder import Folder, table_name
 from kentropy.audit.hashes import MANIFEST, check_hashes
 from kentropy.audit.ledger import Ledger
 from kentropy.audit.optima import Prover
+from kentropy.audit.paper import check_paper
 from kentropy.audit.samples import check_samples
 from kentropy.audit.selections import check_selections
 from kentropy.audit.trust import trusted_home
@@ -72,5 +73,6 @@ def _check_tables(
         with ledger.reading("tables/claims.csv"):
             check_claims(folder, ledger, home)
     check_typeset(folder, ledger)
+    check_paper(folder, ledger)
     for name in sorted(folder.tables):
         list_unchecked(folder.tables[name], ledger)

@@ -12,6 +12,7 @@ from kentropy.methods import MethodCode, Spec, expand_methods, method_code, meth
 from kentropy.pipeline.choosing import with_those_read
 from kentropy.pipeline.figure_section import check_figure_names, formats_of, look_of
 from kentropy.pipeline.job_code import code_files, code_hash, user_files
+from kentropy.pipeline.paper.steps import PaperStep, paper_steps
 from kentropy.runtime.errors import InputError
 from kentropy.store import layout
 from kentropy.store.provenance import Sources, sha256_if_readable, signed
@@ -140,6 +141,8 @@ class Plan:
             for name, options in folder.declaration.get("figures", {}).items():
                 self.drawings.append(self._drawing(folder, name, options))
         self.studies.append(self._judging())
+        tables = [path for step in self.studies for path in step.outputs()]
+        self.paper = paper_steps(config, tables + [path for step in self.drawings for path in step.outputs()])
 
     def _step(self, folder: StudyFolder, name: str, options: Mapping[str, Any]) -> Study:
         is_configured = name == folder.name and "config" in folder.declaration
@@ -194,6 +197,7 @@ class Plan:
     def user_files(self) -> Sources:
         """Every file of the user's that the studies, their figures and their audit are made of."""
         files = {path: digest for step in self.studies for path, digest in step.user_files.items()}
+        files |= {path: digest for step in self.paper for path, digest in step.user_files.items()}
         own = [folder for folder in self.folders if folder.is_users]
         files |= user_files(*(step.call for step in self.drawings), *modules_called("checks", own))
         texts = [path for each in own for path in [each.path / "study.yaml", *each.path.glob("*.rst")]]
@@ -216,11 +220,11 @@ class Plan:
         ]
         return [*stored, *(path for step in self._steps() for path in _written_by(step))]
 
-    def _steps(self) -> list[Study | Drawing]:
-        return [*self.studies, *self.drawings]
+    def _steps(self) -> list[Study | Drawing | PaperStep]:
+        return [*self.studies, *self.drawings, *self.paper]
 
 
-def _written_by(step: Study | Drawing) -> list[str]:
+def _written_by(step: Study | Drawing | PaperStep) -> list[str]:
     return [*step.outputs(), layout.record_path(step.rule)]
 
 

@@ -12,7 +12,16 @@ from kentropy.store import layout
 from kentropy.store.provenance import file_sha256, sha256_if_readable
 from kentropy.store.samples import read_description
 
-_GENERATED = ("samples/*", "selections/*", "tables/*", "figures/*", "provenance/*", "report.html")
+_GENERATED = (
+    "samples/*",
+    "selections/*",
+    "tables/*",
+    "figures/*",
+    "paper/*",
+    "provenance/*",
+    "report.html",
+    "numbers.tex",
+)
 
 
 @dataclass(frozen=True)

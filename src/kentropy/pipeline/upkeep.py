@@ -32,6 +32,7 @@ class Upkeep:
         """By rule, for the rules that leave a provenance record."""
         tasks = {step.rule: step.task(list(self._sweeps)) for step in self._plan.studies}
         tasks |= {step.rule: step.task() for step in self._plan.drawings}
+        tasks |= {step.rule: step.task() for step in self._plan.paper}
         return tasks | {"write_report": report_task(self._plan.config)}
 
     def is_current(self, result: str) -> bool:

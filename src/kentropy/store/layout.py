@@ -5,6 +5,7 @@ from pathlib import Path
 FORMAT_VERSION = 1
 PAPER_FORMATS = ("md", "tex")
 RESULTS, MANIFEST, REPORT = "results", "results/manifest.json", "results/report.html"
+NUMBERS = "results/numbers.tex"
 REMOVED, SOLVED = "scratch/removed", "scratch/solved"
 USERS_STUDIES = "studies"
 
@@ -43,6 +44,10 @@ def table_path(table: str, suffix: str = "csv") -> str:
 
 def figure_path(figure: str, suffix: str) -> str:
     return f"results/figures/{figure}.{suffix}"
+
+
+def paper_path(name: str, suffix: str) -> str:
+    return f"results/paper/{name}.{suffix}"
 
 
 def record_path(rule: str) -> str:

@@ -1,0 +1,1 @@
+"""The config's `paper` section: quoted numbers, chosen tables and the PDF."""
