@@ -20,7 +20,10 @@ def test_shortfalls_are_measured_from_the_true_optimum():
     assert runs.exhaustive.all()
     assert runs.relative_shortfall.min() > -1e-8
     assert summary.runs.tolist() == [2] * 4
-    assert len(draw(summary).axes) == 5
+    one_miss = summary.assign(matched=[2, 1, 2, 2])
+    assert [axes.get_title("left") for axes in draw(one_miss).axes] == ["Fast search, diverse sets", ""]
+    assert "2 diverse sets, 2 coresets" in draw(one_miss).get_supxlabel().replace("\n", " ")
+    assert not draw(summary.assign(matched=2)).axes
 
 
 def test_the_search_on_the_line_is_measured_from_a_proved_optimum():
@@ -28,7 +31,7 @@ def test_the_search_on_the_line_is_measured_from_a_proved_optimum():
     runs = tables["shortfall"]
     assert len(runs) == 8 and runs.exhaustive.all()
     assert -2e-7 < runs.relative_shortfall.min() <= runs.relative_shortfall.max() < 0.05
-    assert len(draw(tables["shortfall_summary"]).axes) == 3
+    assert len(draw(tables["shortfall_summary"].assign(matched=0)).axes) == 3
 
 
 def test_no_data_sets_give_empty_tables():

@@ -145,8 +145,9 @@ def note_below(figure: Figure, text: str) -> None:
     figure.supxlabel(_with_room(figure, text, size), x=0.01, ha="left", size=size)
 
 
-def _with_room(figure: Figure, text: str, points: float) -> str:
+def _with_room(figure: Figure, text: str, size: float | str) -> str:
     """The text in lines that fit the figure, which is made taller by as many."""
+    points = FontProperties(size=size).get_size_in_points()
     lines = textwrap.wrap(text, int(figure.get_figwidth() * 72 / (0.57 * points)))
     figure.set_figheight(figure.get_figheight() + len(lines) * 1.25 * points / 72)
     return "\n".join(lines)
