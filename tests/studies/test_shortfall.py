@@ -21,7 +21,7 @@ def test_shortfalls_are_measured_from_the_true_optimum():
     assert runs.relative_shortfall.min() > -1e-8
     assert summary.runs.tolist() == [2] * 4
     one_miss = summary.assign(matched=[2, 1, 2, 2])
-    assert [axes.get_title("left") for axes in draw(one_miss).axes] == ["Fast search, diverse sets", ""]
+    assert [axes.get_title() for axes in draw(one_miss).axes] == ["Fast search, diverse sets", ""]
     assert "2 diverse sets, 2 coresets" in draw(one_miss).get_supxlabel().replace("\n", " ")
     assert not draw(summary.assign(matched=2)).axes
 

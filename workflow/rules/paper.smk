@@ -13,8 +13,8 @@ for step in plan.paper:
             record=layout.record_path(step.rule),
         log:
             f"logs/{step.rule}.log",
-        localrule: True
         retries: 0
+        localrule: True
         conda:
             ENVIRONMENT
         params:
