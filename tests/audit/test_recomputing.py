@@ -20,7 +20,6 @@ from kentropy.audit.typeset import check_typeset
 from kentropy.datasets.build import build_sample
 from kentropy.datasets.samples import save_sample
 from kentropy.methods import METHODS
-from kentropy.pipeline.private_paths import PathHider
 from kentropy.pipeline.solve import solve_batch
 from kentropy.pipeline.tabulate import selections_frame
 from kentropy.store.tables import read_tables, write_table
@@ -161,15 +160,6 @@ def test_paper_tables_read_back_as_their_csv(tmp_path_factory, text, value):
         write_table(pd.DataFrame({"a_b": [text], "x": [value], "c": [text]}), folder / f"tables/it.{suffix}")
     check_typeset(Folder(folder), ledger)
     assert not ledger.failures and ledger.agreed.total() == 2
-
-
-def test_only_absolute_paths_are_shortened():
-    hide = PathHider({"methods": ["/my home/code/m.py:pick"]})
-    assert hide({"a": ["/my home/code/m.py:pick (3), cannot open '/usr/share/x.csv'"]}) == {
-        "a": ["…/m.py:pick (3), cannot open '…/x.csv'"]
-    }
-    kept = "data/a/b.csv, ‖x−y‖/ℓ, (1/n) log p, a / b, org/model/x"
-    assert hide(kept) == kept
 
 
 @pytest.mark.parametrize(

@@ -44,12 +44,12 @@ def test_the_manifest_describes_the_run_and_hides_the_machine(original):
     assert manifest["format"] == 1 and manifest["config"]["grid"]["scale_unit"] == "relative"
     assert manifest["seeds"]["datasets"]["line"] == 5 and manifest["seeds"]["grid"] == [0, 1]
     assert manifest["environment"]["packages"]["numpy"] == np.__version__
-    assert manifest["config"]["datasets"][1]["file"].startswith("…/<img")
+    assert manifest["config"]["datasets"][1]["file"].endswith("/<img src=x onerror=alert(1)>.csv")
     assert not re.search(r'"/|secret|some one', json.dumps(manifest))
 
 
 def test_a_later_run_sets_aside_what_it_outdates_and_vouches_for_no_edit(original, empty, config, run):
-    shutil.copytree(original.path.parent, Path.cwd(), dirs_exist_ok=True)
+    shutil.copytree(original.path.parent, Path.cwd(), dirs_exist_ok=True, symlinks=True)
     empty.replace("figures/grid_divergence.svg", "<svg", "<svg ")
     edited = empty.files()["figures/grid_divergence.svg"]
     run(Path.cwd(), config, "request_manifest")
@@ -196,6 +196,41 @@ def test_against_a_whole_run(results, original):
     )
 
 
+def test_a_readme_beside_the_results_is_no_discrepancy(results):
+    for name in ("README.md", "LICENSE", "tables/README.md"):
+        (results.path / name).write_text("What these are.")
+    assert not results.failures()
+
+
+def test_one_more_n_and_seed_leave_the_shared_cells_agreeing(original, empty, config, run, capsys):
+    shutil.copytree(original.path.parent, Path.cwd(), dirs_exist_ok=True, symlinks=True)
+    run(
+        Path.cwd(), config | {"grid": config["grid"] | {"sizes": [2, 3], "seeds": [0, 1, 2]}}, "tabulate_grid"
+    )
+    empty.replace("manifest.json", f'"numpy": "{np.__version__}"', '"numpy": "1.0"')
+    assert main(["audit", "--against", str(original.path)]) == 0
+    printed = capsys.readouterr().out
+    assert "grid.sizes: [2, 3] here, [3] there" in printed
+    assert f"packages.numpy: 1.0 here, {np.__version__} there" in printed
+    assert f"{SELECTIONS}: 24 cells, n = 2; seed = 2" in printed
+    assert re.search(r"grid_summary.csv, row .*sums up other cells", printed)
+    # A shared cell is still found, although it has moved.
+    rows = pd.read_csv("results/tables/grid.csv")
+    row = rows.index[(rows.n == 3) & (rows.seed == 1)][-1] + 2
+    empty.edit_table("grid", row, "entropy", lambda cell: float(cell) + 0.01)
+    assert f"tables/grid.csv, row {row}: entropy is " in "".join(
+        str(each) for each in audit(empty.path, original.path).failures
+    )
+
+
+def test_with_the_same_config_a_missing_row_is_a_discrepancy(results, original):
+    lines = results.files()["tables/grid.csv"].splitlines(keepends=True)
+    (results.path / "tables/grid.csv").write_bytes(b"".join([lines[0], *reversed(lines[1:])]))
+    assert not original.failures(against=results.path)
+    (results.path / "tables/grid.csv").write_bytes(b"".join(lines[:-1]))
+    assert f"tables/grid.csv: only {original.path} has 1 row" in original.failures(against=results.path)
+
+
 class Trap:
     def __reduce__(self):
         return os.mkdir, ("sprung",)
@@ -236,6 +271,7 @@ def test_an_audit_loads_nothing_of_the_fast_path(original):
     plumbing = "arrays atomic errors sources stamps threads"
     allowed = "progress runtime " + " ".join(f"runtime.{name}" for name in plumbing.split())
     allowed += " pipeline pipeline.job_code store store.layout store.provenance datasets datasets.bundled"
+    allowed += " store.outside"
     allowed += " datasets.generators studies studies.folders studies.claims.claim studies.comparison.measures"
     of_a_study = r"studies\.(?!folders)\w+(\.(\w+_)?(checks|claims))?"
     assert {name for name in shared if not re.fullmatch(of_a_study, name)} == set(allowed.split())
@@ -250,9 +286,7 @@ def report(original, empty):
     task = {"kind": "study", "name": "claims", "topic": "claims"}
     write_record("results/provenance/tabulate_claims.json", task, [], ["results/tables/claims.csv"])
     names = [f"results/{name}" for name in empty.files() if name != "manifest.json"]
-    write_report(
-        original.manifest()["config"] | {"x": "/home/some one/secret/a"}, names, "results/report.html"
-    )
+    write_report(original.manifest()["config"], names, "results/report.html")
     return empty.path / "report.html"
 
 
@@ -273,12 +307,13 @@ class Page(HTMLParser):
         assert len(images) == 2 and all(image.startswith("data:image/png") for image in images)
         assert not {"script", "link"} & {tag for tag, _ in self.tags}
         order = [
-            "<img src=x onerror=alert(1)>",
             "</table><script>",
-            "Fine",
+            "<img src=x onerror=alert(1)>",
+            "Findings",
             "grid_summary",
             "Parameters",
             "Provenance",
+            "Fine",
         ]
         assert sorted(order, key=self.text.index) == order
 

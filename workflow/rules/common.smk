@@ -8,6 +8,7 @@ from snakemake.exceptions import WorkflowError
 from kentropy.datasets.recipes import is_available
 from kentropy.runtime.errors import InputError
 from kentropy.store import layout
+from kentropy.store.outside import without_absolute_paths
 from kentropy.pipeline.batches import sample_memory_mb, sample_minutes
 from kentropy.pipeline.claiming import claim_folder, handle_sigterm_on_a_thread
 from kentropy.pipeline.config import check_file, load_schema, resolve_config
@@ -20,7 +21,7 @@ ENVIRONMENT = str(Path(workflow.basedir, "environment.yml"))
 try:
     for path in workflow.configfiles:
         check_file(path)
-    config.update(resolve_config(config, load_schema()))
+    config.update(without_absolute_paths(resolve_config(config, load_schema())))
     for entry in [entry for entry in config["datasets"] if not is_available(entry)]:
         logger.warning(f"Data set {entry['name']} is left out, since RDKit is not installed.")
         config["datasets"].remove(entry)

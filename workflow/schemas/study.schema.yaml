@@ -19,6 +19,7 @@ properties:
       properties:
         tables: {$ref: '#/$defs/names'}
         paper: {$ref: '#/$defs/names'}
+        no_rows: {$ref: '#/$defs/names'}
         reads: {$ref: '#/$defs/names'}
         call: {$ref: '#/$defs/call'}
         samples: {type: boolean}

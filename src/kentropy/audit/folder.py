@@ -7,13 +7,16 @@ import os
 import zipfile
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from kentropy.audit.ledger import Withheld
 from kentropy.runtime.errors import InputError
 from kentropy.store.layout import FORMAT_VERSION
+from kentropy.store.provenance import file_sha256
 
 Row = dict[str, str]
 
@@ -36,13 +39,18 @@ def row_label(position: int) -> str:
 class Folder:
     """Only the regular files found by walking the folder can be opened, whatever name is asked for."""
 
-    def __init__(self, root: str | Path) -> None:
-        self.root = Path(root)
+    def __init__(self, root: str | Path, label: str | None = None) -> None:
+        """`label` names it in findings."""
+        self.root, self.label = Path(root), label or str(Path(root))
         if not self.root.is_dir():
             raise InputError(f"{root} is not a folder")
         self.files: set[str] = set()
         self.irregular: set[str] = set()
         self.outdated: set[str] = set()
+        # In an archive without data: the files that are absent, and the hashes of those that were cut down.
+        self.left_out: set[str] = set()
+        self.redacted: dict[str, str] = {}
+        self.listed: dict[str, str] = {}
         self.tables: dict[str, Table] = {}
         self._walk()
 
@@ -67,9 +75,34 @@ class Folder:
         return name in self.files and name not in self.outdated
 
     def path(self, name: str) -> Path:
+        if name in self.left_out - self.files:
+            raise Withheld(name)
         if name not in self.files:
             raise InputError(f"{name} is not in the folder")
         return self.root / name
+
+    def original_sha256(self, name: str) -> str:
+        """As the run wrote the file, before any data was taken out of it."""
+        return self.listed[name] if name in self.redacted else file_sha256(self.path(name))
+
+    @cached_property
+    def _makers(self) -> dict[str, dict[str, Any]]:
+        records = map(self.record, self.current("provenance", ".json"))
+        return {name: record for record in records for name in record["outputs"]}
+
+    def maker(self, name: str) -> dict[str, Any]:
+        """The record of the job that wrote a file; empty if there is none."""
+        return self._makers.get(name, {})
+
+    def sources(self, name: str) -> set[str]:
+        """Every result that a file was made from, directly or through others."""
+        found: set[str] = set()
+        pending = [name]
+        while pending:
+            new = set(self.maker(pending.pop()).get("inputs", [])) - found
+            found |= new
+            pending += new
+        return found
 
     def text(self, name: str) -> str:
         return self.path(name).read_text(encoding="utf-8-sig")

@@ -1,5 +1,6 @@
 """The folder's files against the manifest, and against what each job recorded."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,14 +8,23 @@ from kentropy.audit.folder import Folder
 from kentropy.audit.ledger import Ledger
 from kentropy.store.provenance import file_sha256
 
-MANIFEST = "manifest.json"
+MANIFEST, WITHHELD = "manifest.json", "withheld.json"
+# What people put beside results to explain them.
+_DOCUMENT = re.compile(
+    r"(.*/)?(readme|licen[cs]e|citation|notes|changelog)(\.(md|txt|rst|cff|pdf|html))?|[^/]*\.(md|txt)", re.I
+)
 _DESKTOP_FILES = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
 def read_manifest(folder: Folder) -> dict[str, Any]:
-    """Also tells the folder which of its files are outdated."""
+    """Also tells the folder which of its files are outdated, and which an archive has withheld."""
     manifest = folder.record(MANIFEST)
-    folder.outdated = set(manifest["outdated"])
+    folder.listed = dict(manifest["files"])
+    documents = filter(_DOCUMENT.fullmatch, folder.files - folder.listed.keys())
+    folder.outdated = {*manifest["outdated"], *documents}
+    if WITHHELD in folder.files:
+        withheld = folder.record(WITHHELD)
+        folder.left_out, folder.redacted = set(withheld["left_out"]), dict(withheld["redacted"])
     return manifest
 
 
@@ -27,7 +37,7 @@ def check_hashes(folder: Folder, ledger: Ledger) -> dict[str, Any] | None:
         return None
     with ledger.reading(MANIFEST):
         manifest = read_manifest(folder)
-        hashes = {name: file_sha256(folder.path(name)) for name in folder.files - {MANIFEST}}
+        hashes = {name: file_sha256(folder.path(name)) for name in folder.files - {MANIFEST, WITHHELD}}
         _check_listing(folder, manifest, hashes, ledger)
         for name in folder.current("provenance"):
             with ledger.reading(name):
@@ -39,21 +49,27 @@ def check_hashes(folder: Folder, ledger: Ledger) -> dict[str, Any] | None:
 def _check_listing(
     folder: Folder, manifest: Mapping[str, Any], hashes: Mapping[str, str], ledger: Ledger
 ) -> None:
-    for name, expected in (manifest["outdated"] | manifest["files"]).items():
-        if name in hashes:
+    for name, expected in (manifest["outdated"] | manifest["files"] | folder.redacted).items():
+        if name in hashes and not (name in manifest["outdated"] and _DOCUMENT.fullmatch(name)):
             problem = (
                 f"has changed: its SHA-256 is {hashes[name][:12]}…, and the manifest has {expected[:12]}…"
             )
             ledger.record("hashes", name, "", [] if hashes[name] == expected else [problem])
+        elif name in folder.left_out:
+            ledger.skip(name, "left out of the archive, since it was made from the data")
         elif name not in folder.outdated:
             ledger.fail(name, "", "is missing")
     for name in sorted(hashes.keys() - manifest["files"].keys()):
-        if name in folder.outdated:
+        if _DOCUMENT.fullmatch(name):
+            ledger.skip("", "a document that no run wrote", name)
+        elif name in folder.outdated:
             ledger.skip("", "not made by this config and code", name)
         elif name.rpartition("/")[2] in _DESKTOP_FILES:
             ledger.skip("", "added by a file manager", name)
         else:
             ledger.fail(name, "", "is extra: the manifest does not list it")
+    for name in sorted(folder.redacted):
+        ledger.skip("", "that it is what the run wrote, less the data", name)
     for rule in manifest["not_made"]:
         ledger.skip("", "these rules have no current results", rule)
     for name in folder.current("figures") + ["report.html"] * folder.has("report.html"):

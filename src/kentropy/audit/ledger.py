@@ -7,6 +7,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
+class Withheld(Exception):
+    """A check needs what an archive without data has left out."""
+
+
 class Finding(NamedTuple):
     """`place` is a row, a line or the like, and empty for the whole file."""
 
@@ -25,6 +29,11 @@ class Ledger:
     agreed: Counter[str] = field(default_factory=Counter)
     failures: list[Finding] = field(default_factory=list)
     unchecked: dict[tuple[str, str], list[str]] = field(default_factory=dict)
+    # How the run differs from another in what it was asked, which is no discrepancy.
+    contrasts: dict[str, list[Finding]] = field(default_factory=dict)
+
+    def contrast(self, kind: str, subject: str, message: str) -> None:
+        self.contrasts.setdefault(kind, []).append(Finding(subject, "", message))
 
     def fail(self, file: str, place: str, message: str) -> None:
         self.failures.append(Finding(file, place, message))
@@ -43,6 +52,8 @@ class Ledger:
         """A damaged file can make a check raise anything. That is a failure, and the other checks go on."""
         try:
             yield
+        except Withheld as error:
+            self.skip(file, f"it rests on {error}, which the archive leaves out", place)
         except KeyError as error:
             self.fail(file, place, f"lacks {error}")
         except Exception as error:

@@ -1,11 +1,13 @@
 """A whole audit: the hashes, then samples, selections, tables and claims, each from the ones before."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import numpy as np
 
 from kentropy.audit.against import Tolerance, compare
+from kentropy.audit.archive import check_project, open_archive
 from kentropy.audit.cells import list_unchecked
 from kentropy.audit.claims import check_claims
 from kentropy.audit.evidence import Evidence
@@ -31,15 +33,29 @@ def audit(
     rtol: float = 1e-5,
     atol: float = 1e-7,
     trust: bool = False,
+    whole: bool = False,
 ) -> Ledger:
-    """`effort` multiplies every limit on work. `rtol` and `atol` apply to the comparison with `against`.
+    """Each run is a results folder or an archive. `effort` multiplies every limit on work.
 
-    A user's code runs from the working folder, or with `trust` from the folder that holds the results.
+    `rtol` and `atol` apply to the comparison with `against`. With `whole`, all that it has must be here too.
+    A user's code runs from the working folder, or with `trust` from what holds the results.
     """
-    folder, other = _open(results), None if against is None else _open(against)
+    with _open(results, trust) as folder, nullcontext() if against is None else _open(against) as other:
+        home = trusted_home(folder.root, trust) if trust or Path(results).is_dir() else None
+        ledger = _audit(folder, effort, home)
+        if other is not None:
+            with np.errstate(all="ignore"):
+                compare(folder, other, Tolerance(rtol, atol), ledger, whole)
+    if Path(results).is_file():
+        with open_archive(results) as archive, ledger.reading(str(results)):
+            check_project(archive, ledger)
+    return ledger
+
+
+def _audit(folder: Folder, effort: float, home: Path | None) -> Ledger:
     if folder.root.name == "published" and MANIFEST not in folder.files:
-        raise InputError(f"{results} holds too little to audit alone: give it to --against after a run")
-    ledger, home = Ledger(), trusted_home(folder.root, trust)
+        raise InputError(f"{folder.label} holds too little to audit alone: give it to --against after a run")
+    ledger = Ledger()
     # Infinite distances and zero weights are ordinary here, and a NaN fails whichever comparison it reaches.
     with np.errstate(all="ignore"), serial_blas(scipy=False):
         manifest = check_hashes(folder, ledger)
@@ -47,16 +63,20 @@ def audit(
         config = manifest.get("config") if manifest else None
         cells = check_selections(folder, samples, config, effort, ledger)
         _check_tables(folder, lambda: Evidence(folder, samples, cells, Prover(effort), ledger), ledger, home)
-        if other is not None:
-            compare(folder, other, Tolerance(rtol, atol), ledger)
     return ledger
 
 
-def _open(path: str | Path) -> Folder:
+@contextmanager
+def _open(path: str | Path, with_code: bool = False) -> Iterator[Folder]:
+    """Of an archive, only the results are unpacked, unless its code is to run."""
+    if Path(path).is_file():
+        with open_archive(path) as archive, archive.results(with_code) as results:
+            yield Folder(results, str(path))
+        return
     if not any(Path(path, name).exists() for name in (MANIFEST, "tables", "samples")):
         hint = f"; did you mean {Path(path, 'results')}?" if Path(path, "results").is_dir() else ""
         raise InputError(f"{path} is not a results folder: it has no {MANIFEST}, tables or samples{hint}")
-    return Folder(path)
+    yield Folder(path)
 
 
 def _check_tables(

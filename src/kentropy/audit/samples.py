@@ -11,7 +11,7 @@ import numpy as np
 
 from kentropy.audit.folder import Folder
 from kentropy.audit.kernels import data_under
-from kentropy.audit.ledger import Ledger
+from kentropy.audit.ledger import Ledger, Withheld
 from kentropy.audit.scores import Data
 from kentropy.audit.summary_kernel import DEFAULT_SCALE, summary_coordinates, summary_distances
 from kentropy.audit.trust import may_run
@@ -47,8 +47,22 @@ class AuditedSample:
         return Data(-scale * np.log(K.clip(0, 1)), is_matrix=True)
 
 
+class _RowNumbers(dict[str, Any]):
+    """The arrays of a sample in an archive without data. A check that needs the others is not made."""
+
+    def __init__(self, kept: Mapping[str, Any], withheld: list[str]) -> None:
+        super().__init__(kept)
+        self._withheld = withheld
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._withheld or super().__contains__(name)
+
+    def __missing__(self, name: str) -> Any:
+        raise Withheld("a sample's rows") if name in self._withheld else KeyError(name)
+
+
 def without_folders(value: Any) -> Any:
-    """The manifest shortens absolute paths, so only a path's last part can be compared with it."""
+    """A manifest of version 0.1.0 shortens absolute paths, so only their last parts are compared."""
     return value.rpartition("/")[2] if isinstance(value, str) else value
 
 
@@ -76,6 +90,11 @@ def check_samples(
                 with chdir(home or "."):
                     similarity = _scaled_similarity(description["kernel"], arrays)
             samples[name] = AuditedSample(description, arrays, data, similarity)
+            if file in folder.redacted:
+                samples[name] = AuditedSample(description, _RowNumbers(arrays, description["withheld"]), None)
+                ledger.skip(file, "its rows and default scale: the archive keeps only its row numbers")
+                continue
+            samples[name] = AuditedSample(description, arrays, _open(description, arrays))
             generator = description["recipe"].get("generator", "")
             if ":" not in generator or may_run(generator, home, folder.root, manifest):
                 with chdir(home or "."):

@@ -18,7 +18,6 @@ from kentropy.audit.scores import Choice, Data
 from kentropy.methods import expand_methods
 from kentropy.progress import track
 from kentropy.runtime.errors import InputError
-from kentropy.store.provenance import file_sha256
 
 Cell = dict[str, Any]
 
@@ -37,7 +36,7 @@ def check_selections(
         name = file.removeprefix("selections/").removesuffix(".jsonl")
         with ledger.reading(file):
             header, cells = folder.lines(file)
-            if header["sample_sha256"] != file_sha256(folder.path(f"samples/{name}.npz")):
+            if header["sample_sha256"] != folder.original_sha256(f"samples/{name}.npz"):
                 ledger.fail(file, "line 1", f"it was not made from this samples/{name}.npz")
             if cells or name in samples:
                 checker = _Checker(file, name, samples[name], Prover(effort), ledger)

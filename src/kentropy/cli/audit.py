@@ -10,14 +10,23 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from kentropy.audit.ledger import Ledger
 
-_SHOWN_FOR_A_FILE = 5
+_SHOWN_FOR_A_FILE, _SHOWN_CONTRASTS = 5, 20
+_CONTRASTS = {
+    "config": "The config, here and there (in {other})",
+    "inputs": "The data and code files, here and there (in {other})",
+    "environment": "The environment, here and there (in {other})",
+    "only_here": "New: not in {other}",
+    "only_there": "Only in {other}",
+}
 _EXAMPLES = """\
 Checks the hashes, makes generated samples again, recomputes the scores with plain NumPy, proves small
-optima by brute force, and checks that the tables and claims follow. It needs nothing but the folder.
+optima by brute force, and checks that the tables and claims follow. It needs nothing but the folder
+or archive, and runs none of its code unless you add --trust.
 
 examples:
   kentropy audit
   kentropy audit /media/copy/results
+  kentropy audit run.zip
   kentropy audit --against results/published
   kentropy audit --effort 100 --json
 
@@ -27,13 +36,19 @@ Exit status: 0 if all that was checked agrees, 1 if not, 2 if there is no result
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = _EXAMPLES
     add = parser.add_argument
-    add("results", nargs="?", default="results", metavar="RESULTS", help="the folder (default: results)")
-    add("--against", metavar="OTHER", help="also compare every number with another results folder")
-    add("--rtol", type=_amount, default=1e-5, help="relative tolerance for --against (default: %(default)s)")
-    add("--atol", type=_amount, default=1e-7, help="absolute tolerance for --against (default: %(default)s)")
+    add("results", nargs="?", default="results", metavar="RESULTS", help="a folder or an archive (results)")
+    add("--against", metavar="OTHER", help="also compare every shared cell with another folder or archive")
+    add_checking_options(parser)
+
+
+def add_checking_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--rtol", type=_amount, default=1e-5, help="relative tolerance between runs (default: %(default)s)")
+    add("--atol", type=_amount, default=1e-7, help="absolute tolerance between runs (default: %(default)s)")
     add(
         "--effort", type=_amount, default=1.0, help="multiplies the limits on what is recomputed (default: 1)"
     )
+    add("--trust", action="store_true", help="let the code that comes with the results run")
     add("--json", action="store_true", help="print every finding as JSON")
 
 
@@ -49,7 +64,16 @@ def _amount(text: str) -> float:
 def run(args: argparse.Namespace) -> int:
     from kentropy.audit.run import audit
 
-    ledger = audit(args.results, args.against, effort=args.effort, rtol=args.rtol, atol=args.atol)
+    return show(
+        audit(
+            args.results, args.against, effort=args.effort, rtol=args.rtol, atol=args.atol, trust=args.trust
+        ),
+        args,
+    )
+
+
+def show(ledger: "Ledger", args: argparse.Namespace) -> int:
+    """Prints the findings, and returns the exit status."""
     if args.json:
         print(json.dumps(_as_record(ledger, args), indent=2))
     else:
@@ -64,6 +88,10 @@ def _as_record(ledger: "Ledger", args: argparse.Namespace) -> dict[str, object]:
         "against": args.against and {"folder": args.against, "rtol": args.rtol, "atol": args.atol},
         "agreed": +ledger.agreed,
         "failures": [finding._asdict() for finding in ledger.failures],
+        "differences": {
+            kind: [{"subject": each.file, "message": each.message} for each in found]
+            for kind, found in ledger.contrasts.items()
+        },
         "not_checked": [
             {"file": file, "places": list(filter(None, dict.fromkeys(places))), "message": message}
             for (file, message), places in ledger.unchecked.items()
@@ -76,12 +104,19 @@ def _as_lines(ledger: "Ledger", args: argparse.Namespace) -> Iterator[str]:
     yield "Agreed"
     yield from (f"  {count:>9,}  {kind}" for kind, count in (+ledger.agreed).items())
     if args.against:
-        yield f"  The folders may differ by {args.atol:g} + {args.rtol:g} × |other|."
+        yield f"  The runs may differ by {args.atol:g} + {args.rtol:g} × |other|."
     if not_checked := ledger.not_checked():
         yield "\nNot checked"
         yield from (f"  {finding}" for finding in not_checked)
+    for kind, heading in _CONTRASTS.items():
+        if found := ledger.contrasts.get(kind):
+            yield f"\n{heading.format(other=args.against)}"
+            yield from (f"  {finding}" for finding in found[:_SHOWN_CONTRASTS])
+            if len(found) > _SHOWN_CONTRASTS:
+                yield f"  and {len(found) - _SHOWN_CONTRASTS:,} more; --json lists them all"
     if not ledger.failures:
-        yield "\nPassed: all that was checked agrees."
+        shared = f", and so do the cells shared with {args.against}" if args.against else ""
+        yield f"\nPassed: all that was checked agrees{shared}."
         return
     yield "\nDiscrepancies"
     seen: Counter[str] = Counter()

@@ -23,6 +23,8 @@ SUBCOMMANDS = {
     "typical": "tell typical rows from atypical ones",
     "run": "run the pipeline in this folder",
     "audit": "recompute the pipeline's results independently",
+    "archive": "write a run, with its config, versions and code, into one file",
+    "reproduce": "run an archive again, and compare the results",
 }
 
 _EXAMPLES = """\

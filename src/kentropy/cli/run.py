@@ -14,7 +14,7 @@ FORWARDS = True
 _STARTERS = {"default": "config.yaml", "tiny": "configs/tiny.yaml", "paper": "configs/paper.yaml"}
 # On a cluster, --cores would cap the whole sweep at this machine's count.
 _SETS_CORES = re.compile(r"-[a-z]*[cj](\d*|all)|--(cores|jobs|profile|executor)(=.*)?|-e")
-_WANTS_DETAIL = re.compile(r"-[a-z]*n[a-z]*|--dry-?run|--verbose")
+_WANTS_DETAIL = re.compile(r"-[a-z]*n[a-z]*|--dry-?run|--verbose|--debug(-dag)?|--logger(=.*)?")
 _EXAMPLES = """\
 Reads config.yaml in this folder, if there is one, and writes results/.
 Every other argument goes to Snakemake, which uses all cores unless told otherwise.
@@ -26,6 +26,7 @@ examples:
   kentropy run draw_worked_example         one figure; --list-target-rules names them
   kentropy run sweep --configfile my.yaml  the grid alone, with another config
   kentropy run --dry-run                   what would run, and why
+  kentropy run --verbose                   all that Snakemake says, in place of progress
   kentropy run sweep --profile slurm       on a cluster"""
 
 
@@ -84,7 +85,7 @@ def snakemake_command(arguments: list[str]) -> list[str]:
     if "SNAKEMAKE_PROFILE" not in os.environ and not any(map(_SETS_CORES.fullmatch, arguments)):
         options = ["--cores", "all", *options]
     if not any(map(_WANTS_DETAIL.fullmatch, arguments)):
-        options = ["--quiet", "reason", "host", *options]
+        options = ["--logger", "kentropy", *options]
     # -P keeps the folder's own Python files from shadowing installed modules.
     return [sys.executable, "-P", "-m", "snakemake", *options, *arguments]
 

@@ -39,7 +39,7 @@ def load_schema() -> Schema:
     shared = workflow_home() / "workflow" / "schemas"
     sections = {
         name: yaml.safe_load((shared / f"{name}.schema.yaml").read_bytes())
-        for name in ("datasets", "grid", "figures", "paper")
+        for name in ("datasets", "grid", "figures", "paper", "report")
     }
     keys = sections["datasets"]["items"]["properties"]
     keys |= {key: _one_or_several(keys[key]) for key in SWEPT_KEYS} | _reading_keys()

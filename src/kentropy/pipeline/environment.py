@@ -1,7 +1,10 @@
 """The code and the packages that a run used."""
 
+import json
 import platform
+import re
 import subprocess
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -10,13 +13,10 @@ import kentropy
 from kentropy.store.layout import workflow_home
 from kentropy.store.provenance import file_sha256, signed
 
-_PACKAGES = (
-    "duckdb jinja2 llvmlite matplotlib networkx numba numpy pandas pillow python-calamine rdkit "
-    "scikit-learn scipy sentence-transformers snakemake"
-)
 _SOURCE_SUFFIXES = {".py", ".j2", ".smk", ".yaml", ".rst"}
 
 
+@cache
 def describe_environment() -> dict[str, Any]:
     """Nothing here names the machine, the user or the time, so that two runs give the same bytes."""
     return {
@@ -25,7 +25,7 @@ def describe_environment() -> dict[str, Any]:
         "commit": _commit(),
         "python": platform.python_version(),
         "platform": f"{platform.system()} {platform.machine()}",
-        "packages": {name: version for name in _PACKAGES.split() if (version := _version(name))},
+        "packages": _packages(),
     }
 
 
@@ -42,14 +42,14 @@ def _whole_source_hash() -> str:
 
 
 def _commit() -> str | None:
-    """Of kentropy's own checkout, with `-modified` if the source has changed since. A wheel has none."""
+    """Of kentropy's own checkout, with `-modified` if the source has changed since."""
 
     def git(*arguments: str) -> str:
         command = ["git", "--no-optional-locks", "-C", str(workflow_home()), *arguments]
         return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
 
     if not (workflow_home() / ".git").exists():
-        return None
+        return _installed_commit()
     try:
         changes = git("status", "--porcelain", "--", "src", "workflow", "Snakefile")
         return git("rev-parse", "HEAD") + ("-modified" if changes else "")
@@ -57,8 +57,17 @@ def _commit() -> str | None:
         return None
 
 
-def _version(package: str) -> str | None:
-    try:
-        return metadata.version(package)
-    except metadata.PackageNotFoundError:
-        return None
+def _installed_commit() -> str | None:
+    """An installer that was given a git address records the commit beside the package."""
+    for package in metadata.distributions(name="kentropy", path=[str(Path(kentropy.__file__).parents[1])]):
+        return json.loads(package.read_text("direct_url.json") or "{}").get("vcs_info", {}).get("commit_id")
+    return None
+
+
+def _packages() -> dict[str, str]:
+    """All that are installed, since the user's code may import any. Of two namesakes, the first is used."""
+    versions: dict[str, str] = {}
+    for fields in (package.metadata for package in metadata.distributions()):
+        if "Name" in fields:
+            versions.setdefault(re.sub(r"[-_.]+", "-", fields["Name"]).lower(), fields["Version"])
+    return {name: versions[name] for name in sorted(versions) if name != "kentropy"}

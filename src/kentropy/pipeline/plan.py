@@ -33,6 +33,7 @@ class Study:
     topic: str
     parameters: Mapping[str, Any]
     paper: Sequence[str] = ()
+    no_rows: Sequence[str] = ()
     samples: bool = False
     selections: bool = False
     each_dataset: bool = False

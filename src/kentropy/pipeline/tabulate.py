@@ -10,6 +10,7 @@ from kentropy.datasets.samples import load_samples
 from kentropy.pipeline.solved import kept_path
 from kentropy.runtime.atomic import atomic_path
 from kentropy.runtime.user_code.loading import load_call
+from kentropy.store.outside import hide_folders
 from kentropy.store.provenance import Check, file_sha256
 from kentropy.store.selections import read_cells
 from kentropy.store.tables import read_tables, write_table
@@ -67,5 +68,10 @@ def save_tables(tables: Tables, paths: Sequence[str]) -> None:
         raise ValueError(
             f"the study returned the tables {sorted(tables)}, not the declared {sorted(declared)}"
         )
+    for table in tables.values():
+        if "refused" in table:
+            table["refused"] = table["refused"].map(
+                lambda why: hide_folders(why) if isinstance(why, str) else why
+            )
     for path in paths:
         write_table(tables[Path(path).stem], path)

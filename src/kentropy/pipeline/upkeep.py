@@ -15,6 +15,7 @@ from kentropy.pipeline.survey import Survey, header, survey
 from kentropy.pipeline.sweep import Sweep
 from kentropy.pipeline.verdict import failures
 from kentropy.store import layout
+from kentropy.store.outside import as_the_user_wrote
 from kentropy.store.provenance import write_text
 
 _NAMED_FILES = 3
@@ -73,7 +74,7 @@ class Upkeep:
             listed = ", ".join(gone[:_NAMED_FILES]) + more
             print(f"Outdated results were moved to {layout.REMOVED}/: {listed}", file=sys.stderr)
         for failure in failures(found.current):
-            print(failure, file=sys.stderr)
+            print(as_the_user_wrote(failure, Path()), file=sys.stderr)
 
     @cached_property
     def _before(self) -> Survey:

@@ -10,10 +10,11 @@ import numpy as np
 from kentropy.runtime.atomic import atomic_path
 from kentropy.runtime.errors import InputError
 from kentropy.store.layout import FORMAT_VERSION
+from kentropy.store.outside import hide_in
 
 
 def write_sample(path: str | Path, facts: Mapping[str, Any], arrays: Mapping[str, Any]) -> None:
-    description = json.dumps({"format": FORMAT_VERSION, **facts})
+    description = json.dumps({"format": FORMAT_VERSION, **hide_in(facts, "error")})
     if pickled := [name for name, array in arrays.items() if array.dtype.hasobject]:
         raise TypeError(f"a sample holds no pickles, but {pickled} would need them")
     with atomic_path(path) as partial:

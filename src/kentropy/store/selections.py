@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from kentropy.runtime.errors import InputError
 from kentropy.store.layout import FORMAT_VERSION
+from kentropy.store.outside import hide_in
 from kentropy.store.provenance import write_text
 
 Record = dict[str, Any]
@@ -32,7 +33,7 @@ def in_cell(dataset: str, method: str, grid_scale: float, n: int, seed: int) -> 
 
 
 def write_selections(path: str | Path, header: Mapping[str, Any], cells: Iterable[Record]) -> None:
-    lines = [{"format": FORMAT_VERSION, **header}, *cells]
+    lines = [{"format": FORMAT_VERSION, **header}, *(hide_in(cell, "refused") for cell in cells)]
     write_text(path, "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines))
 
 

@@ -4,6 +4,7 @@ steps:
   active_learning:
     tables: [active_learning, active_learning_curves, active_learning_runs, active_learning_corpus]
     paper: [active_learning]
+    no_rows: [active_learning, active_learning_curves, active_learning_runs]
     files: ["config:active_learning.corpus"]
     minutes: 120
 

@@ -2,6 +2,7 @@ topic: baselines
 
 steps:
   comparison:
+    no_rows: [comparison]
     samples: true
     selections: true
     each_dataset: true
@@ -12,6 +13,7 @@ steps:
     tables: [comparison_intervals, comparison_summary, comparison_losses]
     paper: [comparison_summary, comparison_losses]
     reads: [comparison]
+    no_rows: [comparison_intervals, comparison_summary, comparison_losses]
     call: "summary:run"
 
 figures:

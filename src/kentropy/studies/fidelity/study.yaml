@@ -5,6 +5,7 @@ steps:
     tables: [fidelity, fidelity_summary]
     paper: [fidelity_summary]
     samples: true
+    no_rows: [fidelity, fidelity_summary]
 
 figures:
   fidelity:

@@ -5,6 +5,7 @@ steps:
     tables: [datasets, grid, grid_rows, grid_summary]
     paper: [datasets, grid_summary]
     samples: true
+    no_rows: [datasets, grid, grid_rows, grid_summary]
     selections: true
 
 figures:

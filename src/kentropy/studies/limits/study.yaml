@@ -4,6 +4,7 @@ steps:
   limits:
     tables: [limits, limits_tangent]
     samples: true
+    no_rows: [limits, limits_tangent]
 
 figures:
   limits:

@@ -4,6 +4,7 @@ steps:
   properness:
     tables: [properness, properness_datasets]
     samples: true
+    no_rows: [properness, properness_datasets]
 
 figures:
   properness:

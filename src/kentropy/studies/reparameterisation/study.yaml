@@ -4,6 +4,7 @@ steps:
   reparameterisation:
     tables: [reparameterisation, reparameterisation_points, reparameterisation_entropy]
     samples: true
+    no_rows: [reparameterisation, reparameterisation_entropy]
 
 figures:
   reparameterisation:

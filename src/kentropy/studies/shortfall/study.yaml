@@ -5,6 +5,7 @@ steps:
     tables: [shortfall, shortfall_summary]
     paper: [shortfall_summary]
     samples: true
+    no_rows: [shortfall, shortfall_summary]
     threads: 2
 
 figures:

@@ -5,6 +5,7 @@ steps:
     tables: [typical_digits, typical_digits_summary, typical_digits_rates, typical_bands]
     paper: [typical_digits_summary]
     samples: true
+    no_rows: [typical_digits, typical_digits_summary, typical_digits_rates, typical_bands]
 
 figures:
   typical_densities:
