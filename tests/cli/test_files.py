@@ -68,6 +68,12 @@ def test_picked_molecules_open_in_rdkit_and_extend_a_selection(command, molecule
     assert set(kept) < set(command(f"{line} -n 3 --keep two.{suffix}").rows)
 
 
+def test_molecules_that_are_picked_by_their_properties_are_written(command):
+    pd.DataFrame({"SMILES": SMILES.values(), "mass": [60, 93, 61, 86]}).to_csv("in.csv", index=False)
+    command("diverse in.csv -n 2 --ignore smiles -o out.sdf")
+    assert list(map(Chem.MolToSmiles, Chem.SDMolSupplier("out.sdf"))) == ["CC(=O)O", "Nc1ccccc1"]
+
+
 def test_only_molecules_are_written_as_molecules(command):
     for line in "diverse data.csv -n 2 -o out.sdf", "score data.csv -o out.smi":
         assert "picks of molecules" in command(line).err and not list(Path().glob("out.*"))

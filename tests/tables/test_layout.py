@@ -39,6 +39,10 @@ LAYOUTS = {
     "names and an axis": (["id," + ",".join("abcdefghij"), axis("nm", RISING), *body(10, named=True)], 10),
     "three bands": (["kind,450,550,650", *body(3, named=True)], 3),
     "units": (["a,b,c", "kg,m2,", *body(3)], 3),
+    "dashes": (["a,b", "-,-", *body(2)], 2),
+    "units and a constant": (["a,b,c", "(kg),(m),ok", *(f"{line},ok" for line in body(2))], 2),
+    "an axis and a total": ([axis("kind", FALLING), *body(10, named=True), axis("Total", FALLING)], 10),
+    "a title and row names": (["Trial", "a\tb", *body(2, "\t", named=True)], 2),
     "one unit": (["name,a", ",[kg]", *body(1, named=True)], 1),
     "comments": (["# x=1", "a,b", "# tuned", "# 0.5, 2.5", '# a,"b', *body(2), "#", "# done, at last"], 2),
     "comments among names": (["name,a", "# first batch", *body(1, named=True), "#end"], 1),
@@ -77,6 +81,9 @@ def test_numpys_commented_header_names_the_columns(tmp_path, separator):
         (["when", "5 Jan 2024", "6 Feb 2024"], ["5 Jan 2024"]),
         (["mass", "12 kg", "15 kg"], ["12 kg"]),
         (["a,b", "<5,<2", *body(2)], ["<5", "<2"]),
+        (["a,b", "(1.5),(2)", *body(2)], ["(1.5)", "(2)"]),
+        (["a,b", "inf,-inf", *body(2)], ["inf", "-inf"]),
+        (["a,b", "p,about 1,2", *body(2, named=True)], ["p", "about 1", "2"]),
         (["a,b", "lost,lost", *body(2)], ["lost", "lost"]),
         (["id,text", '1,"Dear all', 'well, hello"', "2,bye", "3,no"], ["1", "Dear all\nwell, hello"]),
     ],
@@ -142,6 +149,11 @@ def test_transposing_makes_rows_of_the_samples(read, header, first, names):
     table = read([header] * bool(header) + lines, transpose=True)
     np.testing.assert_array_equal(features(table, standardise=False)[0], VALUES[:, :3].T)
     assert names is None or table.texts("id") == names
+
+
+def test_an_axis_that_stands_last_is_no_sample(read):
+    lines = [f"{line},{400 + 5 * row}" for row, line in enumerate(body(3))]
+    assert read(["s1,s2,s3,nm", *lines], transpose=True).texts("id") == ["s1", "s2", "s3"]
 
 
 def test_an_array_is_transposed(tmp_path):

@@ -30,7 +30,10 @@ def assign_uses(table: Table, names: list[str], named: bool, keep_sparse: bool) 
     decided |= {name: as_circular(decided, name, period) for name, period in periods.items()}
     for pair in position_pairs(table, [name for name in names if name not in periods]):
         # Sites along one parallel have a constant latitude, and are positions still.
-        both = {name: decide(Column(table, name), named=True) for name in pair}
+        both = {
+            name: decided[name] if decided[name][0].width else decide(Column(table, name), named=True)
+            for name in pair
+        }
         numeric = all(use.kind == uses.NUMBER for use, _ in both.values())
         if table.options.position or (numeric and any(decided[name][0].width for name in pair)):
             decided[pair[0]] = as_position(both, *pair)

@@ -56,7 +56,14 @@ def count_titles(rows: list[list[str]]) -> int:
     counts = Counter(place for row in body for place in filled(row))
     used = {place for place, count in counts.items() if 2 * count > len(body)}
     for start, row in enumerate(rows):
-        lacking = used - filled(row)
+        lacking, below = used - filled(row), rows[start + 1 :]
+        if (
+            len(row) > 1
+            and lacks_corner(row, below)
+            and any(map(is_value, below[0]))
+            and not _is_regular(below[0])
+        ):
+            return start
         # The corner above a column of row labels is often blank.
         if not lacking or (lacking == {min(used)} and len(used) > 1):
             thin = all(2 * len(filled(title)) <= len(used) for title in rows[:start])
@@ -93,7 +100,7 @@ def is_header(row: list[str], body: list[list[str]]) -> bool:
     repeated = sum(cell in below for cell, below in words)
     if not any(map(is_value, row)):
         return bool(words) and 2 * repeated <= len(words) and not set(row) <= NO_NUMBER
-    if _is_axis(row) and not (body and _is_axis(body[-1])):
+    if _is_axis(row) and not (body and _is_axis(body[len(body) // 2])):
         return True
     if not repeated and any(len(below) > 4 * len(set(below)) > 0 for _, below in words):
         return True
@@ -114,13 +121,16 @@ def count_subheaders(rows: list[list[str]]) -> int:
 
 def _holds_units(row: list[str], body: list[list[str]]) -> bool:
     """Words above columns of numbers, and no number. One word, or one repeated below, may be a slip."""
-    if any(is_value(cell) and not _SAYS_UNITS.fullmatch(cell) for cell in row):
+    if any(map(is_value, row)):
         return False
+    if not "".join(row).strip("-"):
+        return True
     cells = [(cell, _below(body, place)) for place, cell in enumerate(row) if cell not in NO_NUMBER]
     units = [cell for cell, below in cells if 2 * sum(map(is_value, below[:12])) > len(below[:12])]
-    if not units or any(cell in below or cell[0] in "<>" for cell, below in cells):
+    if not units or any(cell[0] in "<>" or cell.lstrip("+-").startswith("inf") for cell in units):
         return False
-    return len(set(units)) > 1 or not row[0] or any(map(_SAYS_UNITS.fullmatch, row))
+    slip = any(cell in below for cell, below in cells) or (len(set(units)) == 1 and bool(row[0]))
+    return not slip or any(map(_SAYS_UNITS.fullmatch, row))
 
 
 def _numbers(cells: list[str]) -> Floats:

@@ -60,7 +60,7 @@ def read_sdf(text: str, options: Options) -> Table:
                 smiles.append("" if molecule is None else chemistry.MolToSmiles(molecule))
                 titles.append(block.partition("\n")[0])
                 blocks.append(block + end + "\n")
-                records.append(dict(re.findall(r"^>[^<\n]*<(.*)>.*\n((?:.+\n?)*)", rest, re.M)))
+                records.append(dict(re.findall(r"^>[^<\n]*<(.*)>.*\n((?: *\S.*\n?)*)", rest, re.M)))
     names = list(dict.fromkeys(name for record in records for name in record))
     cells = [[record.get(name, "").removesuffix("\n") for record in records] for name in names]
     columns = list(map(as_cells, [smiles, titles, *cells]))

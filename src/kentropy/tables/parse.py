@@ -208,6 +208,8 @@ class Column:
             raise InputError(
                 f"{self._place(astray)} is not {what} like the rest. Correct it, count it as blank with "
                 "--missing, or leave the column out with --ignore"
+                + ". If that row holds units, add --header-rows 2"
+                * bool(astray[0] and self.table.separator)
             )
         return None
 

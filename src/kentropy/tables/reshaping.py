@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,28 +17,33 @@ def transposed(table: Table) -> Table:
     """Each column becomes a row, with its name in a first column called `id`."""
     if table.matrix is not None:
         return Table([""] * len(table), list(table.matrix), table.options, table.notes, matrix=table.matrix.T)
-    named = _first_column_names_rows(table)
-    header = table.texts(table.names[0]) if named else [""] * len(table)
-    if len(table.names) == named:
+    axis = _naming_column(table)
+    samples = [name for name in table.names if name != axis]
+    if not samples:
         raise InputError("it has only a column of names, so --transpose leaves no rows")
-    grid = np.array([_objects(cells) for cells in table.columns[named:]]).T
+    header = [""] * len(table) if axis is None else table.texts(axis)
+    grid = np.array([_objects(table.column(name)) for name in samples]).T
     columns: list[Held] = [Strings(cells) if table.separator else cells for cells in grid]
     if any(table.header):
-        header, columns = ["id", *header], [as_cells(table.names[named:]), *columns]
-    note = "transposed" + (f"; the cells of {table.names[0]!r} name the columns" if named else "")
+        header, columns = ["id", *header], [as_cells(samples), *columns]
+    note = "transposed" + (f"; the cells of {axis!r} name the columns" if axis else "")
     return Table(header, columns, table.options, [*table.notes, note], table.separator)
 
 
-def _first_column_names_rows(table: Table) -> bool:
-    """Words do. So does an axis or a list of codes, unless it is headed like the column beside it."""
-    values = Column(table, table.names[0]).numbers()
+def _naming_column(table: Table) -> str | None:
+    """The only column headed unlike the rest, or else the first, if it holds words, an axis or codes."""
+    shapes = [re.sub(r"[\d.]+", "0", name) for name in table.header]
+    counts = Counter(shapes)
+    odd = [place for place, shape in enumerate(shapes) if counts[shape] == 1]
+    place = odd[0] if len(odd) == 1 else 0
+    values = Column(table, table.names[place]).numbers()
     if values is None:
-        return True
-    if len({re.sub(r"[\d.]+", "0", name) for name in table.header[:2]}) == 1:
-        return False
-    steps = np.diff(values)
-    codes = (values % 1 == 0).all() and len(np.unique(values)) == len(values)
-    return bool((steps > 0).all() or (steps < 0).all() or codes)
+        return table.names[place]
+    steps = np.diff(values := values[~np.isnan(values)])
+    codes = place == 0 and (values % 1 == 0).all() and len(np.unique(values)) == len(values)
+    if place in odd and ((steps > 0).all() or (steps < 0).all() or codes):
+        return table.names[place]
+    return table.names[0] if Column(table, table.names[0]).numbers() is None else None
 
 
 def _objects(cells: Held) -> Cells:

@@ -158,6 +158,10 @@ class Table:
             raise InputError("no column is left to measure")
         return chosen
 
+    def smiles_column(self) -> str | None:
+        """The column that the molecules were read from, or else one that is called so."""
+        return self.smiles or next((name for name in self.names if "smiles" in name.lower()), None)
+
     def column(self, name: object) -> Held:
         return self.columns[self._places[self.find(name)]]
 

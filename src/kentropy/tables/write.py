@@ -186,15 +186,15 @@ def _parquet(output: Output) -> bytes:
 
 def check_molecules(table: Table | None, path: Path) -> None:
     """Refuse a molecule format for rows that are not molecules."""
-    if path.suffix.lower() in (".smi", ".sdf") and (table is None or table.smiles is None):
+    if path.suffix.lower() in (".smi", ".sdf") and (table is None or table.smiles_column() is None):
         raise InputError(f"cannot write {path}: that format is for picks of molecules that have a structure")
 
 
 def _molecules(output: Output, as_sdf: bool) -> bytes:
     table = output.table
-    assert table is not None and table.smiles is not None
+    assert table is not None
     own = len(output.header) - len(table.names)
-    smiles = own + table.names.index(table.smiles)
+    smiles = own + table.names.index(str(table.smiles_column()))
     if not as_sdf:
         return _utf8(smiles_text(output.header, output.rows, smiles, own))
     blocks = None if table.molblocks is None else [table.molblocks[row] for row in output.source_rows]

@@ -31,7 +31,7 @@ def load_for_function(request: Request) -> Dataset:
         else:
             table, _ = read_molecules(request)
         if request.suffix in MOLECULE_SUFFIXES:
-            table.smiles = next((name for name in table.names if "smiles" in name.lower()), table.names[0])
+            table.smiles = table.smiles_column() or table.names[0]
         names = [table.smiles] if table.smiles and request.columns is None else table.chosen(request.columns)
         if table.matrix is not None and len(names) == len(table.names) > 1:
             objects, given = table.matrix, "rows of the array"
