@@ -11,6 +11,7 @@ from kentropy.runtime.errors import InputError
 from kentropy.runtime.threads import parallel_map
 from kentropy.runtime.validation import check_weights
 from kentropy.scoring.probes import Probes, distribution_gap
+from kentropy.tables.uses import POSITION
 from kentropy.tables.view import column_view, comparable_values
 
 if TYPE_CHECKING:
@@ -54,7 +55,10 @@ def draw_columns(job: Job, selection: Selection, name: str) -> "Figure":
     encoding, points = job.data.encoding, np.asarray(job.data.objects)
     assert encoding is not None
     order = np.argsort(-_gaps(job, selection), kind="stable")
-    worst = order[np.sort(np.unique(encoding.columns[order], return_index=True)[1])]
+    # One panel a column, and a second for a position's first coordinate, its longitude.
+    panels = 2 * encoding.columns
+    panels[encoding.edges[:-1]] += [use.kind == POSITION for use in encoding.measured]
+    worst = order[np.sort(np.unique(panels[order], return_index=True)[1])]
     views = [column_view(points, encoding, coordinate) for coordinate in worst[:_MOST_PANELS]]
     masses = check_weights(job.sample_weight(), len(points))
     return draw_distributions(views, masses, selection.indices, selection.weights, name, len(worst))
