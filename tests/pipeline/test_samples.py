@@ -14,6 +14,7 @@ from kentropy.datasets.samples import load_sample, load_samples, save_sample
 from kentropy.pipeline.batches import Cell
 from kentropy.pipeline.cells import solve_cells
 from kentropy.tables.objects import load
+from kentropy.tables.table import Options
 
 LINE = np.array([0.0, 1, 3, 7, 8, 20])
 GAPS = abs(LINE[:, None] - LINE)
@@ -141,3 +142,17 @@ def test_a_sweep_does_not_call_the_users_function_on_every_pair_again():
     kernel = ke.Distances(abs(values[:, None] - values) ** 0.5, scale=1.0)
     expected = ke.divergence(range(150), cells[1]["indices"], kernel=kernel, y_weights=cells[1]["weights"])
     assert cells[1]["divergence"] == pytest.approx(expected, rel=1e-9)
+
+
+def test_a_stored_summary_keeps_the_weights_of_its_columns():
+    Path("table.csv").write_text(FILES["table.csv", "gaussian"])
+    recipe = {"name": "it", "file": "table.csv", "kernel": "summary", "column_weights": {"y": 5}}
+    save_sample(build_sample(recipe), "results/samples/it.npz")
+    sample = load_sample("results/samples/it.npz")
+    dataset = load(
+        "table.csv", "summary", scale=sample.kernel.scale, options=Options(column_weights={"y": 5})
+    )
+    np.testing.assert_allclose(sample.kernel(sample.objects), dataset.kernel(dataset.objects))
+    ledger = Ledger()
+    check_samples(Folder("results"), None, ledger)
+    assert not ledger.failures and ledger.agreed

@@ -131,7 +131,8 @@ def _open(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> Data | N
         return Data(arrays["points"], power)
     if kernel == "summary":
         return Data(
-            summary_coordinates(arrays["vectors"], description.get("columns")), metric=summary_distances
+            summary_coordinates(arrays["vectors"], description.get("columns"), description.get("emphasis")),
+            metric=summary_distances,
         )
     if "vectors" in arrays and (data := data_under(kernel, arrays["vectors"])) is not None:
         return data

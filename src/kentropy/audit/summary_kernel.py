@@ -10,7 +10,7 @@ from kentropy.runtime.arrays import Floats
 DEFAULT_SCALE = 12.0
 
 
-def summary_coordinates(points: Floats, columns: Any = None) -> Floats:
+def summary_coordinates(points: Floats, columns: Any = None, emphasis: Any = None) -> Floats:
     """Each row's scaled values, and then its scaled ranks."""
     points = np.asarray(points, dtype=float)
     count, width = points.shape
@@ -23,6 +23,7 @@ def summary_coordinates(points: Floats, columns: Any = None) -> Floats:
         logits = np.log((share + 0.02) / (1.02 - share)) / (
             1 if columns is None else columns.count(columns[axis])
         )
+        logits *= 1 if emphasis is None else emphasis[axis]
         distinct, first = np.unique(knots, return_index=True)
         ranks[:, axis] = np.interp(values, distinct, logits[first])
         mean_difference += 2 * np.sum(np.diff(logits) * levels * (1 - levels))

@@ -99,6 +99,7 @@ def _from_file(recipe: Entry) -> tuple[dict[str, Any], dict[str, Any], Any, Kern
     facts = {"kernel": name, "file_sha256": digest, "notes": dataset.description}
     if isinstance(kernel, Summary) and kernel.columns is not None:
         facts["columns"] = kernel.columns.tolist()
+        facts |= {} if kernel.emphasis is None else {"emphasis": kernel.emphasis.tolist()}
     return facts, arrays, dataset.take(chosen), kernel
 
 

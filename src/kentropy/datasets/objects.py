@@ -27,7 +27,9 @@ def open_objects(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> t
         # Otherwise each cell of a sweep would call the user's function on every pair again.
         kernel = kernel.fixed_on(objects, arrays.get("distances"))
     if isinstance(kernel, Summary):
-        kernel = Summary(columns=description.get("columns")).learn(objects)
+        kernel = Summary(columns=description.get("columns"), emphasis=description.get("emphasis")).learn(
+            objects
+        )
     return objects, held_out, kernel.learn(objects) if isinstance(kernel, RowKernel) else kernel
 
 
