@@ -8,10 +8,11 @@ import numpy as np
 
 from kentropy.api.purposes import setting_for
 from kentropy.api.selection import Selection
+from kentropy.api.units import Units, UnitSelection
 from kentropy.kernels.base import KernelLike
 from kentropy.runtime.arrays import tally
 from kentropy.runtime.errors import InputError
-from kentropy.solvers.candidates import find_candidates
+from kentropy.solvers.candidates import count_of, find_candidates
 from kentropy.solvers.coresets.equal_weights import search_equal
 from kentropy.solvers.coresets.prototypes import medoid_rows, search_prototypes, suits
 from kentropy.solvers.coresets.shares import solve_with_shares
@@ -23,7 +24,7 @@ from kentropy.solvers.problems import CoresetProblem, Solution
 
 def coreset(
     X: Any,
-    n: int,
+    n: int | float,
     *,
     kernel: KernelLike = None,
     method: str = "auto",
@@ -35,6 +36,7 @@ def coreset(
     sample_weight: Any = None,
     purpose: str = "summary",
     equal_weights: bool = False,
+    units: Any = None,
 ) -> Selection:
     """At most `n` rows, with weights q on the simplex, that minimise D_K(p, q) from the data p.
 
@@ -49,11 +51,21 @@ def coreset(
         sample_weight: the mass of each row in p. A row with none is chosen only if it is kept.
         purpose: "summary" for rows that stand in for the data, or "prototypes" for rows to label or show.
         equal_weights: choose exactly `n` rows, copies included, and give each the weight 1 / n.
+        units: a unit's weight is shared among its rows. With `equal_weights` all chosen rows weigh the same.
     """
     effort = read_effort(method, seed, time_limit)
     if equal_weights and method == "exact":
         raise InputError("equal weights have no exact method: use auto, search or fast")
-    _, kernel, everything, masses, is_default = setting_for(X, kernel, sample_weight, purpose)
+    setting = setting_for(X, kernel, sample_weight, purpose)
+    blocks = None if units is None else Units(units, setting.space, setting.masses)
+    if blocks is not None:
+        n = count_of(n, len(blocks.names), "units")
+        keep, groups = blocks.holding(keep), blocks.groups(groups)
+        # Where rows weigh the same, a large unit counts for more already, and must not be favoured too.
+        totals = blocks.mean(setting.masses) if equal_weights else blocks.total(setting.masses)
+        setting = setting.on(blocks.space(), totals / totals.sum(), purpose)
+    _, kernel, everything, masses, is_default = setting
+    n = count_of(n, len(everything))
     found = find_candidates(everything, n, keep, groups, quotas, masses=masses, merge=not equal_weights)
     merged = tally(found.stand_ins, masses, len(found.rows))
     problem = CoresetProblem(
@@ -79,7 +91,7 @@ def coreset(
     assert solution.weights is not None
     shown = (solution.weights > 0) | np.isin(solution.rows, found.keep) | (groups is not None)
     rows, weights = found.rows[solution.rows[shown]], solution.weights[shown]
-    return Selection(
+    chosen = Selection(
         everything,
         kernel,
         rows,
@@ -89,6 +101,7 @@ def coreset(
         gap=solution.gap,
         has_default_scale=is_default,
     )
+    return chosen if blocks is None else UnitSelection(blocks, chosen, weighted=not equal_weights)
 
 
 def fit_weights(X: Any, indices: Any, *, kernel: KernelLike = None, sample_weight: Any = None) -> Selection:

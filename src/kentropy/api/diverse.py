@@ -1,25 +1,31 @@
 """The public entry to diverse selection."""
 
+import math
 from collections.abc import Mapping
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from kentropy.api.inputs import resolve
 from kentropy.api.selection import Selection
-from kentropy.kernels.base import KernelLike
+from kentropy.api.units import Units, UnitSelection
+from kentropy.kernels.base import Kernel, KernelLike, Space
+from kentropy.runtime.arrays import Floats
+from kentropy.runtime.errors import InputError
 from kentropy.runtime.validation import check_per_row
-from kentropy.solvers.candidates import find_candidates
-from kentropy.solvers.diversity.farthest import diversity_scale, farthest_sample, shortcut_sample
-from kentropy.solvers.diversity.quality import settled_by_quality
-from kentropy.solvers.diversity.search import search
+from kentropy.scoring.scales import distinct_rows
+from kentropy.solvers.candidates import count_of, find_candidates, read_keep
+from kentropy.solvers.diversity.solve import beside, solve
+from kentropy.solvers.diversity.thinning import clear_of, thin
 from kentropy.solvers.effort import read_effort
-from kentropy.solvers.problems import DiversityProblem, Solution
+from kentropy.solvers.problems import DiversityProblem
+from kentropy.solvers.quotas import read_groups
 
 
 def diverse(
     X: Any,
-    n: int,
+    n: int | float | None = None,
     *,
     kernel: KernelLike = None,
     method: str = "auto",
@@ -29,12 +35,15 @@ def diverse(
     groups: Any = None,
     quotas: str | Mapping[Any, int] | None = None,
     quality: Any = None,
+    unlike: Any = None,
+    min_distance: float | None = None,
+    units: Any = None,
 ) -> Selection:
     """Exactly `n` rows, equally weighted, that maximise H_K = log n - mean(log Σ_j K(x_i, x_j)).
 
     Args:
         X: an `(M,)` or `(M, d)` array, or whatever the kernel compares.
-        n: how many rows. Copies of a row are used only when the distinct rows run out.
+        n: how many rows, or a share such as 0.2. Copies are used only when the distinct rows run out.
         kernel: Laplace by default. Without a scale it gets one that suits `n`.
         method: "exact", "search", "fast", or "auto", which is exact where that is quick and else search.
         keep: rows that must be chosen. They count toward `n`.
@@ -43,49 +52,93 @@ def diverse(
         groups: a label for each row.
         quotas: "proportional" (the default), "equal", or a mapping from label to count.
         quality: a number for each row, whose mean over the chosen rows is added to H_K.
+        unlike: objects like those of X that count as chosen already, but not toward `n`.
+        min_distance: in place of `n`. Rows are taken in order, or by falling quality, unless one that was
+            taken in their group, or one of `unlike`, is nearer than this.
+        units: a label for each row. Rows with one label are picked together, and `n` counts labels.
     """
     effort = read_effort(method, seed, time_limit)
+    _check_goal(n, min_distance, method, quotas, time_limit)
     X, kernel = resolve(X, kernel)
-    everything = kernel.space(X)
+    everything, others = _spaces(kernel, X, unlike)
     if quality is not None:
         quality = check_per_row(quality, len(everything), "quality")
-    found = find_candidates(everything, n, keep, groups, quotas, quality=quality)
-    space = found.of(everything)
-    quality = np.zeros(len(space)) if quality is None else quality[found.rows]
-    has_quality = bool((quality != quality[0]).any())
+    blocks = None if units is None else Units(units, everything)
+    if blocks is not None:
+        n = None if n is None else count_of(n, len(blocks.names), "units")
+        keep, groups = blocks.holding(keep), blocks.groups(groups)
+        quality = None if quality is None else blocks.mean(quality)
+        everything, others = (blocks.space(), None) if others is None else blocks.spaces(others)
 
-    unconstrained = len(found.keep) == 0 and len(found.quotas) == 1 and not has_quality
-    shortcut = shortcut_sample(space, found.n) if unconstrained else None
-    first_rows = np.concatenate([found.keep, found.even_copies])
-    start = shortcut or farthest_sample(space, first_rows, found.groups, found.quotas)
-    default_scale = kernel.scale is None
-    if default_scale:
-        kernel = kernel.with_scale(diversity_scale(space, start, kernel.power, has_quality))
-    problem = settled_by_quality(
-        DiversityProblem(space, kernel, found.n, found.keep, found.groups, found.quotas, quality)
-    )
-    if len(problem.keep) > len(found.keep) or len(problem.quotas) > len(found.quotas):
-        start = farthest_sample(space, problem.keep, problem.groups, problem.quotas)
-    if found.n in (len(space), len(problem.keep)):
-        solution = Solution(np.sort(start.rows), exhaustive=True, gap=0.0)
-    elif shortcut and default_scale and method == "fast":
-        solution = Solution(np.sort(start.rows))
-    elif method in ("search", "fast"):
-        solution = search(problem, start, effort, default_scale)
+    if min_distance is not None:
+        chosen = _thinned(everything, kernel, float(min_distance), keep, groups, quality, others)
     else:
-        from kentropy.solvers.diversity.exact import prove
-
-        solution = prove(
-            problem,
-            lambda: search(problem, start, effort, default_scale),
-            automatic=method == "auto",
-            time_limit=time_limit,
+        found = find_candidates(everything, n, keep, groups, quotas, quality=quality)
+        quality = np.zeros(len(found.rows)) if quality is None else quality[found.rows]
+        problem = DiversityProblem(
+            found.of(everything), kernel, found.n, found.keep, found.groups, found.quotas, quality
         )
-    return Selection(
-        everything,
-        kernel,
-        found.rows[solution.rows],
-        exhaustive=solution.exhaustive,
-        gap=solution.gap,
-        has_default_scale=default_scale,
-    )
+        problem = problem if others is None else beside(problem, others)
+        solution, scaled = solve(problem, found.even_copies, method, effort, time_limit)
+        chosen = Selection(
+            everything,
+            scaled,
+            found.rows[solution.rows[: found.n]],
+            exhaustive=solution.exhaustive,
+            gap=solution.gap,
+            has_default_scale=kernel.scale is None,
+        )
+    return chosen if blocks is None else UnitSelection(blocks, chosen, weighted=False)
+
+
+def _check_goal(n: Any, min_distance: Any, method: str, quotas: Any, time_limit: Any) -> None:
+    if (n is None) == (min_distance is None):
+        raise InputError("give either n, for how many rows, or min_distance, for how far apart")
+    if min_distance is None:
+        return
+    if not (isinstance(min_distance, Real) and 1e-290 < float(min_distance) < math.inf):
+        raise InputError(f"min_distance must be a positive, finite number, not {min_distance!r}")
+    if method == "exact" or quotas is not None or time_limit is not None:
+        raise InputError(
+            "a least distance sets no count and needs no search: drop quotas, time limit and exact"
+        )
+
+
+def _spaces(kernel: Kernel, X: Any, unlike: Any) -> tuple[Space, Space | None]:
+    """An empty `unlike`, as in the first round of labelling, is none."""
+    if (
+        unlike is None
+        or getattr(unlike, "shape", (1,))[:1] == (0,)
+        or (isinstance(unlike, list) and not unlike)
+    ):
+        return kernel.space(X), None
+    try:
+        everything, others = kernel.spaces(X, unlike)
+    except InputError as error:
+        raise InputError(f"comparing X with Y = unlike: {error}") from None
+    return everything, distinct_rows(others, None)
+
+
+def _thinned(
+    space: Space,
+    kernel: Kernel,
+    distance: float,
+    keep: Any,
+    groups: Any,
+    quality: Floats | None,
+    others: Space | None,
+) -> Selection:
+    kept, (labels, names) = read_keep(keep, len(space)), read_groups(groups, None, len(space))
+    order = np.arange(len(space)) if quality is None else np.argsort(-quality, kind="stable")
+    if others is not None:
+        order = clear_of(space, order, others, distance)
+    order = order[np.argsort(labels[order], kind="stable")]
+    queues = np.split(order, np.searchsorted(labels[order], np.arange(1, len(names))))
+    picks = [thin(space, queue, kept[labels[kept] == group], distance) for group, queue in enumerate(queues)]
+    rows = np.sort(np.concatenate(picks))
+    if not len(rows):
+        raise InputError(
+            f"no row is left: every one is nearer than {distance:g} to one that it must be unlike"
+        )
+    scaled = kernel.with_scale(kernel.scale or distance)
+    return Selection(space, scaled, rows, has_default_scale=kernel.scale is None)

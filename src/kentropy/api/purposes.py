@@ -29,6 +29,13 @@ class Setting(NamedTuple):
     masses: Floats
     is_default: bool
 
+    def on(self, space: Space, masses: Floats, purpose: str) -> "Setting":
+        """For units of the rows. A summary of units is still one of the rows, and keeps their scale."""
+        kernel = self.kernel
+        if purpose == "prototypes" and self.is_default and not isinstance(self.space, SummarySpace):
+            kernel = kernel.with_scale(_default_scale(distinct_rows(space, masses), purpose, kernel.power))
+        return self._replace(kernel=kernel, space=space, masses=masses)
+
 
 def setting_for(objects: Any, kernel: KernelLike, sample_weight: Any, purpose: str = "summary") -> Setting:
     if not (isinstance(purpose, str) and purpose in PURPOSES):

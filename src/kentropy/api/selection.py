@@ -1,18 +1,26 @@
 """A chosen subset and its scores."""
 
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from kentropy.api.inputs import resolve
 from kentropy.kernels.base import Kernel, KernelLike, Space
+from kentropy.kernels.gaussian_profile import GaussianProfile
 from kentropy.kernels.summary import SummarySpace
 from kentropy.runtime.arrays import Floats, Indices
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.validation import check_rows, check_weights
 from kentropy.scoring.distribution import Distribution
 from kentropy.scoring.scales import comparison_scale, with_comparison_scale
+
+
+class Assignment(NamedTuple):
+    """For each row of X, the position in X of the chosen row that stands for it, and how far away that is."""
+
+    pick: Indices
+    distance: Floats
 
 
 class Selection:
@@ -64,10 +72,22 @@ class Selection:
         kernel = with_comparison_scale(kernel, space, masses)
         return cls(space, kernel, rows, check_weights(weights, len(rows)), masses=masses)
 
-    def reweighted(self, weights: Any) -> Self:
+    def reweighted(self, weights: Any) -> "Selection":
         """The same rows with other weights."""
         checked = check_weights(weights, len(self.indices))
-        return type(self)(self.space, self.kernel, self.indices, checked, masses=self._masses)
+        return Selection(self.space, self.kernel, self.indices, checked, masses=self._masses)
+
+    def assign(self) -> Assignment:
+        """Each row's nearest chosen row, by the kernel's distance. A chosen row stands for itself."""
+        places, distances = self.space.nearest(self.atoms)
+        picks = self.indices[places]
+        picks[self.indices] = self.indices
+        return Assignment(picks, distances)
+
+    @property
+    def rest(self) -> Indices:
+        """The positions in X that were not chosen."""
+        return np.delete(np.arange(len(self.space)), self.indices)
 
     @cached_property
     def entropy(self) -> float:
@@ -87,7 +107,8 @@ class Selection:
             return float(np.exp(self.entropy))
         space = self.space.values() if isinstance(self.space, SummarySpace) else self.space
         chosen = Distribution.on(space.take(self.indices), self._weights)
-        return float(np.exp(chosen.entropy(self.kernel.with_scale(comparison_scale(space, self._masses)))))
+        kernel = self.kernel.kernel if isinstance(self.kernel, GaussianProfile) else self.kernel
+        return float(np.exp(chosen.entropy(kernel.with_scale(comparison_scale(space, self._masses)))))
 
     @cached_property
     def cross_entropy(self) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from kentropy.kernels.base import Space
 from kentropy.runtime.arrays import Floats, Indices, Mask
 from kentropy.runtime.errors import InputError
-from kentropy.runtime.validation import check_count, check_rows
+from kentropy.runtime.validation import check_rows
 from kentropy.solvers.quotas import apportion, read_groups
 
 
@@ -55,7 +56,7 @@ def find_candidates(
     Without `merge`, copies count as different rows.
     """
     total = len(space)
-    n, kept = check_count(n, total), _read_keep(keep, total)
+    n, kept = count_of(n, total), read_keep(keep, total)
     if len(kept) > n:
         raise InputError(f"keep has {len(kept)} rows, more than n = {n}: kept rows count toward n")
     labels, names = read_groups(groups, quotas, total)
@@ -95,7 +96,18 @@ def find_candidates(
     return Candidates(rows, position[leaders], n, position[kept], labels[rows], counts, position[even])
 
 
-def _read_keep(keep: Any, total: int) -> Indices:
+def count_of(n: Any, total: int, what: str = "rows") -> int:
+    """How many to choose: `n`, or that share of the `total` to the nearest whole number, and at least one."""
+    if isinstance(n, float | np.floating) and 0 < n < 1:
+        return max(1, round(float(n) * total))
+    if isinstance(n, bool) or not isinstance(n, Integral) or not 1 <= int(n) <= total:
+        raise InputError(
+            f"n must be a share below 1, or a whole number from 1 to the {total} {what}, not {n!r}"
+        )
+    return int(n)
+
+
+def read_keep(keep: Any, total: int) -> Indices:
     rows, repeats = np.unique(check_rows([] if keep is None else keep, total, "keep"), return_counts=True)
     if (repeats > 1).any():
         raise InputError(f"keep lists row {rows[repeats.argmax()]} more than once")

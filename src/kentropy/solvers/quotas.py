@@ -17,10 +17,15 @@ def read_groups(groups: Any, quotas: Any, rows: int) -> tuple[Indices, list[Any]
         if quotas is not None:
             raise InputError("quotas needs groups: a label for each row")
         return np.zeros(rows, np.intp), [None]
-    given = np.asarray(groups, dtype=object)
+    return number_labels(groups, rows, "groups")
+
+
+def number_labels(labels: Any, rows: int, what: str) -> tuple[Indices, list[Any]]:
+    """Each row's place among the distinct labels, and those, in order of first appearance. NaN is None."""
+    given = np.asarray(labels, dtype=object)
     if given.shape != (rows,):
         raise InputError(
-            f"groups must hold one label for each of the {rows} rows, but has shape {given.shape}"
+            f"{what} must hold one label for each of the {rows} rows, but has shape {given.shape}"
         )
     numbers: dict[Any, int] = {}
     names = (None if isinstance(name, float | np.floating) and np.isnan(name) else name for name in given)

@@ -35,7 +35,9 @@ class Fit(NamedTuple):
 
 def check_atom_count(count: int) -> None:
     if count > MOST_ATOMS:
-        raise InputError(f"weights can be fitted for at most {MOST_ATOMS:,} rows, not {count:,}")
+        raise InputError(
+            f"weights can be fitted for at most {MOST_ATOMS:,} rows, not {count:,}; equal weights have no limit"
+        )
 
 
 def fit_atoms(data: Distribution, atoms: Space, kernel: Kernel, start: Floats | None = None) -> Fit:

@@ -6,7 +6,7 @@ import numpy as np
 
 from kentropy.kernels.base import Space
 from kentropy.kernels.fingerprints import FingerprintSpace
-from kentropy.runtime.arrays import Indices
+from kentropy.runtime.arrays import Floats, Indices
 from kentropy.scoring.scales import median_distance
 from kentropy.solvers.diversity.fingerprints import far_apart
 
@@ -14,8 +14,6 @@ from kentropy.solvers.diversity.fingerprints import far_apart
 _SEPARATION = 16
 # Keeps the redundancy well clear of underflow.
 _MOST_NARROWING = 16
-# With a quality score, near neighbours must cost a fair part of a nat or quality alone would decide.
-_SEPARATION_WITH_QUALITY = 2
 
 
 class Spread(NamedTuple):
@@ -68,18 +66,24 @@ def _sample(quick: Space, space: Space, keep: Indices, groups: Indices, quotas: 
     return Spread(rows, float(gaps.min()) if len(gaps) else median_distance(space.take(slice(0, 1024))))
 
 
-def diversity_scale(space: Space, spread: Spread, power: int, with_quality: bool) -> float:
+def neighbourhoods(space: Space, spread: Spread, kept: int) -> Floats:
+    """From a few of the picks, a row each, the distances to the rest of the sample in rising order."""
+    picks = spread.rows[kept:] if kept < len(spread.rows) else spread.rows
+    block = space.take(picks[:: -(-len(picks) // 32)]).distances(space.take(spread.rows))
+    return np.sort(block, axis=1)[:, 1:]
+
+
+def diversity_scale(space: Space, spread: Spread, kept: int, power: int) -> float:
     """A sixteenth of the sample's closest pair r, or less where distances concentrate.
 
     In many dimensions a row has many neighbours barely farther than r. The scale then follows the margin by
     which the fourth-nearest neighbour exceeds r, so that the closest pairs still stand out.
     """
-    radius, sample = spread.radius, space.take(spread.rows)
-    length = radius
-    if len(sample) > 4:
-        block = sample.take(slice(0, None, -(-len(sample) // 32))).distances(sample)
-        fourth = np.sort(np.partition(block, 4, axis=1)[:, 4])[len(block) // 2]
+    length = radius = spread.radius
+    if len(spread.rows) > 4:
+        block = neighbourhoods(space, spread, kept)
+        fourth = np.sort(block[:, 3])[len(block) // 2]
         length = float(np.clip(3 * (fourth - radius), radius / _MOST_NARROWING, radius))
-    length /= _SEPARATION_WITH_QUALITY if with_quality else _SEPARATION
+    length /= _SEPARATION
     # A Gaussian gets the width at which it falls as steeply at the closest pair.
     return length if power == 1 else float(np.sqrt(length) * np.sqrt(radius))

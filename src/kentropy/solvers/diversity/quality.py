@@ -1,15 +1,33 @@
-"""Settles the choices that quality alone decides, so that a huge quality cannot drown H_K in rounding."""
+"""The scale at which a quality score competes with H_K, and the choices that quality alone decides."""
 
 import math
 from dataclasses import replace
 
 import numpy as np
 
+from kentropy.kernels.base import Kernel, Space
+from kentropy.solvers.diversity.farthest import Spread, neighbourhoods
 from kentropy.solvers.problems import DiversityProblem
+
+# All the other rows of a farthest-point sample together count as this many copies of one of its rows.
+_BACKGROUND = 0.25
+
+
+def quality_scale(space: Space, spread: Spread, kept: int, kernel: Kernel) -> float:
+    """The widest scale, up to half the sample's closest pair, at which far rows add up to `_BACKGROUND`.
+
+    At a narrower one a near-copy costs nothing, and at a wider one it is lost among the far rows.
+    """
+    distances = neighbourhoods(space, spread, kept)
+    for scale in spread.radius * np.geomspace(1 / 2, 1 / 32, 65):
+        exponents = kernel.with_scale(scale).exponents(distances[distances > 0])
+        if np.exp(-exponents).sum() <= _BACKGROUND * len(distances):
+            break
+    return float(scale)
 
 
 def settled_by_quality(problem: DiversityProblem) -> DiversityProblem:
-    """A problem with the same optimum, whose qualities differ by a few nats at most.
+    """A problem with the same optimum, whose qualities are too close to drown H_K in rounding.
 
     One swap moves Σ log d_i by less than `reach`. A row that beats a rival in its group by more is therefore
     never left out in its favour. Rows that must be picked become kept, and those that cannot be join a

@@ -1,0 +1,72 @@
+"""Gives a diversity problem its start and its default scale, and sends it to the solver that suits it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from kentropy.kernels.base import Kernel, Space
+from kentropy.kernels.gaussian_profile import GaussianProfile, has_root_distance
+from kentropy.kernels.joined import JoinedSpace
+from kentropy.runtime.arrays import Indices
+from kentropy.solvers.diversity.farthest import diversity_scale, farthest_sample, shortcut_sample
+from kentropy.solvers.diversity.quality import quality_scale, settled_by_quality
+from kentropy.solvers.diversity.search import search
+from kentropy.solvers.effort import Effort
+from kentropy.solvers.problems import DiversityProblem, Solution
+
+
+def solve(
+    problem: DiversityProblem, even_copies: Indices, method: str, effort: Effort, time_limit: float | None
+) -> tuple[Solution, Kernel]:
+    """The rows, and the kernel with its scale. `even_copies` is that of the candidates."""
+    given, space, kernel = problem, problem.space, problem.kernel
+    has_quality = bool((problem.quality != problem.quality[0]).any())
+    unconstrained = len(problem.keep) == 0 and len(problem.quotas) == 1 and not has_quality
+    shortcut = shortcut_sample(space, problem.n) if unconstrained else None
+    first_rows = np.concatenate([problem.keep, even_copies])
+    start = shortcut or farthest_sample(space, first_rows, problem.groups, problem.quotas)
+    default_scale, kept = kernel.scale is None, len(problem.keep)
+    if default_scale and has_quality:
+        kernel = GaussianProfile(kernel) if has_root_distance(kernel) else kernel
+        kernel = kernel.with_scale(quality_scale(space, start, kept, kernel))
+    elif default_scale:
+        kernel = kernel.with_scale(diversity_scale(space, start, kept, kernel.power))
+    problem = settled_by_quality(replace(problem, kernel=kernel))
+    if len(problem.keep) > kept or len(problem.quotas) > len(given.quotas):
+        start = farthest_sample(space, problem.keep, problem.groups, problem.quotas)
+    if problem.n in (len(space), len(problem.keep)):
+        return Solution(np.sort(start.rows), exhaustive=True, gap=0.0), kernel
+    if shortcut and default_scale and method == "fast":
+        return Solution(np.sort(start.rows)), kernel
+    if method in ("search", "fast"):
+        return search(problem, start, effort, default_scale), kernel
+    from kentropy.solvers.diversity.exact import prove
+
+    solution = prove(
+        problem,
+        lambda: search(problem, start, effort, default_scale),
+        automatic=method == "auto",
+        time_limit=time_limit,
+    )
+    return solution, kernel
+
+
+def beside(problem: DiversityProblem, others: Space) -> DiversityProblem:
+    """The problem with `others` as further kept rows, after its own and in a group of their own.
+
+    A copy of one of them joins that group, and so is not picked, unless its own group would run short.
+    """
+    size, count, their_group = len(problem.space), len(others), len(problem.quotas)
+    is_copy = problem.space.nearest(others)[1] == 0
+    is_copy[problem.keep] = False
+    has_enough = np.bincount(problem.groups[~is_copy], minlength=their_group) >= problem.quotas
+    groups = np.where(is_copy & has_enough[problem.groups], their_group, problem.groups)
+    return DiversityProblem(
+        JoinedSpace.of(problem.space, others),
+        problem.kernel,
+        problem.n + count,
+        np.append(problem.keep, size + np.arange(count)),
+        np.append(groups, np.full(count, their_group)),
+        np.append(problem.quotas, count),
+        np.pad(problem.quality, (0, count), "edge"),
+    )
