@@ -3,8 +3,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
+from sklearn.base import clone
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -53,3 +55,35 @@ def test_selectors_take_texts_and_sit_in_pipelines():
 def test_graphs_need_no_kernel():
     graphs = [nx.path_graph(5), nx.path_graph(6), nx.complete_graph(5), nx.star_graph(5)]
     assert ke.DiverseSelector(3).fit(graphs).get_support()[2:].all()
+
+
+@pytest.mark.parametrize("name", ["precomputed", "distances"])
+def test_a_matrix_has_a_column_for_each_fitted_row(name):
+    convert = (lambda D: np.exp(-D)) if name == "precomputed" else (lambda D: D)
+    train, test = X[:28], X[28:]
+    fitted = ke.CoresetSelector(4, kernel=name).fit(convert(cdist(train, train)))
+    given, chosen = convert(cdist(test, train)), train[fitted.indices_]
+    np.testing.assert_allclose(fitted.transform(given), cdist(test, chosen), atol=1e-12)
+    np.testing.assert_array_equal(fitted.predict(given), cdist(test, chosen).argmin(axis=1))
+    kernel = ke.Laplace(fitted.kernel_.scale)
+    expected = -ke.cross_entropy(test, chosen, kernel=kernel, y_weights=fitted.weights_)
+    assert fitted.score(given) == pytest.approx(expected)
+    assert np.isfinite(cross_val_score(fitted, convert(cdist(X, X)), cv=2, error_score="raise")).all()
+    with pytest.raises(ValueError, match="expecting 28 features"):
+        fitted.predict(given[:, :5])
+
+
+@pytest.mark.parametrize("kernel", [None, "laplace", ke.Laplace(7.0)])
+def test_a_grid_search_sets_the_scale_of_a_copy_of_the_kernel(kernel):
+    model = make_pipeline(ke.CoresetSelector(4, kernel=kernel, method="fast"), LogisticRegression())
+    search = GridSearchCV(model, {"coresetselector__kernel__scale": [0.5, 2]}, cv=2, error_score="raise")
+    search.fit(X, X[:, 0] > 0)
+    assert [search.best_estimator_[0].kernel_.scale] == list(search.best_params_.values())
+    assert getattr(kernel, "scale", 7.0) == 7.0
+
+
+def test_a_resampler_is_a_sampler_and_no_transformer_and_can_balance_the_classes():
+    sampler, y = ke.Resampler(ke.DiverseSelector(quotas="equal")), np.arange(40) < 8
+    rows, labels = clone(sampler).set_params(selector__n=0.25).fit_resample(X, y)
+    assert rows.shape == (10, 3) and labels.sum() == 5
+    assert not hasattr(sampler, "transform") and not hasattr(sampler, "fit_transform")

@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from kentropy.runtime.errors import InputError as InputError
     from kentropy.selectors import CoresetSelector as CoresetSelector
     from kentropy.selectors import DiverseSelector as DiverseSelector
+    from kentropy.selectors import Resampler as Resampler
     from kentropy.typical_sets.band import TypicalSet as TypicalSet
 
 # Names load on first use, so that `kentropy --help` does not wait for numba.
@@ -76,6 +77,7 @@ _HOMES = {
     "score_curve": "api.curves",
     "DiverseSelector": "selectors",
     "CoresetSelector": "selectors",
+    "Resampler": "selectors",
     "DPP": "baselines.dpp.process",
     "kde_coreset": "baselines.kde.coreset",
     "jensen_shannon": "committee.disagreement",

@@ -4,7 +4,13 @@ from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import (
+    BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
+    MetaEstimatorMixin,
+    TransformerMixin,
+    clone,
+)
 from sklearn.utils import Tags, _safe_indexing, check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -13,11 +19,12 @@ from kentropy.api.diverse import diverse
 from kentropy.api.inputs import default_kernel
 from kentropy.api.scores import cross_entropy
 from kentropy.api.selection import Selection
-from kentropy.kernels.base import Space
+from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.cosine import Cosine
 from kentropy.kernels.euclidean import EuclideanKernel
 from kentropy.kernels.metrics import RowKernel
-from kentropy.kernels.registry import kind_of
+from kentropy.kernels.precomputed import Precomputed
+from kentropy.kernels.registry import kind_of, make_kernel
 from kentropy.kernels.sparse import is_sparse
 from kentropy.kernels.summary import Summary
 from kentropy.runtime.arrays import Floats, Indices
@@ -28,7 +35,7 @@ from kentropy.tables.frames import is_frame
 class _RowSelector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def __init__(
         self,
-        n: int = 3,
+        n: int | float = 3,
         *,
         kernel: Any = None,
         method: str = "auto",
@@ -42,6 +49,23 @@ class _RowSelector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         self.quotas = quotas
         self.time_limit = time_limit
         self.random_state = random_state
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        parameters: dict[str, Any] = super().get_params(deep)
+        if deep and isinstance(self.kernel, Kernel):
+            parameters["kernel__scale"] = self.kernel.scale
+        return parameters
+
+    def set_params(self, **parameters: Any) -> Self:
+        """`kernel__scale` gives the selector a copy of its kernel, or else Laplace, at that scale."""
+        scale = parameters.pop("kernel__scale", ...)
+        super().set_params(**parameters)
+        if scale is not ...:
+            if self._kind == "matrix" or (callable(self.kernel) and not isinstance(self.kernel, Kernel)):
+                raise InputError(f"kernel__scale needs a kernel such as Laplace(), not {self.kernel!r}")
+            kernel = self.kernel if isinstance(self.kernel, Kernel) else make_kernel(self.kernel or "laplace")
+            self.kernel = kernel.with_scale(scale)
+        return self
 
     def fit_resample(self, X: Any, y: Any = None, **parameters: Any) -> Any:
         """Fit, and return the chosen rows of X, and those of y if it is given, in the order of `indices_`."""
@@ -89,6 +113,8 @@ class _RowSelector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
 
     def _validated(self, X: Any, reset: bool) -> Any:
         """Numeric arrays are checked as scikit-learn checks them; frames and other objects by the kernel."""
+        if self._kind == "matrix":
+            return validate_data(self, X, reset=reset, ensure_all_finite=False)
         kernel = default_kernel(X) if self.kernel is None else self.kernel
         numeric = type(kernel) is Cosine or isinstance(kernel, EuclideanKernel | Summary | RowKernel)
         if not (numeric or self._kind in ("table", "embeddings")):
@@ -105,11 +131,30 @@ class _RowSelector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
 
     def _spaces(self, X: Any) -> tuple[Space, Space]:
         check_is_fitted(self)
-        return self.kernel_.spaces(self._validated(X, reset=False), self._chosen)
+        rows, chosen, kernel = self._beside_chosen(X)
+        return kernel.spaces(rows, chosen)
+
+    def _beside_chosen(self, X: Any) -> tuple[Any, Any, Kernel]:
+        """New rows, the chosen ones, and the kernel between them.
+
+        With a matrix, X has a column for each row that was fitted. No method needs X's pairs with itself.
+        """
+        X = self._validated(X, reset=False)
+        if self._kind != "matrix":
+            return X, self._chosen, self.kernel_
+        new, count, is_similarity = len(X), len(self.indices_), isinstance(self.kernel_, Precomputed)
+        among = self.selection_.space.take(self.indices_)
+        matrix = np.zeros((new + count,) * 2)
+        matrix[:new, new:] = X[:, self.indices_]
+        matrix += matrix.T
+        matrix[new:, new:] = self.kernel_.block(among, among) if is_similarity else among.distances(among)
+        np.fill_diagonal(matrix, float(is_similarity))
+        return np.arange(new), new + np.arange(count), make_kernel(self.kernel, self.kernel_.scale, matrix)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
+        tags.input_tags.pairwise = self._kind == "matrix"
+        tags.input_tags.sparse = not tags.input_tags.pairwise
         return tags
 
 
@@ -117,9 +162,17 @@ class DiverseSelector(_RowSelector):
     """`kentropy.diverse` as an estimator. Fitting sets `indices_`, `weights_`, `kernel_` and `selection_`."""
 
     def fit(
-        self, X: Any, y: Any = None, *, keep: Any = None, groups: Any = None, quality: Any = None
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        keep: Any = None,
+        groups: Any = None,
+        quality: Any = None,
+        unlike: Any = None,
+        units: Any = None,
     ) -> Self:
-        return self._select(diverse, X, keep=keep, groups=groups, quality=quality)
+        return self._select(diverse, X, keep=keep, groups=groups, quality=quality, unlike=unlike, units=units)
 
 
 class CoresetSelector(_RowSelector):
@@ -127,7 +180,7 @@ class CoresetSelector(_RowSelector):
 
     def __init__(
         self,
-        n: int = 3,
+        n: int | float = 3,
         *,
         kernel: Any = None,
         method: str = "auto",
@@ -144,15 +197,41 @@ class CoresetSelector(_RowSelector):
         self.equal_weights = equal_weights
 
     def fit(
-        self, X: Any, y: Any = None, sample_weight: Any = None, *, keep: Any = None, groups: Any = None
+        self,
+        X: Any,
+        y: Any = None,
+        sample_weight: Any = None,
+        *,
+        keep: Any = None,
+        groups: Any = None,
+        units: Any = None,
     ) -> Self:
-        return self._select(coreset, X, sample_weight=sample_weight, keep=keep, groups=groups)
+        return self._select(coreset, X, sample_weight=sample_weight, keep=keep, groups=groups, units=units)
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """−C_K from these rows to the coreset. Higher is better, under one kernel and scale."""
         check_is_fitted(self)
-        X, weights = self._validated(X, reset=False), {"x_weights": sample_weight, "y_weights": self.weights_}
-        return -cross_entropy(X, self._chosen, kernel=self.kernel_, **weights)
+        X, chosen, kernel = self._beside_chosen(X)
+        return -cross_entropy(X, chosen, kernel=kernel, x_weights=sample_weight, y_weights=self.weights_)
+
+
+class Resampler(MetaEstimatorMixin, BaseEstimator):
+    """A selector as a step of imbalanced-learn's pipeline, which takes no step that can also `transform`.
+
+    If the selector has `quotas`, the classes are its groups. Fitting sets `selector_`.
+    """
+
+    def __init__(self, selector: _RowSelector) -> None:
+        self.selector = selector
+
+    def fit_resample(self, X: Any, y: Any = None, **parameters: Any) -> Any:
+        self.selector_ = clone(self.selector)
+        classes = {} if self.selector.quotas is None else {"groups": y}
+        return self.selector_.fit_resample(X, y, **classes | parameters)
+
+    def fit(self, X: Any, y: Any = None, **parameters: Any) -> Self:
+        self.fit_resample(X, y, **parameters)
+        return self
 
 
 def _rows(objects: Any, rows: Indices) -> Any:
