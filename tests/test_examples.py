@@ -21,7 +21,9 @@ COMMANDS = re.findall(r"\| `kentropy (.*?)`", (EXAMPLES / "README.md").read_text
 DATASETS = yaml.safe_load((EXAMPLES / "config.yaml").read_text(encoding="utf-8"))["datasets"]
 
 
-@pytest.mark.parametrize("script", sorted(EXAMPLES.glob("*.py")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "script", sorted([*EXAMPLES.glob("*.py"), *EXAMPLES.glob("jobs/*.py")]), ids=lambda path: path.stem
+)
 def test_a_script_prints_its_selection(script, capsys):
     runpy.run_path(str(script), run_name="__main__")
     assert capsys.readouterr().out.strip()

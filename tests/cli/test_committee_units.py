@@ -31,12 +31,13 @@ def posts(command):
 
 def test_a_file_of_posts_is_ranked_by_sentence_and_a_sentence_is_the_mean_of_its_tokens(command, posts):
     result = command(posts)
-    assert "Ranked 3 sentences" in result.err and "Left out 1 sentences" in result.err
+    assert "Ranked 4 sentences" in result.err and "1 sentence(s) of the pool are already" in result.err
     sentences, tokens = (
         scores_by(result, "sentence", "line"),
         pd.DataFrame(command(f"{posts} --unit item").records),
     )
-    assert sorted(sentences) == [("1", "1"), ("2", "5"), ("3", "8")]
+    assert sorted(sentences) == [("1", "1"), ("2", "5"), ("3", "8"), ("4", "14")]
+    assert sentences["4", "14"] == 0 < sorted(sentences.values())[1]
     means = tokens.jsd.astype(float).groupby(tokens.sentence).mean()
     assert means.tolist() == pytest.approx([sentences[key] for key in sorted(sentences)])
     assert dict(zip(tokens.token, tokens.line, strict=True))["Rome"] == "10"

@@ -56,7 +56,7 @@ def coreset(
     effort = read_effort(method, seed, time_limit)
     if equal_weights and method == "exact":
         raise InputError("equal weights have no exact method: use auto, search or fast")
-    setting = setting_for(X, kernel, sample_weight, purpose)
+    setting = setting_for(X, kernel, sample_weight, purpose, dates=units is None)
     blocks = None if units is None else Units(units, setting.space, setting.masses)
     if blocks is not None:
         n = count_of(n, len(blocks.names), "units")

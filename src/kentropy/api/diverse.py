@@ -59,7 +59,7 @@ def diverse(
     """
     effort = read_effort(method, seed, time_limit)
     _check_goal(n, min_distance, method, quotas, time_limit)
-    X, kernel = resolve(X, kernel)
+    X, kernel = resolve(X, kernel, dates=units is None)
     everything, others = _spaces(kernel, X, unlike)
     if quality is not None:
         quality = check_per_row(quality, len(everything), "quality")

@@ -21,11 +21,12 @@ if TYPE_CHECKING:
     from kentropy.tables.encode import Encoding
 
 
-def resolve(objects: Any, kernel: Any, weights: Any = None) -> tuple[Any, Kernel]:
+def resolve(objects: Any, kernel: Any, weights: Any = None, dates: bool = True) -> tuple[Any, Kernel]:
     """The objects as the kernel takes them, and the kernel, which may still lack a scale.
 
     `kernel` may also be a name, a function or None. What is learnt from the objects (a table's encoding, the
     rarity of words, ranks under the `weights`) goes into the kernel, so that it treats later objects alike.
+    Without `dates`, a frame's dates are not measured.
     """
     if kernel is None:
         kernel = default_kernel(objects)
@@ -48,7 +49,7 @@ def resolve(objects: Any, kernel: Any, weights: Any = None) -> tuple[Any, Kernel
     if isinstance(kernel, EuclideanKernel | Cosine | Summary | RowKernel) and is_frame(
         frame := _as_frame(objects)
     ):
-        objects, encoder = _encoded(frame, kernel)
+        objects, encoder = _encoded(frame, kernel, dates)
         kernel = kernel.for_columns(encoder.encoding.columns) if isinstance(kernel, Summary) else kernel
     if isinstance(kernel, Summary | RowKernel):
         kernel = kernel.learn(objects, weights)
@@ -106,12 +107,15 @@ class _Encoder:
         return f"<{'; '.join(self.encoding.describe())}>"
 
 
-def _encoded(frame: Any, kernel: Kernel) -> tuple[EncodedRows, _Encoder]:
+def _encoded(frame: Any, kernel: Kernel, dates: bool) -> tuple[EncodedRows, _Encoder]:
     from kentropy.tables.embeddings import embedding_features
     from kentropy.tables.encode import features
+    from kentropy.tables.undated import undated
 
     if isinstance(kernel, Cosine):
         matrix, encoding = embedding_features(frame)
     else:
         matrix, encoding = features(frame, mark_blanks=isinstance(kernel, Summary))
+    if not dates:
+        matrix, encoding = undated(frame, matrix, encoding)
     return matrix.view(EncodedRows), _Encoder(encoding)

@@ -37,13 +37,15 @@ class Setting(NamedTuple):
         return self._replace(kernel=kernel, space=space, masses=masses)
 
 
-def setting_for(objects: Any, kernel: KernelLike, sample_weight: Any, purpose: str = "summary") -> Setting:
+def setting_for(
+    objects: Any, kernel: KernelLike, sample_weight: Any, purpose: str = "summary", dates: bool = True
+) -> Setting:
     if not (isinstance(purpose, str) and purpose in PURPOSES):
         raise InputError(f"purpose must be {' or '.join(PURPOSES)}, not {purpose!r}")
     if kernel is None and purpose == "summary":
         is_table = isinstance(default_kernel(objects), Laplace) and not is_sparse(objects)
         kernel = Summary() if is_table else None
-    objects, kernel = resolve(objects, kernel, sample_weight)
+    objects, kernel = resolve(objects, kernel, sample_weight, dates)
     space = kernel.space(objects)
     masses = check_weights(sample_weight, len(space), "sample_weight")
     if kernel.scale is not None:

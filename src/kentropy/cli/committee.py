@@ -138,7 +138,9 @@ def _train_and_score(args: argparse.Namespace) -> "Scored":
     )
     _say(args, f"Training on {len(labelled)} documents. Labels in column {column}: {shown}")
     if pool.left_out:
-        _say(args, f"Left out {pool.left_out:,} {pool.part}s of the pool that are already labelled.")
+        _say(args, f"Left out {pool.left_out:,} documents of the pool that are already labelled.")
+    if repeats := sum(pool.repeats):
+        _say(args, f"{repeats:,} sentence(s) of the pool are already labelled, and score 0.")
     model = DEFAULT_MODEL if args.word_vectors == "" else args.word_vectors
     return pool.scored(
         labelled, criterion=args.criterion, members=args.members, seed=args.seed, word_vectors=model

@@ -10,6 +10,8 @@ examples:
   kentropy coreset records.csv -n 100 -o coreset.csv --plot coreset.png
   kentropy coreset survey.xlsx -n 50 --sample-weight households --groups region
   kentropy coreset records.csv -n 500 --equal-weights --plot columns.png --plot-columns
+  kentropy coreset records.csv -n 80% --equal-weights -o train.csv --rest test.csv
+  kentropy coreset hourly.csv -n 12 --unit day --assign calendar.csv
   kentropy coreset vectors.npy -n 50 --purpose prototypes --json
   cat records.csv | kentropy coreset - -n 20 --method k_medoids
 

@@ -5,6 +5,7 @@ import os
 import stat
 import sys
 from contextlib import suppress
+from itertools import combinations
 from pathlib import Path
 
 from kentropy.runtime.errors import InputError
@@ -18,23 +19,30 @@ def check_destinations(args: argparse.Namespace) -> None:
     """Also turns `-o -` into standard output."""
     if str(args.output) in ("-", "/dev/stdout"):
         args.output = None
-    named = args.file, getattr(args, "keep", None), getattr(args, "subset", None)
+    named = args.file, *(getattr(args, name, None) for name in ("keep", "subset", "unlike"))
     sources = [name for name in (*named, *getattr(args, "more_files", [])) if name]
     if sources.count(STANDARD_INPUT) > 1:
         raise InputError("only one file can come from standard input")
+    tables = [path for name in ("output", "rest", "assign") if (path := getattr(args, name, None))]
+    destinations = [*tables, *filter(None, [args.plot])]
+    if Path("-") in tables:
+        raise InputError("only the picks go to standard output: --rest or --assign needs a file")
+    for first, second in combinations(destinations, 2):
+        if first.resolve() == second.resolve() and not first.is_char_device():
+            raise InputError(f"two results would be written to {second}; give each its own name")
     for source in sources:
-        for destination in (args.output, args.plot):
-            if destination and _same_file(source, destination.resolve()):
+        for destination in destinations:
+            if _same_file(source, destination.resolve()):
                 raise InputError(
                     f"writing {destination} would overwrite the input {source}; choose another name"
                 )
         if args.output is None and _same_file(source, None):
             raise InputError(f"standard output is the input {source}; send it to another file")
-    if args.output:
-        check_format(args.output)
+    for table in tables:
+        check_format(table)
     if args.plot and args.plot.suffix.lower() not in _PLOT_FORMATS:
         raise InputError(f"cannot draw {args.plot}: end its name with one of {', '.join(_PLOT_FORMATS)}")
-    for destination in filter(None, (args.output, args.plot)):
+    for destination in destinations:
         _check_writable(destination)
 
 

@@ -102,8 +102,10 @@ def start(args: argparse.Namespace, summarising: bool = False) -> Iterator[Job]:
     with show_progress(False) if args.quiet else announce_compilation():
         with users_code():
             data = load(paths, args.kernel, args.columns, args.scale, reading_options(args), table_kernel)
-        if args.output:
-            check_molecules(data.table, args.output)
+        if getattr(args, "unit", None) and not args.columns:
+            data = data.undated()
+        for table in filter(None, (args.output, getattr(args, "rest", None))):
+            check_molecules(data.table, table)
         job = Job(args, data)
         sources = ", ".join(map(source_name, paths))
         job.say(f"{sources}: {len(data.table):,} rows", *(f"  {line}" for line in job.notes()))
@@ -112,7 +114,7 @@ def start(args: argparse.Namespace, summarising: bool = False) -> Iterator[Job]:
 
 def reading_options(args: argparse.Namespace) -> Options:
     # A column with a role is not also a coordinate, unless --columns names it.
-    roles = filter(None, (getattr(args, role, None) for role in ("sample_weight", "quality")))
+    roles = filter(None, (getattr(args, role, None) for role in ("sample_weight", "quality", "unit")))
     given = {option.name: getattr(args, option.name) for option in fields(Options)}
     converted: dict[str, Any] = {
         "missing": tuple(args.missing),

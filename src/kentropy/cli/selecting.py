@@ -3,20 +3,27 @@
 import argparse
 import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 import kentropy
 from kentropy.api.selection import Selection
-from kentropy.cli.fidelity import check_plot, draw_columns, report_fidelity
-from kentropy.cli.job import Job, divergence_lines, kernel_facts, kernel_text, start, users_code
+from kentropy.api.units import UnitSelection
+from kentropy.cli.fidelity import check_plot, draw_columns
+from kentropy.cli.job import Job, kernel_facts, start, users_code
 from kentropy.cli.options import SOLVERS
+from kentropy.cli.selection_report import report
+from kentropy.kernels.precomputed import Distances
 from kentropy.methods import METHODS, get_method
 from kentropy.runtime.errors import InputError
+from kentropy.solvers.candidates import count_of
+from kentropy.tables.objects.alike import load_like
 from kentropy.tables.parse import Column
+from kentropy.tables.read import source_name
 from kentropy.tables.table import fold
-from kentropy.tables.write import Output, output_names
+from kentropy.tables.write import Output, check_molecules, write_output
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -30,6 +37,9 @@ _SOLVERS_ONLY = (
     "sample_weight",
     "purpose",
     "equal_weights",
+    "unit",
+    "unlike",
+    "min_distance",
 )
 _BLANK_GROUP = "(blank)"
 
@@ -40,24 +50,37 @@ def select(goal: str, args: argparse.Namespace) -> int:
         baseline = _baseline(args)
     if args.quotas and not args.groups:
         raise InputError("--quotas needs --groups COLUMN")
+    if (args.n is None) == (getattr(args, "min_distance", None) is None):
+        raise InputError("give either -n, for how many rows, or --min-distance, for how far apart")
+    if args.assign:
+        check_molecules(None, args.assign)
     summarising = goal == "coreset" and baseline is None and args.purpose != "prototypes"
     with start(args, summarising) as job:
         data = job.data
         check_plot(job)
-        if not 1 <= args.n <= len(data):
-            raise InputError(f"-n must be from 1 to the {len(data):,} rows, not {args.n}")
+        units = _units(job) if args.unit else None
+        n = _count(args.n, len(data), "rows") if units is None else _count(args.n, len(set(units)), "units")
         with users_code():
             if baseline is None:
-                selection = _solve(goal, job)
+                selection = _solve(goal, job, n, units)
             else:
-                selection = baseline(data.objects, args.n, kernel=data.kernel, seed=args.seed)
+                selection = baseline(data.objects, n, kernel=data.kernel, seed=args.seed)
                 if goal == "diverse":
                     selection = selection.reweighted(np.ones(len(selection.indices)))
-            scores = _report(goal, job, selection)
+            scores = report(goal, job, selection, n)
+            by_products = _by_products(job, selection)
         rows = data.rows[selection.indices]
         output = Output.of_selection(data.table, rows, selection.weights)
         facts = {"command": goal, "method": args.method, "seed": args.seed, "n": len(rows)}
-        picks = {"rows": rows, "weights": selection.weights, "selection": output.records()}
+        picks = {
+            "rows": rows,
+            "weights": selection.weights,
+            "selection": output.records() if args.json else None,
+        }
+        if isinstance(selection, UnitSelection):
+            picks |= {"units": selection.labels, "unit_weights": selection.units.weights}
+        for path, table in by_products.items():
+            write_output(table, path)
         job.deliver(
             output,
             facts | kernel_facts(selection.kernel) | scores | picks,
@@ -88,10 +111,36 @@ def _baseline(args: argparse.Namespace) -> Callable[..., Selection] | None:
     return get_method(args.method)
 
 
-def _solve(goal: str, job: Job) -> Selection:
+def _count(n: int | float | None, total: int, what: str) -> int | None:
+    if isinstance(n, float):
+        return total if n == 1 else count_of(n, total)
+    if n is not None and not 1 <= n <= total:
+        raise InputError(f"-n must be from 1 to the {total:,} {what}, not {n}")
+    return n
+
+
+def _by_products(job: Job, selection: Selection) -> dict[Path, Output]:
+    """`--rest` and `--assign`. Both have the rows that could not be measured too, so that none is lost."""
+    args, data, outputs = job.args, job.data, {}
+    if args.rest:
+        rest = np.delete(np.arange(len(data.table)), data.rows[selection.indices])
+        outputs[args.rest] = Output.of_rows(data.table, rest, {"row": rest.tolist()})
+    if args.assign:
+        pick, distance = selection.assign()
+        cells = np.full((len(data.table), 3), None)
+        cells[:, 0], cells[data.rows, 1], cells[data.rows, 2] = range(len(cells)), data.rows[pick], distance
+        outputs[args.assign] = Output(["row", "pick", "distance"], cells.tolist())
+    return outputs
+
+
+def _solve(goal: str, job: Job, n: int | None, units: list[str] | None) -> Selection:
     args, data = job.args, job.data
     extra = (
-        {"quality": job.numbers(args.quality)}
+        {
+            "quality": job.numbers(args.quality),
+            "unlike": _unlike(job) if args.unlike else None,
+            "min_distance": args.min_distance,
+        }
         if goal == "diverse"
         else {
             "sample_weight": job.sample_weight(),
@@ -101,7 +150,7 @@ def _solve(goal: str, job: Job) -> Selection:
     )
     return getattr(kentropy, goal)(
         data.objects,
-        args.n,
+        n,
         kernel=data.kernel,
         method=args.method,
         seed=args.seed,
@@ -109,8 +158,36 @@ def _solve(goal: str, job: Job) -> Selection:
         keep=job.subset(args.keep).rows if args.keep else None,
         groups=_groups(job) if args.groups else None,
         quotas=_quotas(args.quotas),
+        units=units,
         **extra,
     )
+
+
+def _unlike(job: Job) -> Any:
+    """A matrix knows only its own objects, so there the file lists some of them."""
+    path = job.args.unlike
+    if isinstance(job.data.kernel, Distances):
+        return job.subset(path).rows
+    try:
+        others = load_like(job.data, Path(job.args.file), job.args.kernel, Path(path))
+    except InputError as error:
+        raise InputError(f"--unlike {path}: {error}") from None
+    job.say(
+        f"{source_name(path)}: {len(others):,} to be unlike", *(f"  {line}" for line in others.description)
+    )
+    return others.objects
+
+
+def _units(job: Job) -> list[str]:
+    """As typed, since IDs may differ only in case."""
+    table, name = job.data.table, job.args.unit
+    texts = table.texts(table.find(name))
+    labels = [texts[row].strip() for row in job.data.rows]
+    if "" in labels:
+        raise InputError(
+            f"column {name!r} needs a unit in every row, but row {job.data.rows[labels.index('')]} has none"
+        )
+    return labels
 
 
 def _groups(job: Job) -> np.ndarray:
@@ -128,44 +205,3 @@ def _quotas(text: str | None) -> str | dict[str, int] | None:
             f"--quotas must be proportional, equal, or counts such as north=4,south=6, not {text!r}"
         )
     return {fold(name).rstrip(".") or _BLANK_GROUP: int(count) for name, count in re.findall(pair, text)}
-
-
-def _report(goal: str, job: Job, selection: Selection) -> dict[str, Any]:
-    """Say how good the selection is, and return the same for --json. If nobody listens, nothing is scored."""
-    args, count = job.args, len(selection.indices)
-    if args.quiet and not args.json:
-        return {}
-    job.say(f"Picked {count:,} row(s); method {args.method}, {kernel_text(selection.kernel)}")
-    if count < args.n:
-        job.say(f"  fewer than {args.n:,}: the other rows are copies, or would get no weight")
-    for theirs, written in zip(job.data.table.header, output_names(job.data.table), strict=True):
-        if theirs and theirs != written:
-            job.say(f"  your column {theirs!r} is written as {written!r}")
-    at = " at the scale that `kentropy score` uses" if args.scale is None else ""
-    scores: dict[str, Any] = {"entropy": selection.entropy, "effective_count": selection.effective_count}
-    if goal == "diverse":
-        scores |= {"redundancy": selection.redundancy, "closest_pair": selection.closest_pair}
-        job.say(f"  entropy H_K: {selection.entropy:.6g} nats (redundancy {selection.redundancy:.3g})")
-        closest = f"; closest pair: {selection.closest_pair:.4g}" if count > 1 else ""
-        job.say(f"  effective count{at}: {selection.effective_count:.4g}{closest}")
-    else:
-        value, error = selection.divergence_estimate()
-        scores |= {"cross_entropy": selection.cross_entropy, "divergence": value}
-        scores |= {"divergence_is_estimate": error > 0, "divergence_standard_error": error}
-        scores |= report_fidelity(job, selection)
-        job.say(*divergence_lines(value, error), f"  effective count{at}: {selection.effective_count:.4g}")
-    job.say(f"  {_guarantee(goal, selection)}")
-    return scores | {"exhaustive": selection.exhaustive, "gap": selection.gap}
-
-
-def _guarantee(goal: str, selection: Selection) -> str:
-    if selection.exhaustive and goal != "coreset":
-        return "exhaustive: every subset was scored or excluded by a bound"
-    if selection.exhaustive and selection.gap is None:
-        return "exhaustive: every subset was fitted or excluded by a bound; better weights are not ruled out"
-    if selection.exhaustive:
-        margin = f", to within {selection.gap:.2g} nats" if selection.gap else ""
-        return f"exhaustive: the rows and weights are proved optimal{margin}"
-    if selection.gap is not None:
-        return f"not exhaustive: proved to be within {selection.gap:.3g} nats of the optimum"
-    return "not exhaustive: a better subset may exist"

@@ -95,7 +95,9 @@ def _table(request: Request) -> Table:
 def _load_embeddings(request: Request) -> Dataset:
     table = _table(request)
     matrix, encoding = embedding_features(table, request.columns)
-    return Dataset.of(matrix, request.kernel(), table, encoding.describe())
+    return Dataset.of(
+        matrix, request.kernel(), table, encoding.describe(), columns=[use.name for use in encoding.measured]
+    )
 
 
 _LOADERS: dict[str, Callable[[Request], Dataset]] = {

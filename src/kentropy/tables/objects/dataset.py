@@ -1,15 +1,18 @@
 """What opening a user's file gives."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.projection import plane_coordinates
+from kentropy.kernels.summary import Summary
 from kentropy.runtime.arrays import Floats, Indices
 from kentropy.tables.encode import Encoding
 from kentropy.tables.table import Table
+from kentropy.tables.undated import undated
 
 
 @dataclass(frozen=True)
@@ -17,7 +20,7 @@ class Dataset:
     """A file's objects and their kernel. Object i stands for row `rows[i]` of `table`.
 
     Every row has an object, except the molecules that cannot be parsed, which `description` names.
-    `encoding` is there when the objects are a table's encoded rows.
+    `encoding` is there when the objects are a table's encoded rows. Other objects come from `columns`.
     """
 
     objects: Any
@@ -26,6 +29,7 @@ class Dataset:
     description: list[str]
     rows: Indices
     encoding: Encoding | None = None
+    columns: Sequence[str] = ()
 
     @classmethod
     def of(
@@ -35,12 +39,23 @@ class Dataset:
         table: Table,
         description: list[str],
         encoding: Encoding | None = None,
+        columns: Sequence[str] = (),
     ) -> Self:
         """With an object for every row."""
-        return cls(objects, kernel, table, description, np.arange(len(table)), encoding)
+        return cls(objects, kernel, table, description, np.arange(len(table)), encoding, columns)
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def undated(self) -> Self:
+        """With a table's dates no longer measured."""
+        if self.encoding is None:
+            return self
+        objects, encoding = undated(self.table, self.objects, self.encoding)
+        kernel = encoding.fitted(self.kernel) if isinstance(self.kernel, Summary) else self.kernel
+        return replace(
+            self, objects=objects, kernel=kernel, description=encoding.describe(), encoding=encoding
+        )
 
     def take(self, indices: Indices) -> Any:
         """Those objects, in a form that the kernel takes."""

@@ -24,7 +24,7 @@ def load_for_function(request: Request) -> Dataset:
     own = load_function(request.kernel_name)
     takes_array = is_kernel(own) and not isinstance(own, Custom)
     if request.suffix in GRAPH_SUFFIXES:
-        (table, objects), given = read_graphs(request), "NetworkX graphs"
+        (table, objects), given, names = read_graphs(request), "NetworkX graphs", list[str]()
     else:
         if request.is_plain_lines:
             table, _ = request.lines("text")
@@ -43,7 +43,7 @@ def load_for_function(request: Request) -> Dataset:
             if takes_array and all(isinstance(column[0], float) for column in columns):
                 objects, given = np.column_stack(columns), f"rows of {abridged(names)}, as they are"
     kernel = users_kernel(own, objects, request.scale)
-    return Dataset.of(objects, kernel, table, [f"{request.kernel_name} is called on {given}"])
+    return Dataset.of(objects, kernel, table, [f"{request.kernel_name} is called on {given}"], columns=names)
 
 
 def _cells(table: Table, name: str) -> list[Any]:

@@ -24,7 +24,11 @@ def load_molecules(request: Request) -> Dataset:
     if name is None:
         matrix, encoding = embedding_features(table, request.columns)
         return Dataset.of(
-            matrix, Tanimoto(request.scale), table, ["fingerprints, as given", *encoding.describe()]
+            matrix,
+            Tanimoto(request.scale),
+            table,
+            ["fingerprints, as given", *encoding.describe()],
+            columns=[use.name for use in encoding.measured],
         )
     header = table.header[table.names.index(name)]
     if request.options.header is None and request.columns is None and kernel.fingerprints([header])[1].all():
@@ -44,7 +48,7 @@ def load_molecules(request: Request) -> Dataset:
     description = [f"molecules, by Morgan fingerprints (radius {kernel.radius}, {kernel.bits} bits): {name}"]
     if failures:
         description.append(f"left out {len(failures):,} that RDKit cannot parse: {abridged(failures, 100)}")
-    return Dataset(fingerprints, kernel, table, description, np.flatnonzero(parsed))
+    return Dataset(fingerprints, kernel, table, description, np.flatnonzero(parsed), columns=[name])
 
 
 def read_molecules(request: Request) -> tuple[Table, list[int] | None]:

@@ -1,5 +1,6 @@
 """Texts, one a line or in a table's column."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from kentropy.kernels.texts import SentenceEmbedding, Tfidf, words
@@ -22,7 +23,7 @@ def load_texts(request: Request) -> Dataset:
             if not any(letter.isalpha() for text in table.texts(names[0]) for letter in text):
                 raise InputError(f"no column of {request.path} holds words; name one with --columns")
         source = ", ".join(names)
-    texts = ["\n".join(parts).strip() for parts in zip(*map(table.texts, names), strict=True)]
+    texts = texts_of(table, names)
     objects: Any
     if isinstance(kernel, SentenceEmbedding):
         objects, method = kernel.embed(texts), kernel.model
@@ -32,7 +33,11 @@ def load_texts(request: Request) -> Dataset:
     description = [f"texts, by {method}: {source}"]
     if blanks := texts.count(""):
         description.append(f"{blanks:,} blank text(s) count as copies of one text")
-    return Dataset.of(objects, kernel, table, description)
+    return Dataset.of(objects, kernel, table, description, columns=names)
+
+
+def texts_of(table: Table, names: Sequence[str]) -> list[str]:
+    return ["\n".join(parts).strip() for parts in zip(*map(table.texts, names), strict=True)]
 
 
 def _vocabulary_size(table: Table, name: str) -> tuple[bool, int]:
