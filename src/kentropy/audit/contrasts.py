@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from kentropy.audit.archive import archived_path
 from kentropy.audit.ledger import Ledger
 from kentropy.audit.samples import without_folders
 
@@ -21,11 +22,12 @@ def contrast_runs(ours: Mapping[str, Any], theirs: Mapping[str, Any], ledger: Le
     for part, differences in found.items():
         for place, message in differences:
             ledger.contrast(part, place, message)
-    return not found["config"] and ours["environment"]["source_hash"] == theirs["environment"]["source_hash"]
+    is_same_input = not found["config"] and not found["inputs"]
+    return is_same_input and ours["environment"]["source_hash"] == theirs["environment"]["source_hash"]
 
 
 def _inputs(manifest: Mapping[str, Any]) -> dict[str, str]:
-    return {each["path"]: f"SHA-256 {each['sha256'][:12]}…" for each in manifest["inputs"]}
+    return {archived_path(each["path"]): f"SHA-256 {each['sha256'][:12]}…" for each in manifest["inputs"]}
 
 
 def _differences(place: str, ours: Any, theirs: Any) -> Iterator[tuple[str, str]]:
