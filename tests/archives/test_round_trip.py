@@ -122,6 +122,6 @@ def test_only_an_unchanged_run_is_archived(project, tmp_path, capsys):
 
 def test_the_report_leads_with_the_users_title_findings_and_figure(project):
     page = (project / "results/report.html").read_text(encoding="utf-8").partition("<body>")[2]
-    order = ["Pay &lt;b&gt;study", "was left out", "The highest effective count", "My points", "figure-grid"]
+    order = ["Pay &lt;b&gt;study", "was left out", "Highest effective count", "My points", "figure-grid"]
     assert sorted(order, key=page.index) == order
     assert json.loads((project / "results/manifest.json").read_bytes())["no_rows"]

@@ -39,7 +39,17 @@ def write_grid(home):
 def test_findings_count_first_places_and_ties(tmp_path):
     write_grid(tmp_path)
     highest, lowest = findings(tmp_path / "results")
-    assert highest.endswith("x in 2.") and lowest.endswith("y in 2, x in 1.")
+    assert highest == "Highest effective count: x in 2 of 2 cases (data set, ℓ and N)."
+    assert lowest == "Lowest divergence: y in 2 of 2 cases (data set, ℓ and N), x in 1."
+
+
+def test_findings_rank_methods_as_a_user_gets_them(tmp_path):
+    (tmp_path / "tables").mkdir()
+    (tmp_path / "tables/comparison_ranking.csv").write_text(
+        "family,axes,n,measure,setting,rank,method,weights\n"
+        "a,,2,mmd,default,1,x,cells\na,,2,mmd,default,2,y,own\na,,2,mmd,default,3,x,own\na,,2,mmd,tuned,1,x,own\n"
+    )
+    assert findings(tmp_path) == ["Best mmd: y in 1 of 1 case (data set and N)."]
 
 
 def test_a_successful_run_ends_with_its_findings_and_no_job_is_listed(tmp_path, monkeypatch, capsys):

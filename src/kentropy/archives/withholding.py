@@ -22,7 +22,8 @@ from kentropy.store.selections import write_selections
 
 # Any other file of the user's is taken for data.
 _SOURCE_SUFFIXES = {".py", ".rst", ".tex", ".bib", ".bst", ".cls", ".sty"}
-_KEPT_FACTS = ("name", "recipe", "size", "dimension", "kernel", "power", "default_scale", "file_sha256")
+_KEPT_FACTS: tuple[str, ...] = ("name", "recipe", "size", "dimension", "kernel", "power", "file_sha256")
+_KEPT_FACTS += ("default_scale", "scale_meaning")
 _KEPT_ARRAYS = ("rows", "held_out_rows")
 # An error's message may quote the row that caused it.
 _NO_REASON = "the reason is withheld with the data"

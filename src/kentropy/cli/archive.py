@@ -35,7 +35,9 @@ def run(args: argparse.Namespace) -> int:
 
     packed = write_archive(args.directory, args.output, without_data=args.without_data, licence=args.license)
     if args.without_data:
-        note = f"Left out {len(packed.left_out):,} files. It keeps your config, code, row numbers and scores."
+        note = (
+            f"It keeps your config, code, row numbers and scores. Files left out: {len(packed.left_out):,}."
+        )
     else:
         note = "It holds any data of yours that the run used; --without-data leaves that out."
     size = args.output.stat().st_size / 1e6

@@ -15,7 +15,7 @@ from kentropy.runtime.user_code.finding import is_library
 from kentropy.store import layout
 from kentropy.store.outside import as_the_user_wrote
 
-_SECONDS_BETWEEN_LINES, _LOG_LINES, _FINDINGS = 15, 12, 8
+_SECONDS_BETWEEN_LINES, _LOG_LINES, _MEASURES = 15, 12, 4
 _WORTH_SAYING = ("Will exit after", "Terminating processes", "Trying to restart")
 # Snakemake repeats a job's failure in these words, with the command that started the job.
 _ECHOES = re.compile(
@@ -33,7 +33,7 @@ class Console:
         self._held: list[str] = []
         self._causes: set[str] = set()
         self._log_file = ""
-        self._has_run = self._has_failed = self._is_finished = False
+        self._has_run = self._has_failed = self._is_stopped = self._is_finished = False
         self._bar = ExitStack()
         self._advance: Callable[[float], object] | None = None
         self._done, self._last_line = 0, time.monotonic()
@@ -56,6 +56,7 @@ class Console:
                 self._say("Nothing to be done: the results are up to date.")
         elif record.levelno >= logging.WARNING or text.startswith(_WORTH_SAYING):
             self._has_failed |= record.levelno >= logging.ERROR
+            self._is_stopped |= text.startswith("Terminating processes")
             if not _ECHOES.search(text):
                 self._say(without_package_frames(_PLACE_IN_WORKFLOW.sub(r"\1: ", text)))
         elif not self._has_run:
@@ -84,7 +85,7 @@ class Console:
     def _show_failed_job(self, rule: str, logs: list[str]) -> None:
         self._has_failed = True
         # The end of the run names the bad data sets and failing claims that these rules look for.
-        if rule.startswith("judge_"):
+        if rule.startswith("judge_") or self._is_stopped:
             return
         paths = [self._folder / log for log in logs]
         written = "".join(path.read_text("utf-8", "replace") for path in paths if path.is_file())
@@ -95,13 +96,11 @@ class Console:
             self._say(f"Error in rule {rule} (log: {', '.join(map(self._near, paths))}):\n{cause}")
 
     def _last_words(self) -> Iterator[str]:
-        if self._has_failed:
-            yield "The run failed. What was finished is kept, and the same command goes on from there."
+        if self._has_failed or self._is_stopped:
+            outcome = "was stopped" if self._is_stopped else "failed"
+            yield f"The run {outcome}. What was finished is kept, and the same command goes on from there."
         else:
-            found = findings(self._folder / layout.RESULTS)
-            yield from found[:_FINDINGS]
-            if len(found) > _FINDINGS:
-                yield f"The report has {len(found) - _FINDINGS} more findings."
+            yield from findings(self._folder / layout.RESULTS, _MEASURES)
         papers = sorted((self._folder / layout.RESULTS).glob("paper/*.pdf"))
         places = [("Report", self._folder / layout.REPORT), *(("Paper", paper) for paper in papers)]
         places += [

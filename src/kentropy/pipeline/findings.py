@@ -3,21 +3,21 @@
 import csv
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 Row = dict[str, str]
 
 _NAMED_METHODS = 3
 # Each of the grid's scores, the words for its best value, and the sign that makes the best the least.
-_GRID_SCORES = (("effective_count", "highest effective count", -1), ("divergence", "lowest divergence", 1))
+_GRID_SCORES = (("effective_count", "Highest effective count", -1), ("divergence", "Lowest divergence", 1))
 
 
-def findings(results: Path) -> list[str]:
+def findings(results: Path, most_measures: int | None = None) -> list[str]:
     """They quote the stored tables that there are, and nothing is computed but counts."""
-    ranking, grid, claims = (
-        _rows(results, name) for name in ("comparison_ranking", "grid_summary", "claims")
-    )
-    return [*(_of_ranking(ranking) if ranking else _of_grid(grid)), *_of_claims(claims)]
+    ranking = _rows(results, "comparison_ranking")
+    measured = [*_of_ranking(ranking)] or _of_grid(_rows(results, "grid_summary"))
+    return [*islice(measured, most_measures), *_of_claims(_rows(results, "claims"))]
 
 
 def _rows(results: Path, table: str) -> list[Row]:
@@ -27,48 +27,49 @@ def _rows(results: Path, table: str) -> list[Row]:
         return list(csv.DictReader(stream))
 
 
-def _grouped(rows: Sequence[Row], *keys: str) -> dict[tuple[str, ...], list[Row]]:
+def _grouped(rows: Sequence[Row], *keys: str) -> list[list[Row]]:
     groups = defaultdict(list)
     for row in rows:
         groups[tuple(row[key] for key in keys)].append(row)
-    return groups
+    return list(groups.values())
+
+
+def _firsts(rows: Sequence[Row], column: str, sign: int = 1) -> set[str]:
+    """The methods with the least value, which may tie."""
+    values = {row["method"]: sign * float(row[column]) for row in rows if row[column]}
+    best = min(values.values(), default=0)
+    return {method for method, value in values.items() if value <= best + 1e-9 * abs(best)}
 
 
 def _of_ranking(rows: Sequence[Row]) -> Iterator[str]:
-    """At each method's default setting, which is what a user of it gets."""
-    for (measure,), ranked in _grouped(
-        [row for row in rows if row["setting"] == "default"], "measure"
-    ).items():
-        cases = _grouped(ranked, "family", "axes", "n").values()
-        firsts = [{row["method"] for row in case if float(row["rank"] or 0) == 1} for case in cases]
-        yield f"Best mean {measure.replace('_', ' ')}: {_tally(firsts, 'cases')}."
+    """At each method's default setting and with its own weights, which is what a user of it gets."""
+    as_used = [row for row in rows if (row["setting"], row["weights"]) == ("default", "own")]
+    for ranked in _grouped(as_used, "measure"):
+        firsts = [_firsts(case, "rank") for case in _grouped(ranked, "family", "axes", "n")]
+        yield f"Best {ranked[0]['measure']}: {_tally(firsts, 'data set and N')}."
 
 
 def _of_grid(rows: Sequence[Row]) -> Iterator[str]:
-    settings = _grouped(rows, "dataset", "grid_scale", "n").values()
     for score, words, sign in _GRID_SCORES:
-        firsts = []
-        for setting in settings:
-            values = {row["method"]: sign * float(row[score]) for row in setting if row[score]}
-            best = min(values.values(), default=0)
-            firsts.append({name for name, value in values.items() if value <= best + 1e-9 * abs(best)})
+        firsts = [_firsts(case, score, sign) for case in _grouped(rows, "dataset", "grid_scale", "n")]
         if any(firsts):
-            yield f"The {words}: {_tally(firsts, 'settings of data set, ℓ and N')}."
+            yield f"{words}: {_tally(firsts, 'data set, ℓ and N')}."
 
 
-def _tally(firsts: Sequence[set[str]], what: str) -> str:
-    """Methods that tie for first place each count."""
-    counts = Counter(method for methods in firsts for method in sorted(methods)).most_common()
-    named = [f"{method} in {count:,}" for method, count in counts[:_NAMED_METHODS]]
-    others = ["others in no more"] if len(counts) > _NAMED_METHODS else []
-    return f"of {len(firsts):,} {what}, " + ", ".join(named + others)
+def _tally(firsts: Sequence[set[str]], axes: str) -> str:
+    (leader, wins), *others = Counter(
+        method for methods in firsts for method in sorted(methods)
+    ).most_common()
+    parts = [f"{leader} in {wins:,} of {len(firsts):,} {'case' if len(firsts) == 1 else 'cases'} ({axes})"]
+    parts += [f"{method} in {count:,}" for method, count in others[: _NAMED_METHODS - 1]]
+    return ", ".join(
+        parts + [f"{len(others) + 1 - _NAMED_METHODS} more in some"] * (len(others) >= _NAMED_METHODS)
+    )
 
 
 def _of_claims(rows: Sequence[Row]) -> Iterator[str]:
-    verdicts = Counter(row["verdict"] for row in rows)
+    counts = Counter(row["verdict"] for row in rows)
     if rows:
-        differing = f", {verdicts['differs']} differ from a published value for a stated reason"
-        yield (
-            f"Of {len(rows):,} claims, {verdicts['holds']:,} hold{differing * bool(verdicts['differs'])}"
-            f" and {verdicts['fails'] or 'none'} {'fails' if verdicts['fails'] < 2 else 'fail'}."
-        )
+        differing = f"{counts['differs']:,} differing from a published value for a stated reason, "
+        differing *= bool(counts["differs"])
+        yield f"Claims: {counts['holds']:,} holding, {differing}{counts['fails']:,} failing."
