@@ -1,15 +1,17 @@
 # Validates the config before any job starts, and names what the rule files share.
 
+import re
 from uuid import uuid4
 
 from snakemake.exceptions import WorkflowError
 
+from kentropy.datasets.recipes import is_available
 from kentropy.runtime.errors import InputError
 from kentropy.store import layout
+from kentropy.store.outside import without_absolute_paths
 from kentropy.pipeline.batches import sample_memory_mb, sample_minutes
 from kentropy.pipeline.claiming import claim_folder, handle_sigterm_on_a_thread
 from kentropy.pipeline.config import check_file, load_schema, resolve_config
-from kentropy.datasets.recipes import index_datasets
 from kentropy.pipeline.plan import Plan
 from kentropy.pipeline.sweep import Sweep
 from kentropy.pipeline.upkeep import Upkeep
@@ -19,10 +21,13 @@ ENVIRONMENT = str(Path(workflow.basedir, "environment.yml"))
 try:
     for path in workflow.configfiles:
         check_file(path)
-    config.update(resolve_config(config, load_schema()))
-    DATASETS = index_datasets(config["datasets"])
-    SWEEPS = {name: Sweep(entry, config["grid"]) for name, entry in DATASETS.items()}
+    config.update(without_absolute_paths(resolve_config(config, load_schema())))
+    for entry in [entry for entry in config["datasets"] if not is_available(entry)]:
+        logger.warning(f"Data set {entry['name']} is left out, since RDKit is not installed.")
+        config["datasets"].remove(entry)
     plan = Plan(config)
+    DATASETS = plan.datasets
+    SWEEPS = {name: Sweep(entry, config["grid"]) for name, entry in DATASETS.items()}
 except InputError as error:
     raise WorkflowError(str(error)) from None
 
@@ -36,7 +41,7 @@ MANIFEST_REQUEST = f"scratch/requests/{uuid4().hex}"
 
 
 wildcard_constraints:
-    dataset="|".join(DATASETS),
+    dataset="|".join(map(re.escape, DATASETS)),
     batch="[0-9a-f]+",
 
 

@@ -1,11 +1,13 @@
 """A whole audit: the hashes, then samples, selections, tables and claims, each from the ones before."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import numpy as np
 
 from kentropy.audit.against import Tolerance, compare
+from kentropy.audit.archive import check_project, open_archive
 from kentropy.audit.cells import list_unchecked
 from kentropy.audit.claims import check_claims
 from kentropy.audit.evidence import Evidence
@@ -13,12 +15,14 @@ from kentropy.audit.folder import Folder, table_name
 from kentropy.audit.hashes import MANIFEST, check_hashes
 from kentropy.audit.ledger import Ledger
 from kentropy.audit.optima import Prover
+from kentropy.audit.paper import check_paper
 from kentropy.audit.samples import check_samples
 from kentropy.audit.selections import check_selections
+from kentropy.audit.trust import trusted_home
 from kentropy.audit.typeset import check_typeset
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.threads import serial_blas
-from kentropy.studies.folders import load_all
+from kentropy.studies.folders import load_all, study_folders
 
 
 def audit(
@@ -28,33 +32,58 @@ def audit(
     effort: float = 1.0,
     rtol: float = 1e-5,
     atol: float = 1e-7,
+    trust: bool = False,
+    whole: bool = False,
 ) -> Ledger:
-    """`effort` multiplies every limit on work. `rtol` and `atol` apply to the comparison with `against`."""
-    folder, other = _open(results), None if against is None else _open(against)
+    """Each run is a results folder or an archive. `effort` multiplies every limit on work.
+
+    `rtol` and `atol` apply to the comparison with `against`. With `whole`, all that it has must be here too.
+    A user's code runs from the working folder, or with `trust` from what holds the results.
+    """
+    with _open(results, trust) as folder, nullcontext() if against is None else _open(against) as other:
+        home = trusted_home(folder.root, trust) if trust or Path(results).is_dir() else None
+        ledger = _audit(folder, effort, home)
+        if other is not None:
+            with np.errstate(all="ignore"):
+                compare(folder, other, Tolerance(rtol, atol), ledger, whole)
+    if Path(results).is_file():
+        with open_archive(results) as archive, ledger.reading(str(results)):
+            check_project(archive, ledger)
+    return ledger
+
+
+def _audit(folder: Folder, effort: float, home: Path | None) -> Ledger:
     if folder.root.name == "published" and MANIFEST not in folder.files:
-        raise InputError(f"{results} holds too little to audit alone: give it to --against after a run")
+        raise InputError(f"{folder.label} holds too little to audit alone: give it to --against after a run")
     ledger = Ledger()
     # Infinite distances and zero weights are ordinary here, and a NaN fails whichever comparison it reaches.
     with np.errstate(all="ignore"), serial_blas(scipy=False):
         manifest = check_hashes(folder, ledger)
-        samples = check_samples(folder, manifest, ledger)
+        samples = check_samples(folder, manifest, ledger, home)
         config = manifest.get("config") if manifest else None
         cells = check_selections(folder, samples, config, effort, ledger)
-        _check_tables(folder, lambda: Evidence(folder, samples, cells, Prover(effort), ledger), ledger)
-        if other is not None:
-            compare(folder, other, Tolerance(rtol, atol), ledger)
+        _check_tables(folder, lambda: Evidence(folder, samples, cells, Prover(effort), ledger), ledger, home)
     return ledger
 
 
-def _open(path: str | Path) -> Folder:
+@contextmanager
+def _open(path: str | Path, with_code: bool = False) -> Iterator[Folder]:
+    """Of an archive, only the results are unpacked, unless its code is to run."""
+    if Path(path).is_file():
+        with open_archive(path) as archive, archive.results(with_code) as results:
+            yield Folder(results, str(path))
+        return
     if not any(Path(path, name).exists() for name in (MANIFEST, "tables", "samples")):
         hint = f"; did you mean {Path(path, 'results')}?" if Path(path, "results").is_dir() else ""
         raise InputError(f"{path} is not a results folder: it has no {MANIFEST}, tables or samples{hint}")
-    return Folder(path)
+    yield Folder(path)
 
 
-def _check_tables(folder: Folder, new_evidence: Callable[[], Evidence], ledger: Ledger) -> None:
-    checks = {table: check for module in load_all("checks") for table, check in module.CHECKS.items()}
+def _check_tables(
+    folder: Folder, new_evidence: Callable[[], Evidence], ledger: Ledger, home: Path | None
+) -> None:
+    modules = load_all("checks", study_folders(home))
+    checks = {table: check for module in modules for table, check in module.CHECKS.items()}
     for file in folder.current("tables", ".csv"):
         with ledger.reading(file):
             table = folder.table(table_name(file))
@@ -62,7 +91,8 @@ def _check_tables(folder: Folder, new_evidence: Callable[[], Evidence], ledger: 
                 check(table, new_evidence())
     if folder.has("tables/claims.csv"):
         with ledger.reading("tables/claims.csv"):
-            check_claims(folder, ledger)
+            check_claims(folder, ledger, home)
     check_typeset(folder, ledger)
+    check_paper(folder, ledger)
     for name in sorted(folder.tables):
         list_unchecked(folder.tables[name], ledger)

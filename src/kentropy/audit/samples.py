@@ -1,23 +1,31 @@
 """Stored samples: made again from their recipes where that is possible, and opened for scoring."""
 
-from collections.abc import Iterator, Mapping
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import chdir
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from kentropy.audit.folder import Folder
-from kentropy.audit.ledger import Ledger
+from kentropy.audit.kernels import data_under
+from kentropy.audit.ledger import Ledger, Withheld
 from kentropy.audit.scores import Data
 from kentropy.audit.summary_kernel import DEFAULT_SCALE, summary_coordinates, summary_distances
+from kentropy.audit.trust import may_run
 from kentropy.datasets.bundled import load_bundled
+from kentropy.datasets.generating import generate_own
 from kentropy.datasets.generators import GENERATORS, worked_example
+from kentropy.datasets.recipes import expand
 from kentropy.runtime.arrays import Floats
 from kentropy.runtime.errors import InputError
+from kentropy.runtime.user_code.loading import load_function
 
 _SCIKIT_LEARN = ("digits", "wine", "iris", "breast_cancer", "diabetes", "china", "flower")
 _GRID_KEYS = ("scales", "scale_unit", "sizes")
-_EXACT_MEDIAN_ROWS = 1024
+_EXACT_MEDIAN_ROWS, _MOST_CALLED_ROWS = 1024, 1000
 
 
 @dataclass(frozen=True)
@@ -27,17 +35,46 @@ class AuditedSample:
     description: Mapping[str, Any]
     arrays: Mapping[str, Any]
     data: Data | None
+    # The user's own function of two rows and a scale, if it may be run.
+    similarity: Callable[..., float] | None = None
+
+    def at_scale(self, scale: float) -> Data | None:
+        if self.similarity is None:
+            return self.data
+        rows = self.arrays["vectors"]
+        K = np.array([[self.similarity(x, y, scale=scale) for y in rows] for x in rows], dtype=float)
+        np.fill_diagonal(K, 1)
+        return Data(-scale * np.log(K.clip(0, 1)), is_matrix=True)
+
+
+class _RowNumbers(dict[str, Any]):
+    """The arrays of a sample in an archive without data. A check that needs the others is not made."""
+
+    def __init__(self, kept: Mapping[str, Any], withheld: list[str]) -> None:
+        super().__init__(kept)
+        self._withheld = withheld
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._withheld or super().__contains__(name)
+
+    def __missing__(self, name: str) -> Any:
+        raise Withheld("a sample's rows") if name in self._withheld else KeyError(name)
 
 
 def without_folders(value: Any) -> Any:
-    """The manifest shortens absolute paths, so only a path's last part can be compared with it."""
+    """A manifest of version 0.1.0 shortens absolute paths, so only their last parts are compared."""
     return value.rpartition("/")[2] if isinstance(value, str) else value
 
 
+def entries_of(config: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
+    """The config's entry for each sample, with one value for each list."""
+    return {sample["name"]: sample for entry in config["datasets"] for sample in expand(entry)}
+
+
 def check_samples(
-    folder: Folder, manifest: Mapping[str, Any] | None, ledger: Ledger
+    folder: Folder, manifest: Mapping[str, Any] | None, ledger: Ledger, home: Path | None = None
 ) -> dict[str, AuditedSample]:
-    """The samples that hold data, by name."""
+    """The samples that hold data, by name. The user's generators run only from `home`."""
     samples = {}
     for file in folder.current("samples", ".npz"):
         with ledger.reading(file):
@@ -48,8 +85,22 @@ def check_samples(
             if "error" in description:
                 ledger.skip(file, f"the run left this data set out: {description['error']}")
                 continue
+            data, similarity = _open(description, arrays), None
+            if data is None and may_run(description["kernel"], home, folder.root, manifest):
+                with chdir(home or "."):
+                    similarity = _scaled_similarity(description["kernel"], arrays)
+            samples[name] = AuditedSample(description, arrays, data, similarity)
+            if file in folder.redacted:
+                samples[name] = AuditedSample(description, _RowNumbers(arrays, description["withheld"]), None)
+                ledger.skip(file, "its rows and default scale: the archive keeps only its row numbers")
+                continue
             samples[name] = AuditedSample(description, arrays, _open(description, arrays))
-            _check_origin(file, samples[name], ledger)
+            generator = description["recipe"].get("generator", "")
+            if ":" not in generator or may_run(generator, home, folder.root, manifest):
+                with chdir(home or "."):
+                    _check_origin(file, samples[name], ledger)
+            else:
+                ledger.skip(file, "that its generator gives it: that code is untrusted, absent or changed")
             _check_distances(file, samples[name], ledger)
             _check_default_scale(file, samples[name], ledger)
     return samples
@@ -58,7 +109,7 @@ def check_samples(
 def _against_manifest(
     name: str, description: Mapping[str, Any], manifest: Mapping[str, Any]
 ) -> Iterator[str]:
-    entry = {entry["name"]: entry for entry in manifest["config"]["datasets"]}.get(name, {})
+    entry = entries_of(manifest["config"]).get(name, {})
     recipe = description["recipe"]
     for key in sorted({*entry, *recipe} - {*_GRID_KEYS, "columns"}):
         if without_folders(entry.get(key)) != without_folders(recipe.get(key)):
@@ -72,18 +123,33 @@ def _open(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> Data | N
         if len(arrays[name]) != description["size"]:
             raise InputError(f"it has {len(arrays[name])} {name} for a size of {description['size']}")
     kernel = description["kernel"].lower()
-    power = 2 if kernel == "gaussian" else 1
+    # A kernel of the user's own may have either power.
+    power = 2 if kernel == "gaussian" or (".py:" in kernel and description["power"] == 2) else 1
     if description["power"] != power or kernel != description["recipe"].get("kernel", kernel).lower():
         raise InputError(f"its kernel, {kernel} with power {description['power']}, does not fit its recipe")
     if "points" in arrays:
         return Data(arrays["points"], power)
     if kernel == "summary":
         return Data(
-            summary_coordinates(arrays["vectors"], description.get("columns")), metric=summary_distances
+            summary_coordinates(arrays["vectors"], description.get("columns"), description.get("emphasis")),
+            metric=summary_distances,
         )
+    if "vectors" in arrays and (data := data_under(kernel, arrays["vectors"])) is not None:
+        return data
     if "distances" in arrays:
-        return Data(arrays["distances"], is_matrix=True)
+        return Data(arrays["distances"], power, is_matrix=True)
     return Data(_directions(arrays["vectors"])) if _has_embeddings(description, arrays) else None
+
+
+def _scaled_similarity(kernel: str, arrays: Mapping[str, Any]) -> Callable[..., float] | None:
+    if not 0 < len(arrays.get("vectors", ())) <= _MOST_CALLED_ROWS:
+        return None
+    function = load_function(kernel)
+    return (
+        function
+        if inspect.isfunction(function) and "scale" in inspect.signature(function).parameters
+        else None
+    )
 
 
 def _has_embeddings(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> bool:
@@ -102,9 +168,13 @@ def _check_origin(file: str, sample: AuditedSample, ledger: Ledger) -> None:
         ledger.skip(file, "that it is a true copy of its file, which is not in the folder")
         return
     vectors, labels, rows, held_out = _generate(recipe, stored) if "generator" in recipe else _draw(recipe)
-    made = {"rows": rows, "points" if "points" in stored else "vectors": vectors[rows]}
+    kind = next((name for name in ("points", "texts") if name in stored), "vectors")
+    made = {"rows": rows, kind: vectors[rows]}
     if len(held_out):
-        made |= {"held_out_rows": held_out, "held_out": vectors[held_out]}
+        made |= {
+            "held_out_rows": held_out,
+            "held_out_texts" if kind == "texts" else "held_out": vectors[held_out],
+        }
     if labels is not None:
         made |= {"labels": labels[rows]} | ({"held_out_labels": labels[held_out]} if len(held_out) else {})
     problems = [
@@ -123,10 +193,15 @@ def _generate(recipe: Mapping[str, Any], stored: Mapping[str, Any]) -> tuple[Any
     options = {key: recipe[key] for key in ("components", "freedom") if key in recipe}
     # A recipe may not ask for more memory than the file and the config's limits account for.
     numbers = sum(stored[name].size for name in ("points", "vectors", "held_out") if name in stored)
+    if recipe["generator"] == "texts":
+        numbers = dimension * sum(len(stored[name]) for name in ("texts", "held_out_texts") if name in stored)
+    if ":" in recipe["generator"]:
+        return *generate_own(recipe), np.arange(size), np.arange(size, total)
     if total * dimension != numbers or max(dimension, options.get("components", 0)) > 10_000:
         raise InputError(f"its recipe asks for {total} × {dimension} numbers, and it holds {numbers}")
-    random = np.random.default_rng(recipe.get("seed", 0))
-    drawn = GENERATORS[recipe["generator"]](random, total, dimension, **options)
+    if recipe["generator"] == "mixture" and recipe.get("draw"):
+        options["population"] = recipe.get("seed", 0)
+    drawn = GENERATORS[recipe["generator"]](_chance(recipe), total, dimension, **options)
     return *drawn, np.arange(size), np.arange(size, total)
 
 
@@ -134,14 +209,21 @@ def _draw(recipe: Mapping[str, Any]) -> tuple[Any, ...]:
     vectors, labels = load_bundled(recipe["bundled"])
     held_out = recipe.get("held_out", min(len(vectors) // 4, recipe.get("size", len(vectors))))
     size = recipe.get("size", len(vectors) - held_out)
-    order = np.random.default_rng(recipe.get("seed", 0)).permutation(len(vectors))
+    order = _chance(recipe).permutation(len(vectors))
     return vectors, labels, np.sort(order[:size]), np.sort(order[size:][:held_out])
 
 
-def _differences(name: str, stored: Any, expected: Any, source: str) -> list[str]:
+def _chance(recipe: Mapping[str, Any]) -> np.random.Generator:
+    return np.random.default_rng([recipe.get("seed", 0), *filter(None, [recipe.get("draw")])])
+
+
+def _differences(name: str, stored: Any, expected: Any, source: str, slack: float = 1) -> list[str]:
     if stored.shape != expected.shape:
         return [f"{name} has shape {stored.shape}, but {source} {expected.shape}"]
-    wrong = np.argwhere(~np.isclose(stored, expected, rtol=1e-12, atol=1e-13))
+    is_text = "U" in (stored.dtype.kind, expected.dtype.kind)
+    wrong = np.argwhere(
+        stored != expected if is_text else ~np.isclose(stored, expected, slack * 1e-12, slack * 1e-13)
+    )
     if not len(wrong):
         return []
     first, more = tuple(wrong[0]), f", and {len(wrong) - 1:,} more differ" if len(wrong) > 1 else ""
@@ -155,9 +237,10 @@ def _check_distances(file: str, sample: AuditedSample, ledger: Ledger) -> None:
     if _has_embeddings(sample.description, sample.arrays):
         data = Data(_directions(sample.arrays["vectors"]))
     if data is not None and not data.is_matrix:
-        problems = _differences(
-            "distances", distances, data.distances(np.arange(len(data))), "its vectors give"
-        )
+        # Whitening magnifies rounding errors.
+        slack = 1e4 if sample.description["kernel"].lower() == "mahalanobis" else 1
+        expected = data.distances(np.arange(len(data)))
+        problems = _differences("distances", distances, expected, "its vectors give", slack)
         ledger.record("distance matrices", file, "", problems)
         return
     ledger.skip(file, "that its distances are those of its objects; scores are recomputed from the distances")
@@ -181,8 +264,9 @@ def _check_default_scale(file: str, sample: AuditedSample, ledger: Ledger) -> No
         if abs(stored - half_median) <= 1e-9 * half_median:
             ledger.agreed["default scales"] += 1
             return
-        # A similarity that the user supplies has the scale 1.
-        if not (stored > half_median or (data.is_matrix and stored == 1)):
+        # A similarity that the user supplies has the scale 1, and their own kernel may have any.
+        is_own = ".py:" in sample.description["kernel"] and "scale_meaning" in sample.description
+        if not (stored > half_median or is_own or (data.is_matrix and stored == 1)):
             ledger.fail(file, "", f"its default scale is {stored}, below half the median, {half_median}")
             return
     ledger.skip(file, "its default scale, which is not simply half the median of all distances")

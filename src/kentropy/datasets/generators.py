@@ -23,10 +23,16 @@ def uniform(random: np.random.Generator, size: int, dimension: int) -> Draw:
     return random.random((size, dimension)), None
 
 
-def mixture(random: np.random.Generator, size: int, dimension: int, components: int = 4) -> Draw:
-    """Gaussian clusters of unequal spread, the k-th with a share in proportion to 1 / k."""
-    centres = 4 * random.standard_normal((components, dimension))
-    spreads = random.uniform(0.4, 1.2, components)
+def mixture(
+    random: np.random.Generator, size: int, dimension: int, components: int = 4, population: int | None = None
+) -> Draw:
+    """Gaussian clusters of unequal spread, the k-th with a share in proportion to 1 / k.
+
+    The clusters follow from the seed `population` if there is one, and else from `random`, as the rows do.
+    """
+    clusters = random if population is None else np.random.default_rng(population)
+    centres = 4 * clusters.standard_normal((components, dimension))
+    spreads = clusters.uniform(0.4, 1.2, components)
     shares = 1 / np.arange(1, components + 1)
     labels = random.choice(components, size, p=shares / shares.sum())
     return centres[labels] + spreads[labels, None] * random.standard_normal((size, dimension)), labels
@@ -38,9 +44,22 @@ def heavy_tails(random: np.random.Generator, size: int, dimension: int, freedom:
     return directions / np.sqrt(random.chisquare(freedom, (size, 1)) / freedom), None
 
 
+def texts(random: np.random.Generator, size: int, topics: int = 8, length: int = 30) -> Draw:
+    """Made-up texts, the k-th topic with a share in proportion to 1 / k.
+
+    Three words in ten are the topic's own, and the rest are common to all. Both follow Zipf's law.
+    """
+    shares = 1 / np.arange(1, topics + 1)
+    labels = random.choice(topics, size, p=shares / shares.sum())
+    owners = np.where(random.random((size, length)) < 0.3, labels[:, None] + 1, 0)
+    numbers = 1000 * owners + (1000 ** random.random((size, length))).astype(int)
+    return np.array([" ".join(f"w{number}" for number in text) for text in numbers.tolist()]), labels
+
+
 GENERATORS: dict[str, Callable[..., Draw]] = {
     "gaussian": gaussian,
     "uniform": uniform,
     "mixture": mixture,
     "heavy_tails": heavy_tails,
+    "texts": lambda random, size, dimension: texts(random, size),
 }

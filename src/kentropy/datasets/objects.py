@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kentropy.datasets.recipes import Entry
+from kentropy.datasets.recipes import READING_KEYS, Entry
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.custom import Custom
+from kentropy.kernels.metrics import RowKernel
 from kentropy.kernels.registry import make_kernel
 from kentropy.kernels.summary import Summary
 from kentropy.runtime.stamps import Watch, changed_in_use
 from kentropy.store.provenance import file_sha256
+from kentropy.tables.table import Options
 
 if TYPE_CHECKING:
     from kentropy.tables.objects.dataset import Dataset
@@ -25,11 +27,15 @@ def open_objects(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> t
         # Otherwise each cell of a sweep would call the user's function on every pair again.
         kernel = kernel.fixed_on(objects, arrays.get("distances"))
     if isinstance(kernel, Summary):
-        kernel = Summary(columns=description.get("columns")).learn(objects)
-    return objects, held_out, kernel
+        kernel = Summary(columns=description.get("columns"), emphasis=description.get("emphasis")).learn(
+            objects
+        )
+    return objects, held_out, kernel.learn(objects) if isinstance(kernel, RowKernel) else kernel
 
 
 def _open(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> tuple[Any, Any, Kernel]:
+    if "texts" in arrays:
+        return arrays["texts"], arrays.get("held_out_texts"), make_kernel(description["kernel"])
     vectors = arrays.get("points", arrays.get("vectors"))
     if vectors is not None:
         return vectors, arrays.get("held_out"), make_kernel(description["kernel"], objects=vectors)
@@ -57,7 +63,14 @@ def open_file(recipe: Entry) -> tuple[str, "Dataset"]:
 
     path = source_file(recipe)
     watch = Watch([path])
-    dataset = load(path, recipe.get("kernel"), [str(name) for name in recipe.get("columns", [])])
+    columns = [str(name) for name in recipe.get("columns", [])]
+    dataset = load(path, recipe.get("kernel"), columns, options=_reading_options(recipe))
     digest = file_sha256(path)
     watch.check()
     return digest, dataset
+
+
+def _reading_options(recipe: Entry) -> Options:
+    given: dict[str, Any] = {key: recipe[key] for key in READING_KEYS if key in recipe}
+    given |= {key: tuple(map(str, value)) for key, value in given.items() if isinstance(value, list)}
+    return Options(**given)

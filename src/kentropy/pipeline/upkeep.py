@@ -15,6 +15,7 @@ from kentropy.pipeline.survey import Survey, header, survey
 from kentropy.pipeline.sweep import Sweep
 from kentropy.pipeline.verdict import failures
 from kentropy.store import layout
+from kentropy.store.outside import as_the_user_wrote
 from kentropy.store.provenance import write_text
 
 _NAMED_FILES = 3
@@ -32,6 +33,7 @@ class Upkeep:
         """By rule, for the rules that leave a provenance record."""
         tasks = {step.rule: step.task(list(self._sweeps)) for step in self._plan.studies}
         tasks |= {step.rule: step.task() for step in self._plan.drawings}
+        tasks |= {step.rule: step.task() for step in self._plan.paper}
         return tasks | {"write_report": report_task(self._plan.config)}
 
     def is_current(self, result: str) -> bool:
@@ -56,6 +58,7 @@ class Upkeep:
             solved.remember(selections)
         for rule, dataset in forced:
             solved.forget(rule, dataset)
+            solved.forget(rule, self._sweeps[dataset].family)
         self._set_aside(self._survey())
 
     def finish(self) -> None:
@@ -71,7 +74,7 @@ class Upkeep:
             listed = ", ".join(gone[:_NAMED_FILES]) + more
             print(f"Outdated results were moved to {layout.REMOVED}/: {listed}", file=sys.stderr)
         for failure in failures(found.current):
-            print(failure, file=sys.stderr)
+            print(as_the_user_wrote(failure, Path()), file=sys.stderr)
 
     @cached_property
     def _before(self) -> Survey:

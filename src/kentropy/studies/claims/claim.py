@@ -1,10 +1,12 @@
 """A claim, and the cells of a table that decide it."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 from urllib.parse import urlencode
 
-from kentropy.studies.folders import load_all
+from kentropy.studies.folders import StudyFolder, load_all
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,8 @@ def value_of(table: str, quantity: str, /, **where: str | float) -> Cells:
 class Claim:
     """Holds if there are such cells and all are within `tolerance`, an absolute amount, of `expected`.
 
-    `differs` gives the reason why a published value is known to be off, by at most `differs_by`.
+    Where a source is known to be wrong, `expected` is what it says, `differs` says why, and `instead` is
+    the right value. The verdict is then "differs" if the cells are that value, and otherwise "fails".
     """
 
     statement: str
@@ -48,7 +51,7 @@ class Claim:
     expected: float
     tolerance: float = 0.0
     differs: str | None = None
-    differs_by: float = 0.0
+    instead: float = math.nan
 
 
 def bounded(statement: str, cells: Cells, relation: str, bound: float) -> Claim:
@@ -56,10 +59,6 @@ def bounded(statement: str, cells: Cells, relation: str, bound: float) -> Claim:
     return Claim(statement, cells.tested(relation, bound), 1)
 
 
-def all_claims() -> list[Claim]:
-    return [claim for module in load_all("claims") for claim in module.claims()]
-
-
-def claimed_tables() -> list[str]:
-    """The tables that some claim reads."""
-    return sorted({claim.cells.table for claim in all_claims()})
+def all_claims(folders: Iterable[StudyFolder] | None = None) -> list[Claim]:
+    """Of these studies, or of all of kentropy's own."""
+    return [claim for module in load_all("claims", folders) for claim in module.claims()]

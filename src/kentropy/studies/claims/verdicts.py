@@ -1,25 +1,32 @@
 """Reads each claim's cells and gives the verdict."""
 
 import operator
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from kentropy.runtime.arrays import Floats
 from kentropy.studies.claims.claim import Cells, Claim, all_claims
+from kentropy.studies.folders import study_folders
 
 _RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
-def run(tables: Mapping[str, pd.DataFrame], topics_hash: str = "") -> pd.DataFrame:
-    """Every study's claims. The workflow passes `topics_hash` so that editing a claim reruns this."""
-    return judge(all_claims(), tables)
+def run(
+    tables: Mapping[str, pd.DataFrame] | None = None,
+    topics_hash: str = "",
+    studies: Sequence[str] | None = None,
+) -> pd.DataFrame:
+    """The claims of those studies. The workflow passes `topics_hash` so that editing a claim reruns this."""
+    return judge(all_claims(study_folders(Path(), studies)), tables or {})
 
 
 def judge(claims: Iterable[Claim], tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """One row a claim. `measured` is the cell farthest from `expected`; a blank cell, or none, fails."""
-    return pd.DataFrame([_row(claim, _read(claim.cells, tables[claim.cells.table])) for claim in claims])
+    """One row a claim. `measured` is the cell farthest from the right value; a blank cell, or none, fails."""
+    rows = [_row(claim, _read(claim.cells, tables[claim.cells.table])) for claim in claims]
+    return pd.DataFrame(rows, columns=["claim", "expected", "measured", "tolerance", "verdict", "evidence"])
 
 
 def _read(cells: Cells, table: pd.DataFrame) -> Floats:
@@ -37,11 +44,12 @@ def _row(claim: Claim, values: Floats) -> dict[str, str | float]:
         relation, bound = claim.cells.test
         note = f"{note or 'the cell'} is {values.min() if '>' in relation else values.max():.6g}"
         values = _RELATIONS[relation](values, bound).astype(float)
+    target = claim.instead if claim.differs else claim.expected
     with np.errstate(invalid="ignore"):
-        errors = np.where(values == claim.expected, 0.0, np.abs(values - claim.expected))
+        errors = np.where(values == target, 0.0, np.abs(values - target))
     worst = errors.argmax()  # The first NaN, if there is one.
     verdict = "holds" if errors[worst] <= claim.tolerance else "fails"
-    if verdict == "fails" and claim.differs and errors[worst] <= claim.differs_by:
+    if verdict == "holds" and claim.differs:
         verdict, note = "differs", claim.differs
     return {
         "claim": claim.statement,
