@@ -101,3 +101,20 @@ def test_a_table_is_ranked_by_the_unit_that_is_asked_for(command):
         "no column called sentence"
         in command("committee --probabilities plain_a.csv plain_b.csv --unit sentence").err
     )
+
+
+@pytest.mark.parametrize("heading", ["CAT,dog", "0,1"])
+def test_labels_that_are_spelt_differently_do_not_pass_for_disagreement(command, heading):
+    Path("a.csv").write_text("cat,dog\n0.2,0.8\n")
+    Path("b.csv").write_text(f"{heading}\n0.2,0.8\n")
+    result = command("committee --probabilities a.csv b.csv")
+    assert result.status == 2 and "the same heading in every file" in result.err
+
+
+def test_a_first_row_of_certainty_is_not_a_header(command):
+    Path("a.csv").write_text("1,0\n0.5,0.5\n")
+    Path("b.csv").write_text("1,0\n0.4,0.6\n")
+    assert [record["item"] for record in command("committee --probabilities a.csv b.csv").records] == [
+        "1",
+        "0",
+    ]

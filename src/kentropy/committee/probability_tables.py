@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ import pandas as pd
 from kentropy.committee.disagreement import CRITERIA
 from kentropy.committee.members import describe_fault
 from kentropy.committee.ranking import Scored
+from kentropy.kernels.sequences import abridged
 from kentropy.runtime.arrays import Floats
 from kentropy.runtime.errors import InputError
 from kentropy.tables.parse import Column
@@ -35,6 +37,7 @@ _SUM_TOLERANCE = 0.01
 
 def score_tables(paths: Sequence[Path], criterion: str, options: Options | None, unit: str | None) -> Scored:
     key_parts, value_parts = zip(*(_read(path, options) for path in paths), strict=True)
+    _check_labels(paths, [list(part) for part in value_parts])
     keys, values = pd.concat(key_parts, ignore_index=True), pd.concat(value_parts, ignore_index=True)
     for role in keys.columns[keys.isna().any()]:
         raise InputError(f"{keys.file[keys[role].isna()].iloc[0]} has no {role} column, but other files do")
@@ -54,6 +57,17 @@ def score_tables(paths: Sequence[Path], criterion: str, options: Options | None,
     P[members, tokens] = _distributions(keys, values)
     firsts = keys.iloc[np.unique(tokens, return_index=True)[1]].assign(score=CRITERIA[criterion](P))
     return _by_unit(firsts, unit)
+
+
+def _check_labels(paths: Sequence[Path], labels: list[list[str]]) -> None:
+    """A label that a file lacks has probability 0 there, so another spelling would pass for disagreement."""
+    for (path, own), (other_path, others) in combinations(zip(paths, map(set, labels), strict=True), 2):
+        respelt = set(map(fold, own - others)) & set(map(fold, others - own))
+        if respelt or own.isdisjoint(others):
+            raise InputError(
+                f"{path} has the labels {abridged(sorted(own - others))}, but {other_path} has "
+                f"{abridged(sorted(others - own))}: give each label the same heading in every file"
+            )
 
 
 def _by_unit(tokens: pd.DataFrame, unit: str | None) -> Scored:
@@ -87,7 +101,7 @@ def _read_with_labels(path: Path, options: Options | None) -> Table:
     top = read_table(path, replace(options, header=False)).rows(np.array([0]))[0]
     numbers = [cell_text(cell).strip() for cell in top]
     numbers = numbers[1:] if numbers[0] in _ITEM_HEADINGS else numbers
-    if all(cell.lstrip("-").isdecimal() for cell in numbers) and len(set(numbers)) == len(numbers):
+    if all(cell.removeprefix("-").isdecimal() for cell in numbers) and all(np.diff([*map(int, numbers)]) > 0):
         options = replace(options, header=True)
     return read_table(path, options)
 

@@ -19,20 +19,20 @@ def solve(
     problem: DiversityProblem, even_copies: Indices, method: str, effort: Effort, time_limit: float | None
 ) -> tuple[Solution, Kernel]:
     """The rows, and the kernel with its scale. `even_copies` is that of the candidates."""
-    given, space, kernel = problem, problem.space, problem.kernel
+    space, kernel, kept, groups = problem.space, problem.kernel, len(problem.keep), len(problem.quotas)
     has_quality = bool((problem.quality != problem.quality[0]).any())
-    unconstrained = len(problem.keep) == 0 and len(problem.quotas) == 1 and not has_quality
+    unconstrained = kept == 0 and groups == 1 and not has_quality
     shortcut = shortcut_sample(space, problem.n) if unconstrained else None
     first_rows = np.concatenate([problem.keep, even_copies])
     start = shortcut or farthest_sample(space, first_rows, problem.groups, problem.quotas)
-    default_scale, kept = kernel.scale is None, len(problem.keep)
+    default_scale = kernel.scale is None
     if default_scale and has_quality:
         kernel = GaussianProfile(kernel) if has_root_distance(kernel) else kernel
         kernel = kernel.with_scale(quality_scale(space, start, kept, kernel))
     elif default_scale:
         kernel = kernel.with_scale(diversity_scale(space, start, kept, kernel.power))
     problem = settled_by_quality(replace(problem, kernel=kernel))
-    if len(problem.keep) > kept or len(problem.quotas) > len(given.quotas):
+    if len(problem.keep) > kept or len(problem.quotas) > groups:
         start = farthest_sample(space, problem.keep, problem.groups, problem.quotas)
     if problem.n in (len(space), len(problem.keep)):
         return Solution(np.sort(start.rows), exhaustive=True, gap=0.0), kernel
