@@ -57,7 +57,7 @@ def test_files_that_are_scored_together_share_an_encoding_and_a_scale(command):
     ("suffix", "options", "alike", "varied"),
     [
         ("txt", "--kernel tfidf", "red fox\nred fox\n", "red fox\nblue sky\nold oak\n"),
-        ("smi", "", "CCO a\nOCC b\n", "CCO a\nc1ccccc1 b\nNC(N)=O c\n"),
+        ("smi", "", "CCO\nOCC\n", "CCO a\nc1ccccc1 b\nNC(N)=O c\n"),
         ("g6", "", "Ch\nCh\n", "Ch\nCs\nC~\n"),
     ],
 )
@@ -70,7 +70,8 @@ def test_files_of_other_objects_are_scored_together(command, suffix, options, al
 
 def test_files_that_cannot_be_scored_together_are_refused(command):
     Path("other.csv").write_text("x,z\n1.5,2\n3,1\n")
-    assert "other.csv has no column 'name'" in command("score data.csv other.csv").err
+    assert "data.csv has no column 'z'" in command("score data.csv other.csv").err
+    assert "other.csv has no column 'name'" in command("score other.csv data.csv --ignore z").err
     assert len(command("score data.csv other.csv --columns x").records) == 2
     assert "would overwrite" in command("score data.csv other.csv --columns x -o other.csv").err
     assert "one file" in command("score data.csv other.csv --subset other.csv").err

@@ -84,6 +84,8 @@ def test_numpys_commented_header_names_the_columns(tmp_path, separator):
         (["a,b", "(1.5),(2)", *body(2)], ["(1.5)", "(2)"]),
         (["a,b", "inf,-inf", *body(2)], ["inf", "-inf"]),
         (["a,b", "p,about 1,2", *body(2, named=True)], ["p", "about 1", "2"]),
+        (["name,a,b", "ann,absent,sick", *body(2, named=True)], ["ann", "absent", "sick"]),
+        (["address", "12 Mill Lane 4", "3 Oak Road 7", "5 Elm Way 1"], ["12 Mill Lane 4"]),
         (["a,b", "lost,lost", *body(2)], ["lost", "lost"]),
         (["id,text", '1,"Dear all', 'well, hello"', "2,bye", "3,no"], ["1", "Dear all\nwell, hello"]),
     ],
@@ -116,6 +118,8 @@ def test_a_stray_quote_swallows_no_rows(read, separator):
     ("lines", "message", "options", "rows"),
     [
         (["7310,2214,9981", *body(3)], "--header or --no-header", {"header": True}, 14),
+        (["a,b", "#1,0.5", *body(2)], "--no-comments", {"comments": False}, 15),
+        (["a,b", *body(2), "#1,0.5"], "--comments", {"comments": True}, 14),
         (["1 200", "35 500", "7 125"], "--separator space", {"separator": " "}, 3),
         (["a,b", "1,5"], "past the 2 rows", None, 0),
         ([">first", "ACGTAC", "GGTA", ">second", "TTGA"], "FASTA", None, 0),

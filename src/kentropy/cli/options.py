@@ -94,6 +94,11 @@ def add_data(parser: argparse.ArgumentParser, kernels: bool = True) -> None:
         action=argparse.BooleanOptionalAction,
         help="whether quotes enclose cells, or are plain text",
     )
+    add(
+        "--comments",
+        action=argparse.BooleanOptionalAction,
+        help="whether lines that start with # are skipped",
+    )
     add("--separator", type=_separator, metavar="CHAR", help="one character, 'tab' or 'space'")
     add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark, . or ,")
     add("--dates", choices=("day-first", "month-first"), help="how to read 01/02/2024")

@@ -33,7 +33,7 @@ def read_delimited(stream: Iterator[str], options: Options, path: Path | None = 
     head, plain = [], []
     for line in stream:
         head.append(line)
-        if line.strip() and not line.startswith("#"):
+        if line.strip() and (options.comments is False or not line.startswith("#")):
             plain.append(line.rstrip("\r\n"))
         if len(plain) == _SNIFFED_LINES or len(head) == 10 * _SNIFFED_LINES:
             break
@@ -44,7 +44,7 @@ def read_delimited(stream: Iterator[str], options: Options, path: Path | None = 
     # In "a, b, c" the spaces belong to the separator.
     spaced = all(line.count(separator) == line.count(f"{separator} ") for line in plain[:3])
     spaced = separator == " " or (spaced and any(separator in line for line in plain[:3]))
-    dialect = Dialect.of(plain, separator, spaced, options.quotes)
+    dialect = Dialect.of(plain, separator, spaced, options)
     long = path and path.stat().st_size * len(head) > BULK_ROWS * sum(map(len, head))
     regular = long and not spaced and options.quotes is not False
     body_reader = partial(read_body, path, separator) if path and regular else None
@@ -72,6 +72,9 @@ def _is_aligned(lines: list[str]) -> bool:
         return False
     numeric = [any(map(_PLAIN_NUMBER.fullmatch, words)) for words in zip(*rows, strict=True)]
     if sum(numeric) < 2 or parse_dates(body[:1], "day-first")[0] > -float("inf"):
+        return False
+    # One word heads one column, such as of addresses.
+    if len(lines[0].split()) == 1 and not all(numeric):
         return False
     if all(possible_marks(line.strip()) for line in body):
         raise InputError(

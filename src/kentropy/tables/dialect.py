@@ -10,7 +10,7 @@ from kentropy.runtime.errors import InputError
 from kentropy.tables.headers import Row, is_value
 from kentropy.tables.layout import COMMENT
 from kentropy.tables.numbers import NO_NUMBER
-from kentropy.tables.table import fold
+from kentropy.tables.table import Options, fold
 
 _LONGEST_CELL = 2**31 - 1
 
@@ -21,24 +21,24 @@ class Dialect:
 
     separator: str
     spaced: bool
-    quotes: bool | None
+    options: Options
     width: int = 0
     values: frozenset[int] = frozenset()
 
     @classmethod
-    def of(cls, lines: list[str], separator: str, spaced: bool, quotes: bool | None) -> Self:
+    def of(cls, lines: list[str], separator: str, spaced: bool, options: Options) -> Self:
         csv.field_size_limit(_LONGEST_CELL)
-        rows = list(map(cls(separator, spaced, quotes)._cells, lines[len(lines) // 3 :]))
+        rows = list(map(cls(separator, spaced, options)._cells, lines[len(lines) // 3 :]))
         width = max(Counter(map(len, rows)).items(), key=lambda pair: pair[::-1], default=[0])[0]
         columns = zip(*[row[:20] for row in rows if len(row) == width][:12], strict=True)
         held = [[cell for cell in map(fold, cells) if cell not in NO_NUMBER] for cells in columns]
         values = (place for place, cells in enumerate(held) if 2 * sum(map(is_value, cells)) > len(cells))
-        return cls(separator, spaced, quotes, width, frozenset(values))
+        return cls(separator, spaced, options, width, frozenset(values))
 
     def _reader(self, lines: Iterator[str], strict: bool) -> Iterator[list[str]]:
         if self.separator == " ":
             lines = (line.strip() + "\n" for line in lines)
-        quoting: Any = csv.QUOTE_NONE if self.quotes is False else csv.QUOTE_MINIMAL
+        quoting: Any = csv.QUOTE_NONE if self.options.quotes is False else csv.QUOTE_MINIMAL
         return csv.reader(
             lines, delimiter=self.separator, skipinitialspace=self.spaced, quoting=quoting, strict=strict
         )
@@ -52,9 +52,16 @@ class Dialect:
 
     def _is_comment(self, line: str) -> bool:
         """A line that starts with # is one, unless it has the shape of a row or opens a quoted cell."""
-        return not self._fits(self._cells(line), self.values & {0}) and (
-            0 in self.values or line.count('"') % 2 == 0
-        )
+        if self.options.comments is not None:
+            return self.options.comments
+        if 0 not in self.values:
+            return len(self._cells(line)) != self.width and line.count('"') % 2 == 0
+        if line[1:2].isdigit() and self._fits(self._cells(line[1:]), self.values):
+            raise InputError(
+                f"{line.strip()[:40]!r} could be a row, or a row that was commented out. "
+                "Add --no-comments to keep such lines, or --comments to skip them"
+            )
+        return not self._fits(self._cells(line), frozenset({0}))
 
     def _commented_header(self, head: list[str]) -> tuple[int, str]:
         """The number of the last opening # line that is as wide as the table, and that line; or 0."""
@@ -88,7 +95,7 @@ class Dialect:
 
         try:
             for row in self._reader(uncommented(), strict=True):
-                if len(taken) > 1 and self.quotes is None:
+                if len(taken) > 1 and self.options.quotes is None:
                     self._refuse_swallowed(taken, number)
                 yield row if taken else COMMENT
                 taken.clear()

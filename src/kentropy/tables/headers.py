@@ -17,6 +17,9 @@ Row = Sequence[Any]
 
 _DATE_LIKE = re.compile(r"\d+[-/.:]\d+.*")
 _SAYS_UNITS = re.compile(r"units?:?|[(\[].*[)\]]")
+_UNIT = re.compile(
+    r".*[/%°^$€£].*|[kcmnμ]?(m|g|l|s|w|wh|v|a|j|n|hz|mol|pa)-?\d?|h|min|hpa|ha|ppm|deg.*|years?|days?"
+)
 # More numbers than this seldom come in order by chance.
 _LONG_RUN = 8
 # A row of numbers is compared with this many rows below it, in up to this many columns.
@@ -120,7 +123,7 @@ def count_subheaders(rows: list[list[str]]) -> int:
 
 
 def _holds_units(row: list[str], body: list[list[str]]) -> bool:
-    """Words above columns of numbers, and no number. One word, or one repeated below, may be a slip."""
+    """Words above columns of numbers, and no number. Other words than units are slips in a row of data."""
     if any(map(is_value, row)):
         return False
     if not "".join(row).strip("-"):
@@ -129,8 +132,10 @@ def _holds_units(row: list[str], body: list[list[str]]) -> bool:
     units = [cell for cell, below in cells if 2 * sum(map(is_value, below[:12])) > len(below[:12])]
     if not units or any(cell[0] in "<>" or cell.lstrip("+-").startswith("inf") for cell in units):
         return False
-    slip = any(cell in below for cell, below in cells) or (len(set(units)) == 1 and bool(row[0]))
-    return not slip or any(map(_SAYS_UNITS.fullmatch, row))
+    if any(map(_SAYS_UNITS.fullmatch, row)):
+        return True
+    evident = not row[0] or 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in units) >= len(units)
+    return evident and not any(cell in below for cell, below in cells)
 
 
 def _numbers(cells: list[str]) -> Floats:

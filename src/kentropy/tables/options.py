@@ -14,6 +14,7 @@ class Options:
 
     separator: str | None = None
     quotes: bool | None = None
+    comments: bool | None = None
     encoding: str = "utf-8"
     sheet: str | None = None
     header: bool | None = None

@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from kentropy.runtime.errors import InputError
+from kentropy.tables.encode import selection_columns
 from kentropy.tables.parse import Column
-from kentropy.tables.table import Cells, Held, Strings, Table, as_cells, as_text
+from kentropy.tables.table import Cells, Columns, Held, Strings, Table, as_cells, as_text
 
 
 def transposed(table: Table) -> Table:
@@ -50,18 +51,20 @@ def _objects(cells: Held) -> Cells:
     return as_cells([row[0] for row in Table([""], [cells]).rows(np.arange(len(cells)))])
 
 
-def stacked(tables: Sequence[Table], paths: Sequence[Path], names: list[str]) -> Table:
-    """The columns that all the tables have, among which must be the `names`."""
+def stacked(tables: Sequence[Table], paths: Sequence[Path], columns: Columns) -> Table:
+    """The columns that all the tables have. None may lack one that is to be measured."""
+    first, options = tables[0], tables[0].options
+    every = Table(list(dict.fromkeys(name for table in tables for name in table.names)), [], options)
+    ours = {name for table in tables for name in selection_columns(table)}
     for table, path in zip(tables, paths, strict=True):
-        if lacking := [name for name in names if not table.has(name)]:
+        if lacking := [name for name in every.chosen(columns) if name not in ours and not table.has(name)]:
             raise InputError(
-                f"{path} has no column {lacking[0]!r}, which {paths[0]} has. "
+                f"{path} has no column {lacking[0]!r}, which another file has. "
                 "Name the columns to measure with --columns, or leave it out with --ignore"
             )
-    first = tables[0]
     shared = [name for name in first.names if all(table.has(name) for table in tables)]
-    options = first.options
-    ignored = tuple(name for name in first.find_all(options.ignore) if name in shared)
+    unmeasured = [*every.find_all(options.ignore), *ours]
+    ignored = tuple(name for name in shared if name in unmeasured)
     matrices = [table.matrix for table in tables if table.matrix is not None]
     whole = len(matrices) == len(tables) and len({matrix.shape[1] for matrix in matrices}) == 1
     return Table(

@@ -8,7 +8,7 @@ from kentropy.kernels.molecules import Tanimoto
 from kentropy.kernels.sequences import abridged
 from kentropy.runtime.errors import InputError
 from kentropy.tables.embeddings import embedding_features
-from kentropy.tables.molecule_files import SMILES_SUFFIXES, read_sdf, read_smiles
+from kentropy.tables.molecule_files import MOLECULE_SUFFIXES, SMILES_SUFFIXES, read_sdf, read_smiles
 from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.objects.request import Request, text_sample
 from kentropy.tables.parse import Column
@@ -54,7 +54,8 @@ def load_molecules(request: Request) -> Dataset:
 def read_molecules(request: Request) -> tuple[Table, list[int] | None]:
     """The table, and its rows' line numbers where it has one molecule a line."""
     if request.others:
-        return request.gathered(lambda one: read_molecules(one)[0]), None
+        needed = "*smiles*" if request.suffix in MOLECULE_SUFFIXES else None
+        return request.gathered(lambda one: read_molecules(one)[0], needed), None
     if request.suffix == ".sdf":
         return request.filled(read_sdf(request.text(), request.options)), None
     if request.suffix in SMILES_SUFFIXES or request.is_plain_lines:

@@ -8,7 +8,6 @@ from typing import Any, Self
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.registry import make_kernel
 from kentropy.runtime.errors import InputError
-from kentropy.tables.encode import selection_columns
 from kentropy.tables.read import STANDARD_INPUT, read_table, read_text, suffix_of
 from kentropy.tables.reshaping import stacked
 from kentropy.tables.table import Columns, Options, Table
@@ -47,13 +46,11 @@ class Request:
     def each(self) -> list[Self]:
         return [replace(self, path=path, others=()) for path in (self.path, *self.others)]
 
-    def gathered(self, read: Callable[[Self], Table]) -> Table:
-        """The table that `read` makes of each file, one below another."""
+    def gathered(self, read: Callable[[Self], Table], needed: Columns = None) -> Table:
+        """The table that `read` makes of each file, one below another. By default all columns are needed."""
         tables = list(map(read, self.each()))
-        if not self.others:
-            return tables[0]
-        names = [name for name in tables[0].chosen(self.columns) if name not in selection_columns(tables[0])]
-        return stacked(tables, [self.path, *self.others], names)
+        paths = [self.path, *self.others]
+        return stacked(tables, paths, self.columns or needed) if self.others else tables[0]
 
     def table_of(self, columns: dict[str, Any]) -> Table:
         """A table for a file that is not one."""

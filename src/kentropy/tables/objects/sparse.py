@@ -32,7 +32,7 @@ def load_sparse(request: Request, kind: str) -> Dataset:
     if request.others:
         if len({part.shape[1] for part in matrices}) > 1:
             raise InputError("the files' sparse rows differ in their number of columns")
-        table, matrix = stacked(tables, [request.path, *request.others], []), vstack(matrices, "csr")
+        table, matrix = stacked(tables, [request.path, *request.others], None), vstack(matrices, "csr")
     description = f"sparse rows, as given: {matrix.shape[1]:,} columns, {matrix.nnz:,} entries"
     return Dataset.of(matrix, request.kernel(), table, [description])
 
