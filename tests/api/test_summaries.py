@@ -78,6 +78,13 @@ def test_each_group_keeps_its_share_of_the_weight(purpose, quotas):
     assert 5 in found.indices and not found.exhaustive and found.gap is None
 
 
+@pytest.mark.parametrize("rows", [3000, 30_000])
+def test_a_lone_far_row_that_carries_the_mean_is_picked(rows):
+    points = np.r_[np.random.default_rng(0).normal(size=(rows, 3)), [[1e6, 0, 0]]]
+    found = ke.coreset(points, 20)
+    assert found.weights @ points[found.indices, 0] == pytest.approx(points[:, 0].mean(), rel=0.05)
+
+
 def test_each_groups_rows_stand_for_that_group():
     random = np.random.default_rng(0)
     groups = np.arange(3000) % 2

@@ -36,8 +36,10 @@ def cover_outliers(problem: CoresetProblem, start: Solution, effort: Effort) -> 
     assert start.weights is not None
     space, n = problem.space.coarse(problem.kernel.length), problem.n
     typical = space.sums(space.take(start.rows), start.weights, problem.kernel)
-    # An atom is worth of the order of 1 / N², so what the model overlooks must exceed that to pay for a move.
-    overlooked = problem.masses @ np.maximum(np.log(FLOOR / n) - np.log(typical + 1e-30), 0) > 1 / n**2
+    # D_K shrinks with this as the scale widens. An atom is worth about that over N², and what the model
+    # overlooks must exceed an atom's worth to pay for a move.
+    contrast = max(1 - float(problem.masses @ typical), 1e-6)
+    overlooked = problem.masses @ np.maximum(np.log(FLOOR / n) - np.log(typical + 1e-30), 0) > contrast / n**2
     medoids_may_win = (
         len(space) <= tuning.MEDOIDS_FEW_ROWS
         or problem.masses @ (typical < tuning.COVERED / n) > tuning.MEDOIDS_UNCOVERED_SHARE
@@ -47,7 +49,7 @@ def cover_outliers(problem: CoresetProblem, start: Solution, effort: Effort) -> 
     if not (overlooked or try_medoids):
         return start
 
-    run = _Run(problem, start.rows, np.random.default_rng(effort.seed))
+    run = _Run(problem, start.rows, contrast, np.random.default_rng(effort.seed))
     best, depth = run.fit(start.rows, start.weights), max(1, (n - len(problem.keep)) // 3)
     if try_medoids:
         best = min(best, run.from_medoids() or best, key=lambda state: state.value)
@@ -74,8 +76,10 @@ def cover_outliers(problem: CoresetProblem, start: Solution, effort: Effort) -> 
 
 
 class _Run:
-    def __init__(self, problem: CoresetProblem, atoms: Indices, random: np.random.Generator) -> None:
-        self.problem, self.random = problem, random
+    def __init__(
+        self, problem: CoresetProblem, atoms: Indices, contrast: float, random: np.random.Generator
+    ) -> None:
+        self.problem, self.random, self.tolerance = problem, random, tuning.COVERING_TOLERANCE * contrast
         self.rows, masses = self._sample(
             atoms, max(tuning.COVERING_ROWS, tuning.COVERING_ROWS_PER_ATOM * problem.n)
         )
@@ -101,9 +105,7 @@ class _Run:
 
     def fit(self, rows: Indices, weights: Floats) -> _State:
         objective = Objective(self.data, self.problem.space.take(rows), self.problem.kernel)
-        return _State(
-            rows, objective, minimise(objective, weights / weights.sum(), tuning.COVERING_TOLERANCE)
-        )
+        return _State(rows, objective, minimise(objective, weights / weights.sum(), self.tolerance))
 
     def from_medoids(self) -> _State | None:
         """The best support as the scale goes to zero, or close to it."""
