@@ -4,6 +4,7 @@ With fixed weights the model is Σ A_ij − 2N Σ b_i over the chosen rows. A ca
 of its A to them, less N b, and prices any swap. Nothing here costs more than N times the candidates.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -41,11 +42,17 @@ def search_equal(problem: CoresetProblem, effort: Effort) -> Indices:
     rows, weights = problem.keep, np.full(problem.n, 1 / problem.n)
     if problem.n in (len(problem.space), len(rows)):
         return rows if problem.n == len(rows) else np.arange(problem.n)
+    is_wide = problem.kernel.length >= 2 * median_distance(problem.space)
+    if is_wide and 2 * problem.n > len(problem.space) and not len(rows) and np.ptp(problem.masses) == 0:
+        # The rows left out then err in the opposite direction, in proportion, and are fewer to choose.
+        spare = np.bincount(problem.groups, minlength=len(problem.quotas)) - problem.quotas
+        left_out = search_equal(replace(problem, n=int(spare.sum()), quotas=spare), effort)
+        return np.delete(np.arange(len(problem.space)), left_out)
     random = np.random.default_rng(effort.seed)
     with serial_blas(scipy=False):
         _, candidates, model = build_model(problem, plan_for(problem, effort), random)
         rows = candidates[_anneal(problem, model, np.searchsorted(candidates, problem.keep), random, effort)]
-    if problem.kernel.length < 2 * median_distance(model.space) and problem.n <= MOST_ATOMS:
+    if not is_wide and problem.n <= MOST_ATOMS:
         # Unless the scale is wide the model overlooks far rows, and the weighted search does not.
         data = Distribution.on(problem.space, problem.masses)
         rivals = rows, find_support(problem, effort).rows
@@ -62,7 +69,8 @@ def _anneal(
     waits[kept] = np.inf
     free = lowest_in_cells(waits, model.groups, problem.open_quotas())
     potential = model.sums(np.concatenate([kept, free])) - problem.n * model.target
-    rounds = tuning.EQUAL_FAST_ROUNDS if effort.fast else tuning.EQUAL_ROUNDS
+    quick = effort.fast or problem.n > tuning.EQUAL_MANY_ATOMS
+    rounds = tuning.EQUAL_FAST_ROUNDS if quick else tuning.EQUAL_ROUNDS
     with track("Searching", rounds * len(free)) as advance:
         for turn, heat in enumerate(tuning.EQUAL_HEAT * np.geomspace(1, 0.3, rounds)):
             random.shuffle(free)

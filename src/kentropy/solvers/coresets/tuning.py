@@ -59,6 +59,8 @@ POLISH_WORK, POLISH_RESTARTS, POLISH_TOLERANCE = 3e7, 24, 1e-5
 EQUAL_BLOCK_ROWS, EQUAL_BEST_ROWS, EQUAL_RANDOM_ROWS = 128, 512, 384
 # Four times the rounds or the sweeps lowers a summary's error by about 3%.
 EQUAL_ROUNDS, EQUAL_FAST_ROUNDS, EQUAL_SWEEPS, EQUAL_HEAT = 6, 2, 64, 0.3
+# Above this many, the rounds of `fast` come within 2% of the rest.
+EQUAL_MANY_ATOMS = 1000
 
 # Prototypes. A pass tries this many central rows and far ones for each medoid, at a pass over the data each.
 PROTOTYPE_CENTRAL_ROWS, PROTOTYPE_FAR_ROWS = 4, 2
