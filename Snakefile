@@ -1,4 +1,4 @@
-# Samples, then selections, then tables, then figures. docs/contributing.md says how to add a study.
+# Samples, then selections, then tables, then figures. docs/own-code.md says how to add a study.
 
 from pathlib import Path
 
@@ -17,17 +17,21 @@ include: "workflow/rules/verdicts.smk"
 
 
 onstart:
-    handle_sigterm_on_a_thread()
-    claim_folder()
-    upkeep.start(forced_work())
+    start_run(log)
 
 
 onsuccess:
-    upkeep.finish()
+    finish_run(log)
 
 
 onerror:
-    upkeep.finish()
+    finish_run(log)
+
+
+if not workflow.modifier.is_main_snakefile():
+    if rules.write_report.output.page != layout.REPORT:
+        raise WorkflowError("kentropy writes results/ in the working folder, so its module takes no prefix")
+    join_callers_handlers()
 
 
 rule all:
@@ -37,16 +41,18 @@ rule all:
         rules.judge_all.output,
         rules.judge_all.input,
         plan.result_files(),
+        rules.time_cells.output if plan.selection_files() else [],
         manifest_request,
     message:
         "Everything is in results/"
 
 
 rule sweep:
-    """The grid alone: its selections, tables and maps."""
+    """The grid alone: its selections, tables, figures and times."""
     input:
         rules.judge_sweep.output,
         rules.judge_sweep.input,
+        rules.time_cells.output,
         manifest_request,
     message:
         "The grid is in results/"

@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from kentropy.selectors import CoresetSelector as CoresetSelector
     from kentropy.selectors import DiverseSelector as DiverseSelector
     from kentropy.selectors import Resampler as Resampler
+    from kentropy.store.layout import snakefile as snakefile
     from kentropy.typical_sets.band import TypicalSet as TypicalSet
 
 # Names load on first use, so that `kentropy --help` does not wait for numba.
@@ -83,6 +84,7 @@ _HOMES = {
     "jensen_shannon": "committee.disagreement",
     "vote_entropy": "committee.disagreement",
     "find_concavity_violation": "api.scores",
+    "snakefile": "store.layout",
     "TypicalSet": "typical_sets.band",
 }
 

@@ -4,6 +4,7 @@ import re
 from uuid import uuid4
 
 from snakemake.exceptions import WorkflowError
+from snakemake.settings.types import DeploymentMethod
 
 from kentropy.datasets.recipes import is_available
 from kentropy.runtime.errors import InputError
@@ -16,7 +17,12 @@ from kentropy.pipeline.plan import Plan
 from kentropy.pipeline.sweep import Sweep
 from kentropy.pipeline.upkeep import Upkeep
 
-ENVIRONMENT = str(Path(workflow.basedir, "environment.yml"))
+if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
+    from kentropy.pipeline.conda import write_environment
+
+    ENVIRONMENT = write_environment()
+else:
+    ENVIRONMENT = str(layout.workflow_home() / "environment.yml")
 
 try:
     for path in workflow.configfiles:
@@ -74,9 +80,31 @@ def manifest_request(wildcards):
 
 
 def forced_work():
-    """The rule and data set of each job that `--forceall` or `--forcerun` names."""
-    jobs = [job for job in workflow.dag.needrun_jobs() if workflow.dag.reason(job).forced]
-    return {(job.rule.name, job.wildcards.dataset) for job in jobs if job.wildcards.get("dataset")}
+    """The rule and data set of each job that `--forceall` or `--forcerun` names, as its work is kept."""
+    forced = set()
+    for job in workflow.dag.needrun_jobs():
+        if workflow.dag.reason(job).forced and (name := job.wildcards.get("dataset")):
+            # A module's caller may have renamed the rules.
+            kept_by_family = [rule for rule in ("solve_batch", "measure_entropy") if rule in job.rule.name]
+            forced.add((kept_by_family[0], SWEEPS[name].family) if kept_by_family else (job.rule.name, name))
+    return forced
+
+
+def start_run(log):
+    handle_sigterm_on_a_thread()
+    claim_folder()
+    upkeep.start(forced_work())
+
+
+def finish_run(log):
+    upkeep.finish()
+
+
+def join_callers_handlers():
+    """Snakemake ignores a module's handlers, and has no public way to add to those of its caller."""
+    for name, ours in {"_onstart": start_run, "_onsuccess": finish_run, "_onerror": finish_run}.items():
+        theirs = getattr(workflow, name)
+        setattr(workflow, name, lambda log, ours=ours, theirs=theirs: (ours(log), theirs(log)))
 
 
 def sweep(wildcards):
@@ -89,6 +117,11 @@ def batch(wildcards):
 
 def entropies(wildcards):
     return sweep(wildcards).entropies[wildcards.batch]
+
+
+def part_inputs(step):
+    parts = plan.parts(step)
+    return lambda wildcards: step.inputs(parts[wildcards.dataset])
 
 
 def study_sources(step):

@@ -95,3 +95,26 @@ rule gather_selections:
         "Gathering {output}"
     script:
         "../scripts/gather_selections.py"
+
+
+rule time_cells:
+    input:
+        samples=[layout.sample_path(name) for name in DATASETS],
+        selections=[layout.selections_path(name) for name in DATASETS],
+        stale=rerun_if(lambda wildcards: not upkeep.has_current_timings()),
+    output:
+        table=layout.TIMES_TABLE,
+        figures=plan.timing_figures(),
+    log:
+        "logs/time_cells.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=growing(2000),
+        runtime=growing(30),
+    params:
+        task=lambda wildcards: plan.timing_task(),
+    message:
+        "Drawing quality against time"
+    script:
+        "../scripts/time_cells.py"

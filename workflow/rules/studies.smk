@@ -5,18 +5,20 @@ for step in plan.studies:
     if step.each_dataset:
         part_task = step.task([])
         part = f"scratch/{step.rule}/{{dataset}}.{part_task['task_hash'][:16]}.pickle"
-        parts = expand(part, dataset=DATASETS)
+        parts = expand(part, dataset=plan.parts(step))
 
         rule:
             name:
                 f"{step.rule}_part"
             input:
-                **step.inputs(["{dataset}"]),
+                unpack(part_inputs(step)),
                 stale=if_stale(layout.record_path(step.rule)),
             output:
                 part=part,
             log:
                 f"logs/{step.rule}/{{dataset}}.log",
+            wildcard_constraints:
+                dataset="|".join(map(re.escape, plan.parts(step))),
             conda:
                 ENVIRONMENT
             threads: step.threads

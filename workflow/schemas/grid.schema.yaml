@@ -31,6 +31,14 @@ properties:
     items: {type: integer, minimum: 0}
     minItems: 1
     default: [0, 1, 2]
+  figure:
+    description: >-
+      The two axes of the grid's figures. Each is n, grid_scale, draw, or the column of any list in a data set
+      or a method, such as size, dimension or kernel.
+    type: object
+    properties:
+      along: {description: What each line runs along., type: string, default: "n"}
+      blocks: {description: What the blocks that lie side by side differ in., type: string, default: grid_scale}
   batch_seconds:
     description: Estimated solving time of one job. It never changes a result.
     type: number

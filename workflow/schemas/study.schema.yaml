@@ -24,7 +24,7 @@ properties:
         call: {$ref: '#/$defs/call'}
         samples: {type: boolean}
         selections: {type: boolean}
-        each_dataset: {type: boolean}
+        each_dataset: {enum: [false, true, family]}
         files: {$ref: '#/$defs/texts'}
         functions: {$ref: '#/$defs/texts'}
         methods: {type: array, items: {type: [string, object]}}
@@ -39,4 +39,5 @@ properties:
       additionalProperties: false
       properties:
         tables: {$ref: '#/$defs/names'}
+        parameters: {type: string, pattern: '^config:'}
         call: {$ref: '#/$defs/call'}

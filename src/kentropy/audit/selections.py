@@ -18,6 +18,7 @@ from kentropy.audit.scores import Choice, Data
 from kentropy.methods import expand_methods
 from kentropy.progress import track
 from kentropy.runtime.errors import InputError
+from kentropy.store.selections import spec_of
 
 Cell = dict[str, Any]
 
@@ -62,12 +63,6 @@ def _against_grid(name: str, cells: list[Cell], config: Mapping[str, Any]) -> It
     for words, keys in (("lacks the", wanted - found), ("has an extra", found - wanted)):
         for key in keys:
             yield f"{words} cell " + ", ".join(f"{a} {b}" for a, b in zip(CELL_KEYS, key, strict=True))
-
-
-def spec_of(cell: Cell) -> Mapping[str, Any]:
-    """A method without a label or options is stored by its name alone."""
-    name = cell["method"]
-    return cell.get("spec") or {"label": name, "use": name, "options": {}, "family": name, "axes": {}}
 
 
 def _recipe_of(spec: Mapping[str, Any]) -> tuple[str, str]:

@@ -22,6 +22,7 @@ SUBCOMMANDS = {
     "committee": "rank items by how much a committee of models disagrees",
     "typical": "tell typical rows from atypical ones",
     "run": "run the pipeline in this folder",
+    "new": "write a working study into this folder, to edit",
     "audit": "recompute the pipeline's results independently",
     "archive": "write a run, with its config, versions and code, into one file",
     "reproduce": "run an archive again, and compare the results",

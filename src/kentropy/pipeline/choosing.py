@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
+from kentropy.pipeline.config import load_schema
 from kentropy.runtime.errors import InputError
 from kentropy.studies.claims.claim import all_claims
-from kentropy.studies.folders import StudyFolder
+from kentropy.studies.folders import StudyFolder, check_study_name, study_folders
 
 
 def with_those_read(folders: Sequence[StudyFolder], names: Sequence[str] | None) -> list[StudyFolder]:
@@ -21,6 +23,15 @@ def with_those_read(folders: Sequence[StudyFolder], names: Sequence[str] | None)
                     raise InputError(f"the study {folder.name} reads the table {table}, which no study makes")
                 pending.append(makers[table])
     return [folder for folder in folders if folder.name in chosen]
+
+
+def refuse_taken_name(name: str) -> None:
+    """A new study gives its name to a section of the config, a step, a table and a figure."""
+    check_study_name(name)
+    if name in load_schema()["properties"]:
+        raise InputError(f"{name} is a section of the config; give the study another name")
+    declared: dict[str, dict] = {"steps": {name: {}}, "figures": {name: {}}}
+    _refuse_shared_names([*study_folders(Path()), StudyFolder(Path(name), declared)])
 
 
 def _tables_made(folder: StudyFolder) -> list[str]:
@@ -45,4 +56,6 @@ def _refuse_shared_names(folders: Sequence[StudyFolder]) -> None:
             names.update((kind, name.lower()) for name in given)
         (kind, name), count = names.most_common(1)[0]
         if count > 1:
-            raise InputError(f"{folder.path}: two {kind} are called {name}; rename the one in this study")
+            raise InputError(
+                f"study {folder.name}: the name {name} is taken among the {kind}; choose another"
+            )

@@ -15,7 +15,7 @@ def draw_figure(task: Mapping[str, Any], table_paths: Sequence[str], figure_path
         if all(table.empty for table in tables.values()):
             figure = notice("No data set in this config suits this figure.")
         else:
-            figure = load_call(task["call"])(**tables)
+            figure = load_call(task["call"])(**tables, **task["parameters"])
             if look.title is not None:
                 retitle(figure, look.title)
         save_figure(figure, figure_paths)

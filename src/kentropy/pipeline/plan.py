@@ -1,7 +1,8 @@
 """The studies and figures that the studies' folders declare, from which the workflow makes one rule each."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from operator import getitem
 from pathlib import Path
@@ -20,12 +21,13 @@ from kentropy.studies.claims.claim import all_claims
 from kentropy.studies.folders import StudyFolder, modules_called, study_folders
 
 _TABULATE, _DRAW = "kentropy.pipeline.tabulate", "kentropy.pipeline.draw"
+_TIME = "kentropy.pipeline.timing"
 _JUDGE = "kentropy.studies.claims.verdicts:run"
 
 
 @dataclass(frozen=True)
 class Study:
-    """A function from parameters to tables. docs/contributing.md explains each field."""
+    """A function from parameters to tables. docs/own-code.md explains each field."""
 
     name: str
     tables: Sequence[str]
@@ -36,7 +38,7 @@ class Study:
     no_rows: Sequence[str] = ()
     samples: bool = False
     selections: bool = False
-    each_dataset: bool = False
+    each_dataset: bool | str = False
     reads: Sequence[str] = ()
     files: Sequence[str] = ()
     methods: Sequence[Spec] = ()
@@ -100,6 +102,7 @@ class Drawing:
     caption: Path
     topic: str
     section: Mapping[str, Any]
+    parameters: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def rule(self) -> str:
@@ -119,6 +122,7 @@ class Drawing:
             "source_hash": code_hash(self.call, _DRAW),
             "topic": self.topic,
             "caption": " ".join(self.caption.read_text(encoding="utf-8").split()),
+            "parameters": dict(self.parameters),
             "look": look_of(self.name, self.section),
         }
         return signed(task, self.tables, self.outputs())
@@ -132,7 +136,7 @@ class Plan:
         self.datasets = index_datasets(config["datasets"])
         folders = study_folders(Path())
         figures = [name for folder in folders for name in folder.declaration.get("figures", {})]
-        check_figure_names(config["figures"], figures)
+        check_figure_names(config["figures"], [*figures, layout.TIMES_FIGURE])
         self.folders = with_those_read(folders, config.get("studies"))
         self.studies: list[Study] = []
         self.drawings: list[Drawing] = []
@@ -169,10 +173,9 @@ class Plan:
         if not caption.is_file():
             raise InputError(f"the figure {name} needs a caption: write one in {caption}")
         user_files(call)
-        tables = options.get("tables", [name])
-        return Drawing(
-            name, tables, call, caption.resolve(), folder.declaration["topic"], self.config["figures"]
-        )
+        tables, topic = options.get("tables", [name]), folder.declaration["topic"]
+        parameters = self._setting(options["parameters"], dict) if "parameters" in options else {}
+        return Drawing(name, tables, call, caption.resolve(), topic, self.config["figures"], parameters)
 
     def _judging(self) -> Study:
         modules = modules_called("claims", self.folders)
@@ -186,14 +189,37 @@ class Plan:
         """An entry such as `config:grid.methods` stands for that list."""
         listed: list[Any] = []
         for entry in entries:
-            if not (isinstance(entry, str) and entry.startswith("config:")):
-                listed.append(entry)
-                continue
-            try:
-                listed += reduce(getitem, entry.removeprefix("config:").split("."), self.config)
-            except (KeyError, TypeError):
-                raise InputError(f"a study names {entry}, which is not a list of the config") from None
+            is_address = isinstance(entry, str) and entry.startswith("config:")
+            listed += self._setting(entry, list) if is_address else [entry]
         return listed
+
+    def _setting(self, address: str, kind: type) -> Any:
+        with suppress(KeyError, TypeError):
+            if isinstance(
+                value := reduce(getitem, address.removeprefix("config:").split("."), self.config), kind
+            ):
+                return value
+        raise InputError(f"a study names {address}, which is not a {kind.__name__} in the config")
+
+    def parts(self, step: Study) -> dict[str, list[str]]:
+        """The samples of each job of a step that has one job a sample, or one a family."""
+        parts: dict[str, list[str]] = {}
+        for name, entry in self.datasets.items():
+            parts.setdefault(entry.get("family", name) if step.each_dataset == "family" else name, []).append(
+                name
+            )
+        return parts
+
+    def timing_task(self) -> dict[str, Any]:
+        return {"source_hash": code_hash(_TIME), "look": look_of(layout.TIMES_FIGURE, self.config["figures"])}
+
+    def timing_figures(self) -> list[str]:
+        return [f"timings/{layout.TIMES_FIGURE}.{suffix}" for suffix in formats_of(self.config["figures"])]
+
+    def selection_files(self) -> list[str]:
+        """None, unless some study works on the grid's cells."""
+        is_wanted = any(step.selections for step in self.studies)
+        return [layout.selections_path(name) for name in self.datasets if is_wanted]
 
     def user_files(self) -> Sources:
         """Every file of the user's that the studies, their figures and their audit are made of."""
@@ -214,11 +240,7 @@ class Plan:
 
     def result_files(self) -> list[str]:
         """Every sample, file of selections, table, figure and provenance record."""
-        is_solved = any(step.selections for step in self.studies)
-        stored = [
-            *self.sample_files(),
-            *(layout.selections_path(name) for name in self.datasets if is_solved),
-        ]
+        stored = [*self.sample_files(), *self.selection_files()]
         return [*stored, *(path for step in self._steps() for path in _written_by(step))]
 
     def _steps(self) -> list[Study | Drawing | PaperStep]:

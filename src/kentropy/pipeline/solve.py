@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 
 from kentropy.datasets.samples import Sample, load_sample
 from kentropy.pipeline.solved import Solved, work_of
+from kentropy.store.layout import TIMES
 from kentropy.store.provenance import Check, file_sha256, signed
 from kentropy.store.selections import Cell, Record, cell_of, read_selections, write_selections
 
@@ -46,12 +48,16 @@ def solve_batch(
 
         measured = [record for path in entropy_files for record in read_selections(path)[1]]
         entropies = {record["scale"]: record["entropy"] for record in measured}
-        with solved.adding() as add:
-            for record in solve_cells(sample, missing, entropies, task["methods"]):
-                done = work[cell_of(record)]
+        seconds: dict[Cell, float] = {}
+        threads = int(os.environ.get("NUMBA_NUM_THREADS", 0)) or None
+        with solved.adding() as add, Solved("solve_batch", header, TIMES).adding() as add_time:
+            for record in solve_cells(sample, missing, entropies, task["methods"], seconds):
+                done = work[cell := cell_of(record)]
                 known[done] = {**record, "method_hash": done.method}
                 check()
                 add(known[done])
+                if cell in seconds:
+                    add_time(done._asdict() | {"seconds": seconds[cell], "threads": threads})
     named = [_named(known[work[cell]], sample, task["methods"][cell.method]) for cell in cells]
     write_selections(output, header, named)
 

@@ -8,14 +8,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from kentropy.store.layout import SOLVED
+from kentropy.store.layout import SOLVED, TIMES
 from kentropy.store.provenance import signed
 from kentropy.store.selections import Cell, Record, cell_of
 
 
-def kept_path(rule: str, dataset: str, *hashes: str) -> Path:
+def kept_path(rule: str, dataset: str, *hashes: str, home: str = SOLVED) -> Path:
     """Where a rule keeps what it computed for a data set from the inputs and code that have these hashes."""
-    return Path(SOLVED, dataset, rule, signed({}, *hashes)["task_hash"][:32])
+    return Path(home, dataset, rule, signed({}, *hashes)["task_hash"][:32])
 
 
 def work_of(cell: Cell, method_hash: str) -> Cell:
@@ -29,8 +29,10 @@ class Solved:
     Each job appends to a file of its own, so that jobs on any number of nodes need no lock.
     """
 
-    def __init__(self, rule: str, header: Mapping[str, Any]) -> None:
-        self._folder = kept_path(rule, header["family"], header["rows_hash"], header["source_hash"])
+    def __init__(self, rule: str, header: Mapping[str, Any], home: str = SOLVED) -> None:
+        self._folder = kept_path(
+            rule, header["family"], header["rows_hash"], header["source_hash"], home=home
+        )
 
     def read(self) -> Iterator[Record]:
         for path in sorted(self._folder.glob("*.jsonl")):
@@ -58,8 +60,9 @@ def remember(selections: Path) -> None:
 
 
 def forget(rule: str, dataset: str) -> None:
-    with suppress(FileNotFoundError):
-        shutil.rmtree(Path(SOLVED, dataset, rule))
+    for home in (SOLVED, TIMES):
+        with suppress(FileNotFoundError):
+            shutil.rmtree(Path(home, dataset, rule))
 
 
 def _whole_lines(path: Path) -> Iterator[Record]:

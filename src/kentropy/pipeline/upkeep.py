@@ -16,7 +16,7 @@ from kentropy.pipeline.sweep import Sweep
 from kentropy.pipeline.verdict import failures
 from kentropy.store import layout
 from kentropy.store.outside import as_the_user_wrote
-from kentropy.store.provenance import write_text
+from kentropy.store.provenance import signed, write_text
 
 _NAMED_FILES = 3
 
@@ -45,6 +45,11 @@ class Upkeep:
         digest = self._before.current.get(layout.sample_path(dataset))
         return Path(batch).exists() and header(batch).get("sample_sha256") != digest
 
+    def has_current_timings(self) -> bool:
+        digests = [self._before.current.get(layout.selections_path(name)) for name in self._sweeps]
+        stamp = Path(layout.TIMES_STAMP)
+        return stamp.exists() and stamp.read_text() == signed(self._plan.timing_task(), *digests)["task_hash"]
+
     def is_due(self) -> bool:
         """Whether there is upkeep to do even if no result has to be made."""
         path = Path(layout.MANIFEST)
@@ -58,7 +63,6 @@ class Upkeep:
             solved.remember(selections)
         for rule, dataset in forced:
             solved.forget(rule, dataset)
-            solved.forget(rule, self._sweeps[dataset].family)
         self._set_aside(self._survey())
 
     def finish(self) -> None:

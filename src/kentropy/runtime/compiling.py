@@ -25,3 +25,11 @@ class _FirstCompilation(event.Listener):
 def announce_compilation() -> Iterator[None]:
     with event.install_listener("numba:compile", _FirstCompilation()):
         yield
+
+
+@contextmanager
+def compiler_waits() -> Iterator[list[float]]:
+    """On leaving, the list has the seconds spent compiling or loading compiled code, if any were."""
+    waits: list[float] = []
+    with event.install_timer("numba:compiler_lock", waits.append):
+        yield waits

@@ -8,12 +8,20 @@ RESULTS, MANIFEST, REPORT = "results", "results/manifest.json", "results/report.
 NUMBERS = "results/numbers.tex"
 REMOVED, SOLVED = "scratch/removed", "scratch/solved"
 USERS_STUDIES = "studies"
+# Times differ from run to run, so they are kept out of results/, whose bytes repeat.
+TIMES, TIMES_TABLE, TIMES_STAMP = "timings/solved", "timings/cells.csv", "timings/.made_from"
+TIMES_FIGURE = "quality_against_time"
 
 
 def workflow_home() -> Path:
     """The folder with the Snakefile: inside the package if that came from a wheel, or else the checkout."""
     package = Path(__file__).parents[1]
     return package / "shipped" if (package / "shipped").is_dir() else package.parents[1]
+
+
+def snakefile() -> str:
+    """The pipeline's Snakefile, for a `module` in a workflow of your own."""
+    return str(workflow_home() / "Snakefile")
 
 
 def sample_path(dataset: str) -> str:

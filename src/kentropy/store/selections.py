@@ -27,6 +27,13 @@ def cell_of(record: Record) -> Cell:
     return Cell(*(record[name] for name in Cell._fields))
 
 
+def spec_of(record: Record) -> Mapping[str, Any]:
+    """A cell's method. One without a label or options is stored by its name alone."""
+    name, spec = record["method"], record.get("spec")
+    plain = {"label": name, "use": name, "options": {}, "family": name, "axes": {}}
+    return spec if isinstance(spec, dict) else plain
+
+
 def in_cell(dataset: str, method: str, grid_scale: float, n: int, seed: int) -> str:
     """A note for the traceback of a bug."""
     return f"In the cell: data set {dataset}, method {method}, ℓ = {grid_scale:g}, N = {n}, seed {seed}"

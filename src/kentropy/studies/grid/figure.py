@@ -1,69 +1,140 @@
-"""Maps of the effective count and of the divergence over ℓ and N, one panel a data set."""
+"""The effective count and the divergence of every method, over two axes of the grid, one panel a data set."""
+
+import textwrap
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from kentropy.figures.style import letter_panels, literal, new_panels
+from kentropy.figures.style import (
+    display_name,
+    letter_panels,
+    method_styles,
+    new_panels,
+    shared_legend,
+)
+from kentropy.runtime.errors import InputError
+from kentropy.studies.grid.labels import axis_label, data_axes, method_axes, populations, value_label
 
-_MAX_PANELS, _MAX_TICKS = 12, 7
-_MAX_LABELLED_COLUMNS, _MAX_LABELLED_ROWS = 5, 10
-_SCALE_LABELS = {"relative": r"$\ell$ / default scale", "absolute": r"Scale $\ell$"}
+# About so many characters of tick labels, and of a title, fit across a panel.
+_TICK_ROOM, _TITLE_ROOM = 52, 48
 
 
-def draw_effective_count(grid_summary: pd.DataFrame) -> Figure:
-    return _maps(grid_summary, "diverse", "effective_count", r"Effective count, $\exp H_K$")
+def draw_effective_count(grid_summary: pd.DataFrame, along: str = "n", blocks: str = "grid_scale") -> Figure:
+    return _nested(grid_summary, "effective_count", r"$\exp H_K$", along, blocks)
 
 
-def draw_divergence(grid_summary: pd.DataFrame) -> Figure:
-    return _maps(grid_summary, "coreset", "divergence", "Divergence $D_K$ (nats)")
+def draw_divergence(grid_summary: pd.DataFrame, along: str = "n", blocks: str = "grid_scale") -> Figure:
+    return _nested(grid_summary, "divergence", "$D_K$ (nats)", along, blocks)
 
 
-def _maps(summary: pd.DataFrame, usual_method: str, score: str, label: str) -> Figure:
-    method = usual_method if usual_method in set(summary.method) else summary.method.iloc[0]
-    cells = summary[summary.method == method]
-    names = cells.dataset.unique()
-    cells = cells[cells.dataset.isin(names[:_MAX_PANELS])]
-    figure, panels = new_panels(min(len(names), _MAX_PANELS))
-    norm = _shared_norm(cells[score])
-    for axes, (name, part) in zip(panels, cells.groupby("dataset", sort=False), strict=True):
-        _heat_map(axes, part.pivot(index="n", columns="grid_scale", values=score), norm)
-        axes.set(title=literal(name), xlabel=_SCALE_LABELS[part.scale_unit.iloc[0]], ylabel="$N$")
+def _nested(summary: pd.DataFrame, score: str, label: str, along: str, blocks: str) -> Figure:
+    """`along` runs within each of the blocks that lie side by side. Any other axis gives more panels."""
+    apart = [*data_axes(summary), "grid_scale", "n"]
+    known = [*apart, "draw", *method_axes(summary)]
+    if along == blocks or not {along, blocks} <= set(known):
+        raise InputError(
+            f"grid.figure: along and blocks are two of {', '.join(known)}; not {along}, {blocks}"
+        )
+    summary = summary.assign(line=_line_names(summary, {along, blocks}))
+    styles = method_styles(list(summary.line.unique()))
+    parts = list(populations(summary, [column for column in apart if column not in (along, blocks)]))
+    figure, panels = new_panels(
+        len(parts), columns=2, row_height=1.6, narrow_columns=1, narrow_row_height=1.5
+    )
+    for axes, (title, rows) in zip(panels, parts, strict=True):
+        _panel(axes, rows, score, along, blocks, styles)
+        axes.set_title(wrapped(title, _TITLE_ROOM), loc="left")
+        axes.set(ylabel=label, xlabel=f"{axis_label(along, rows)}, at each {axis_label(blocks, rows)} (top)")
     letter_panels(panels)
-    bar = figure.colorbar(panels[0].collections[0], ax=panels, label=label, aspect=30, pad=0.02)
-    bar.set_ticks(LogLocator(subs=(1, 2, 5) if cells[score].max() < 1e4 * cells[score].min() else (1,)))
-    bar.ax.yaxis.set_major_formatter("{x:g}")
-    bar.ax.yaxis.set_minor_formatter(NullFormatter())
-    bar.outline.set_visible(False)
-    omitted = f" (first {_MAX_PANELS} of {len(names)} data sets)" if len(names) > _MAX_PANELS else ""
-    figure.suptitle(f"Method: {literal(method)}{omitted}")
+    method_legend(figure, styles)
     return figure
 
 
-def _shared_norm(values: pd.Series) -> LogNorm:
-    """Values within rounding of zero, as when N = M, would take the whole colour range."""
-    usable = values[np.isfinite(values) & (values > 1e-12 * values.max())]
-    low, high = (usable.min(), usable.max()) if len(usable) else (1.0, 1.0)
-    return LogNorm(low, high if high > low else 2 * low)
+def wrapped(title: str, room: int) -> str:
+    """Broken only between its settings, so that no formula is cut."""
+    words = " ".join(part.replace(" ", "\0") for part in title.replace(", ", ",\n").split("\n"))
+    return textwrap.fill(words, room, break_long_words=False, break_on_hyphens=False).replace("\0", " ")
 
 
-def _heat_map(axes: Axes, values: pd.DataFrame, norm: LogNorm) -> None:
-    axes.pcolormesh(values.to_numpy(), norm=norm, rasterized=values.size > 400)
-    for axis, ticks in ((axes.xaxis, values.columns), (axes.yaxis, values.index)):
-        shown = range(0, len(ticks), -(-len(ticks) // _MAX_TICKS))
-        axis.set_ticks([at + 0.5 for at in shown], [_short(ticks[at]) for at in shown])
-    axes.tick_params(length=0)
-    axes.spines[:].set_visible(False)
-    if len(values.columns) <= _MAX_LABELLED_COLUMNS and len(values) <= _MAX_LABELLED_ROWS:
-        for (row, column), value in np.ndenumerate(values.to_numpy()):
-            if not np.isnan(value):
-                colour = "white" if value > 0 and norm(value) < 0.6 else "black"
-                text = f"{value:.3g}" if value >= 0.1 else f"{value:.2g}"
-                axes.text(column + 0.5, row + 0.5, text, color=colour, size=6.5, ha="center", va="center")
+def method_legend(figure: Figure, styles: dict[str, dict[str, Any]]) -> None:
+    shared_legend(figure, [Line2D([], [], **style) for style in styles.values()], map(display_name, styles))
 
 
-def _short(value: float) -> str:
-    return f"{value:.0f}" if 100 <= value < 1e6 else f"{value:.3g}"
+def plain_logarithms(axis: Any, values: pd.Series) -> None:
+    """Over less than two decades, ticks at 1, 2 and 5, as plain numbers."""
+    if values.max() < 100 * values.min():
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5), numticks=12))
+        axis.set_major_formatter("{x:.3g}")
+    axis.set_minor_formatter(NullFormatter())
+
+
+def _line_names(summary: pd.DataFrame, plotted: set[str]) -> pd.Series:
+    """A method's label, less an option that is an axis of the figure."""
+    if plotted.isdisjoint(options := method_axes(summary)):
+        return summary.method
+    names = summary.method_family.astype(str)
+    for option in (option for option in options if option not in plotted):
+        names += summary[option].map(lambda value: "" if pd.isna(value) else f", {value}")
+    return names
+
+
+def _panel(axes: Axes, rows: pd.DataFrame, score: str, along: str, blocks: str, styles: dict) -> None:
+    inner, outer = _values(rows[along]), _values(rows[blocks])
+    steps = rows[along].map({value: at for at, value in enumerate(inner)}).fillna(len(inner) - 1)
+    groups = rows[blocks].map({value: at for at, value in enumerate(outer)}).fillna(len(outer) - 1)
+    means = rows.groupby([rows.line, groups, steps], sort=False)[score].mean()
+    # Values within rounding of zero, as when N = M, would take the whole axis.
+    shown = means.where(np.isfinite(means) & (means > 1e-12 * means[np.isfinite(means)].max()))
+    for (line, group), curve in shown.groupby(level=[0, 1], sort=False):
+        curve = curve.droplevel([0, 1]).sort_index()
+        places = group * len(inner) + curve.index.to_numpy()
+        axes.plot(places, curve, markersize=2.8, linewidth=0.9, **styles[line])
+        off = places[curve.isna().to_numpy()]
+        edge: dict[str, Any] = {
+            "transform": axes.get_xaxis_transform(),
+            "clip_on": False,
+            "fillstyle": "none",
+        }
+        axes.plot(off, np.zeros(len(off)), "v", color=styles[line]["color"], **edge)
+    if shown.notna().any():
+        axes.set_yscale("log")
+        plain_logarithms(axes.yaxis, shown)
+    _mark_blocks(axes, inner, outer)
+
+
+def _values(column: pd.Series) -> list[Any]:
+    """Numbers rise, and texts keep their order. None, the last, stands for rows without a value."""
+    values = column.dropna().unique().tolist()
+    ordered = sorted(values) if pd.api.types.is_numeric_dtype(column) else values
+    return [*ordered, None] if column.isna().any() else ordered
+
+
+def _mark_blocks(axes: Axes, inner: list[Any], outer: list[Any]) -> None:
+    starts = np.arange(len(outer)) * len(inner)
+    for start in starts[1::2]:
+        axes.axvspan(start - 0.5, start + len(inner) - 0.5, color="0.94", linewidth=0, zorder=0)
+    axes.set_xlim(-0.5, len(inner) * len(outer) - 0.5)
+    texts, names = ([_text(value) for value in values] for values in (inner, outer))
+    step = _stride(texts, len(inner) * len(outer))
+    every = -(-step // len(inner))
+    ticks = {start + at: texts[at] for start in starts[::every] for at in range(0, len(inner), step)}
+    # The end of one block lies next to the start of another.
+    ticks = {at: text for at, text in ticks.items() if not any(at + gap in ticks for gap in range(1, step))}
+    axes.set_xticks(list(ticks), list(ticks.values()))
+    top, every = axes.secondary_xaxis("top"), _stride(names, len(outer))
+    top.set_xticks((starts + (len(inner) - 1) / 2)[::every], names[::every])
+    top.tick_params(length=0, pad=1)
+    top.spines[:].set_visible(False)
+
+
+def _stride(texts: list[str], places: int) -> int:
+    return -(-places * (max(map(len, texts)) + 1) // _TICK_ROOM)
+
+
+def _text(value: Any) -> str:
+    return "Not set" if value is None else value_label(value)

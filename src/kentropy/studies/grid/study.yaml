@@ -12,6 +12,8 @@ figures:
   grid_effective_count:
     tables: [grid_summary]
     call: "figure:draw_effective_count"
+    parameters: "config:grid.figure"
   grid_divergence:
     tables: [grid_summary]
     call: "figure:draw_divergence"
+    parameters: "config:grid.figure"

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kentropy.datasets.samples import Sample
+from kentropy.studies.axes import with_axes
 
 _SETTING = ["dataset", "method", "scale_unit", "grid_scale", "scale", "n"]
 _SCORES = ["entropy", "effective_count", "redundancy", "cross_entropy", "divergence", "exhaustive", "gap"]
@@ -18,12 +19,13 @@ def run(samples: Sequence[Sample], selections: pd.DataFrame) -> dict[str, pd.Dat
     summary = cells.groupby(_SETTING, sort=False).agg(
         seeds=("seed", "size"), effective_count=("effective_count", "mean"), divergence=("divergence", "mean")
     )
-    return {
-        "datasets": pd.DataFrame(map(_described, samples)),
+    by_cell = {
         "grid": cells[[*_SETTING, "seed", "selected", *_SCORES]],
         "grid_rows": _chosen_rows(cells, samples),
         "grid_summary": summary.reset_index(),
     }
+    tables = {name: with_axes(table, samples, selections) for name, table in by_cell.items()}
+    return {"datasets": with_axes(pd.DataFrame(map(_described, samples)), samples), **tables}
 
 
 def _described(sample: Sample) -> dict[str, object]:
@@ -33,7 +35,7 @@ def _described(sample: Sample) -> dict[str, object]:
         "source": recipe.get("generator") or recipe.get("bundled") or "file",
         "size": len(sample),
         "held_out": len(sample.arrays.get("held_out_rows", [])),
-        "dimension": "" if sample.points is None else sample.points.shape[1],
+        "dimension": sample.description.get("dimension", ""),
         "kernel": sample.description["kernel"],
         "default_scale": sample.default_scale,
     }
