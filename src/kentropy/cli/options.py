@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from kentropy.tables.options import NAMED_SEPARATORS
 from kentropy.kernels.registry import KERNEL_HELP
 
 SOLVERS = ("auto", "exact", "search", "fast")
@@ -28,7 +29,7 @@ def positive_number(text: str) -> float:
 
 
 def _separator(text: str) -> str:
-    separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(text, text)
+    separator = NAMED_SEPARATORS.get(text, text)
     if len(separator) != 1 or separator in '"\r\n':
         raise argparse.ArgumentTypeError(f"{text!r} is not one character, 'tab' or 'space'")
     return separator

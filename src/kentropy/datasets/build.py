@@ -52,7 +52,8 @@ def _is_told_by_distances(kernel: Kernel) -> bool:
     if isinstance(kernel, Pullback):
         return _is_told_by_distances(kernel.kernel)
     takes_scale = isinstance(kernel, Custom) and kernel.takes_scale
-    return type(kernel).exponents is Kernel.exponents and not takes_scale
+    profile = type(kernel).exponents, type(kernel).similarities
+    return profile == (Kernel.exponents, Kernel.similarities) and not takes_scale
 
 
 def source_arrays(recipe: Entry) -> dict[str, Any]:

@@ -12,9 +12,10 @@ from kentropy.kernels.custom import Custom
 from kentropy.kernels.metrics import RowKernel
 from kentropy.kernels.registry import make_kernel
 from kentropy.kernels.summary import Summary
+from kentropy.runtime.errors import InputError
 from kentropy.runtime.stamps import Watch, changed_in_use
 from kentropy.store.provenance import file_sha256
-from kentropy.tables.table import Options
+from kentropy.tables.options import NAMED_SEPARATORS, Options
 
 if TYPE_CHECKING:
     from kentropy.tables.objects.dataset import Dataset
@@ -27,9 +28,7 @@ def open_objects(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> t
         # Otherwise each cell of a sweep would call the user's function on every pair again.
         kernel = kernel.fixed_on(objects, arrays.get("distances"))
     if isinstance(kernel, Summary):
-        kernel = Summary(columns=description.get("columns"), emphasis=description.get("emphasis")).learn(
-            objects
-        )
+        kernel = Summary(None, description.get("columns"), description.get("emphasis")).learn(objects)
     return objects, held_out, kernel.learn(objects) if isinstance(kernel, RowKernel) else kernel
 
 
@@ -62,6 +61,8 @@ def open_file(recipe: Entry) -> tuple[str, "Dataset"]:
     from kentropy.tables.objects import load
 
     path = source_file(recipe)
+    if path.is_dir():
+        raise InputError(f"{path} is a folder, and a data set of the pipeline is one file")
     watch = Watch([path])
     columns = [str(name) for name in recipe.get("columns", [])]
     dataset = load(path, recipe.get("kernel"), columns, options=_reading_options(recipe))
@@ -73,4 +74,9 @@ def open_file(recipe: Entry) -> tuple[str, "Dataset"]:
 def _reading_options(recipe: Entry) -> Options:
     given: dict[str, Any] = {key: recipe[key] for key in READING_KEYS if key in recipe}
     given |= {key: tuple(map(str, value)) for key, value in given.items() if isinstance(value, list)}
+    given |= {
+        key: {str(k): v for k, v in value.items()} for key, value in given.items() if isinstance(value, dict)
+    }
+    if "separator" in given:
+        given["separator"] = NAMED_SEPARATORS.get(given["separator"], given["separator"])
     return Options(**given)

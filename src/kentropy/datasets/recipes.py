@@ -14,7 +14,7 @@ from kentropy.runtime.combinations import MAX_COMBINATIONS, as_text, combination
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.user_code.finding import find_code
 from kentropy.store.provenance import Sources, sha256_if_readable
-from kentropy.tables.table import Options
+from kentropy.tables.options import Options
 
 Entry = Mapping[str, Any]
 

@@ -4,9 +4,9 @@ import contextlib
 import math
 import textwrap
 from collections.abc import Iterator, Mapping
-from dataclasses import fields
 from difflib import get_close_matches
 from pathlib import Path
+from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
 import jsonschema
@@ -16,7 +16,7 @@ from kentropy.datasets.recipes import SWEPT_KEYS
 from kentropy.runtime.errors import InputError, reading
 from kentropy.store.layout import workflow_home
 from kentropy.studies.folders import study_folders
-from kentropy.tables.table import Options
+from kentropy.tables.options import Options
 
 Schema = dict[str, Any]
 
@@ -64,15 +64,18 @@ def _one_or_several(schema: Schema) -> Schema:
 
 def _reading_keys() -> dict[str, Schema]:
     """Whatever the commands can be told about a file."""
-    keys, hints = {}, get_type_hints(Options)
-    for field in fields(Options):
-        hint = hints[field.name]
-        if get_origin(hint) is tuple:
-            kind: Schema = {"type": "array", "items": {"type": ["string", "integer"]}}
-        else:
-            kind = {"type": [_JSON_TYPES[each] for each in get_args(hint) or [hint] if each in _JSON_TYPES]}
-        keys[field.name] = {"description": "As the commands' option for reading a file.", **kind}
-    return keys
+    described = {"description": "As the commands' option for reading a file."}
+    return {name: described | _schema_of(hint) for name, hint in get_type_hints(Options).items()}
+
+
+def _schema_of(hint: Any) -> Schema:
+    if get_origin(hint) is UnionType:
+        return _schema_of(get_args(hint)[0])
+    if get_origin(hint) is tuple:
+        return {"type": "array", "items": {"type": ["string", "integer"]}}
+    if get_origin(hint) is Mapping:
+        return {"type": "object", "additionalProperties": _schema_of(get_args(hint)[1])}
+    return {"type": _JSON_TYPES[hint]}
 
 
 def check_file(path: str | Path) -> None:

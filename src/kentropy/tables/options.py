@@ -7,6 +7,8 @@ from numbers import Real
 
 from kentropy.runtime.errors import InputError
 
+NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
+
 
 @dataclass(frozen=True)
 class Options:
@@ -37,6 +39,11 @@ class Options:
             for name, number in numbers.items():
                 if not (isinstance(number, Real) and 0 < float(number) < math.inf):
                     raise InputError(f"the {what} of {name!r} must be a positive number, not {number!r}")
+        for name, choices in ("decimal", (".", ",")), ("dates", ("day-first", "month-first")):
+            if (value := getattr(self, name)) not in (None, *choices):
+                raise InputError(f"{name} must be {choices[0]!r} or {choices[1]!r}, not {value!r}")
+        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
+            raise InputError(f"separator must be one character, 'tab' or 'space', not {self.separator!r}")
         if self.header_rows is not None and (self.header_rows < 1 or self.header is False):
             raise InputError("--header-rows must be 1 or more; for a file without a header, give --no-header")
 

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter
+from matplotlib.transforms import ScaledTranslation
 
 from kentropy.figures.style import (
     display_name,
@@ -44,12 +45,12 @@ def _nested(summary: pd.DataFrame, score: str, label: str, along: str, blocks: s
     styles = method_styles(list(summary.line.unique()))
     parts = list(populations(summary, [column for column in apart if column not in (along, blocks)]))
     figure, panels = new_panels(
-        len(parts), columns=2, row_height=1.6, narrow_columns=1, narrow_row_height=1.5
+        len(parts), columns=2, row_height=1.65, narrow_columns=1, narrow_row_height=1.6
     )
     for axes, (title, rows) in zip(panels, parts, strict=True):
         _panel(axes, rows, score, along, blocks, styles)
         axes.set_title(wrapped(title, _TITLE_ROOM), loc="left")
-        axes.set(ylabel=label, xlabel=f"{axis_label(along, rows)}, at each {axis_label(blocks, rows)} (top)")
+        axes.set(ylabel=label, xlabel=f"{axis_label(along, rows)}, in blocks by {axis_label(blocks, rows)}")
     letter_panels(panels)
     method_legend(figure, styles)
     return figure
@@ -100,10 +101,14 @@ def _panel(axes: Axes, rows: pd.DataFrame, score: str, along: str, blocks: str, 
             "clip_on": False,
             "fillstyle": "none",
         }
-        axes.plot(off, np.zeros(len(off)), "v", color=styles[line]["color"], **edge)
+        if len(off):
+            axes.plot(off, np.zeros(len(off)), "v", color=styles[line]["color"], **edge)
     if shown.notna().any():
         axes.set_yscale("log")
         plain_logarithms(axes.yaxis, shown)
+        # Room for the blocks' names.
+        low, high = axes.get_ylim()
+        axes.set_ylim(low, high * (high / low) ** 0.14)
     _mark_blocks(axes, inner, outer)
 
 
@@ -126,10 +131,9 @@ def _mark_blocks(axes: Axes, inner: list[Any], outer: list[Any]) -> None:
     # The end of one block lies next to the start of another.
     ticks = {at: text for at, text in ticks.items() if not any(at + gap in ticks for gap in range(1, step))}
     axes.set_xticks(list(ticks), list(ticks.values()))
-    top, every = axes.secondary_xaxis("top"), _stride(names, len(outer))
-    top.set_xticks((starts + (len(inner) - 1) / 2)[::every], names[::every])
-    top.tick_params(length=0, pad=1)
-    top.spines[:].set_visible(False)
+    top: dict[str, Any] = {"transform": axes.get_xaxis_transform(), "size": "small", "ha": "center", "va": "top"}
+    for start, name in [*zip(starts, names, strict=True)][:: _stride(names, len(outer))]:
+        axes.text(start + (len(inner) - 1) / 2, 0.985, name, **top)
 
 
 def _stride(texts: list[str], places: int) -> int:

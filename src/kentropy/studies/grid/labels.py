@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from kentropy.figures.style import display_name, literal
@@ -25,8 +26,10 @@ def axis_label(column: str, rows: pd.DataFrame) -> str:
 
 
 def value_label(value: Any) -> str:
-    if isinstance(value, str | bool):
-        return display_name(value)
+    if isinstance(value, str | bool | np.bool_):
+        # A user's function goes by its own name, unless the config gives it another.
+        name = display_name(value)
+        return literal(str(value).rpartition(":")[2].replace("_", " ")) if ".py:" in name else name
     return f"{value:.0f}" if 100 <= value < 1e6 else f"{value:.3g}"
 
 
@@ -44,7 +47,7 @@ def method_axes(table: pd.DataFrame) -> list[str]:
 def populations(table: pd.DataFrame, apart: Collection[str]) -> Iterator[tuple[str, pd.DataFrame]]:
     """A title and the rows for each data set, and within it for each value of the columns in `apart`."""
     for family, rows in table.groupby("family", sort=False):
-        varying = [column for column in apart if rows[column].nunique(dropna=False) > 1]
+        varying = [key for key in apart if key in ("grid_scale", "n") or rows[key].nunique(dropna=False) > 1]
         for _, part in rows.groupby(["scale_meaning", *varying], sort=False, dropna=False):
             yield ", ".join([display_name(family), *(setting(key, part) for key in varying)]), part
 
