@@ -6,8 +6,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from kentropy.tables.options import NAMED_SEPARATORS
 from kentropy.kernels.registry import KERNEL_HELP
+from kentropy.tables.options import NAMED_SEPARATORS
 
 SOLVERS = ("auto", "exact", "search", "fast")
 

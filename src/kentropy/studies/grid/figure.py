@@ -9,7 +9,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter
-from matplotlib.transforms import ScaledTranslation
 
 from kentropy.figures.style import (
     display_name,
@@ -131,7 +130,12 @@ def _mark_blocks(axes: Axes, inner: list[Any], outer: list[Any]) -> None:
     # The end of one block lies next to the start of another.
     ticks = {at: text for at, text in ticks.items() if not any(at + gap in ticks for gap in range(1, step))}
     axes.set_xticks(list(ticks), list(ticks.values()))
-    top: dict[str, Any] = {"transform": axes.get_xaxis_transform(), "size": "small", "ha": "center", "va": "top"}
+    top: dict[str, Any] = {
+        "transform": axes.get_xaxis_transform(),
+        "size": "small",
+        "ha": "center",
+        "va": "top",
+    }
     for start, name in [*zip(starts, names, strict=True)][:: _stride(names, len(outer))]:
         axes.text(start + (len(inner) - 1) / 2, 0.985, name, **top)
 
