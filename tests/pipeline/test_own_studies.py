@@ -72,6 +72,11 @@ def test_an_audit_runs_nothing_that_lies_in_the_results_or_that_they_merely_name
     for folder in (results, tmp_path):
         monkeypatch.chdir(folder)
         audit(results)
+    audit(
+        shutil.copytree(
+            results, shutil.copytree(results / "studies", tmp_path / "studies"), dirs_exist_ok=True
+        )
+    )
     assert not (project.path / "ran").exists()
 
 

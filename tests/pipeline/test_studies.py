@@ -70,9 +70,10 @@ def test_a_grid_without_data_gives_empty_tables():
 
 
 @pytest.mark.parametrize("draw", [draw_effective_count, draw_divergence])
-def test_a_map_of_one_cell_is_drawn_to_the_same_bytes_twice(draw, tmp_path):
+def test_a_figure_of_one_cell_is_drawn_to_the_same_bytes_twice(draw, tmp_path):
     cell = {"dataset": r"$\bad$", "method": "random", "scale_unit": "absolute", "grid_scale": 1.0, "n": 1}
     summary = pd.DataFrame([cell | {"effective_count": 1.0, "divergence": -0.1}])
+    summary = summary.assign(family=summary.dataset, draw=0, scale_meaning="length")
     for name in "ab":
         with house_style():
             save_figure(draw(summary), [tmp_path / f"{name}.{suffix}" for suffix in ("pdf", "svg")])

@@ -7,14 +7,16 @@ from typing import Any
 
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.user_code.finding import find_code
+from kentropy.store.layout import USERS_STUDIES
 
 
 def trusted_home(results: Path, trust: bool) -> Path | None:
-    """The working folder, unless it is within the results; with `trust`, the folder that holds them."""
+    """The working folder, unless its studies and the results overlap; with `trust`, that of the results."""
     results, here = results.resolve(), Path.cwd()
     if trust:
         return results.parent
-    return None if here.is_relative_to(results) else here
+    studies = (here / USERS_STUDIES).resolve()
+    return None if studies.is_relative_to(results) or results.is_relative_to(studies) else here
 
 
 def may_run(name: str, home: Path | None, results: Path, manifest: Mapping[str, Any] | None) -> bool:

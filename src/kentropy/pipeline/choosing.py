@@ -11,18 +11,31 @@ from kentropy.studies.folders import StudyFolder, check_study_name, study_folder
 
 
 def with_those_read(folders: Sequence[StudyFolder], names: Sequence[str] | None) -> list[StudyFolder]:
-    """The named studies, or all, and those whose tables their steps, figures or claims read."""
+    """The named studies or all, and of the others only the steps that make a table which those read."""
     _refuse_shared_names(folders)
-    makers = {table: folder for folder in folders for table in _tables_made(folder)}
-    pending, chosen = [folder for folder in folders if names is None or folder.name in names], set()
+    makers = {
+        table: (name, step)
+        for folder in folders
+        for name, step in folder.declaration["steps"].items()
+        for table in step.get("tables", [name])
+    }
+    named = [folder for folder in folders if names is None or folder.name in names]
+    pending, needed = [(folder.name, table) for folder in named for table in _tables_read(folder)], set()
     while pending:
-        if (folder := pending.pop()).name not in chosen:
-            chosen.add(folder.name)
-            for table in _tables_read(folder):
-                if table not in makers:
-                    raise InputError(f"the study {folder.name} reads the table {table}, which no study makes")
-                pending.append(makers[table])
-    return [folder for folder in folders if folder.name in chosen]
+        reader, table = pending.pop()
+        if table not in makers:
+            raise InputError(f"the study {reader} reads the table {table}, which no study makes")
+        name, step = makers[table]
+        if name not in needed:
+            needed.add(name)
+            pending += [(name, each) for each in step.get("reads", [])]
+    chosen = (folder if folder in named else _cut_down(folder, needed) for folder in folders)
+    return [folder for folder in chosen if folder in named or folder.declaration["steps"]]
+
+
+def _cut_down(folder: StudyFolder, needed: set[str]) -> StudyFolder:
+    steps = {name: step for name, step in folder.declaration["steps"].items() if name in needed}
+    return folder._replace(declaration=folder.declaration | {"steps": steps, "figures": {}})
 
 
 def refuse_taken_name(name: str) -> None:

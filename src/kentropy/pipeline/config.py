@@ -45,7 +45,7 @@ def load_schema() -> Schema:
     keys |= {key: _one_or_several(keys[key]) for key in SWEPT_KEYS} | _reading_keys()
     folders = study_folders(Path())
     sections["studies"] = {
-        "description": "The studies to run (all). One whose tables they read runs too.",
+        "description": "The studies to run (all). Any other's table that they read is made too.",
         "type": "array",
         "items": {"enum": [folder.name for folder in folders]},
         "minItems": 1,

@@ -178,9 +178,10 @@ class Plan:
         return Drawing(name, tables, call, caption.resolve(), topic, self.config["figures"], parameters)
 
     def _judging(self) -> Study:
-        modules = modules_called("claims", self.folders)
-        parameters = {"topics_hash": code_hash(*modules), "studies": [folder.name for folder in self.folders]}
-        tables = sorted({claim.cells.table for claim in all_claims(self.folders)})
+        named = study_folders(Path(), self.config.get("studies"))
+        modules = modules_called("claims", named)
+        parameters = {"topics_hash": code_hash(*modules), "studies": [folder.name for folder in named]}
+        tables = sorted({claim.cells.table for claim in all_claims(named)})
         return Study(
             "claims", ["claims"], _JUDGE, "claims", parameters, ["claims"], reads=tables, functions=modules
         )

@@ -5,7 +5,10 @@ steps:
   my_study:
     samples: true
     selections: true
+    # Also written as Markdown and LaTeX.
     paper: [my_study]
+    # These tables hold none of the data's rows, so `kentropy archive --without-data` may keep them.
+    no_rows: [my_study]
 
 # Each figure is a rule that calls draw() in figure.py. Its caption is in the .rst file of its name.
 figures:
