@@ -68,3 +68,21 @@ def test_a_file_that_changes_while_it_is_read_is_refused(monkeypatch):
     monkeypatch.setattr(read, "read_delimited", interfered_with)
     with pytest.raises(InputError, match=r"a\.csv changed while it was in use"):
         load("a.csv")
+
+
+@pytest.mark.parametrize("name", ["a.mtx", "a.mtx.gz"])
+def test_a_nul_in_a_matrix_market_file_is_refused(name):
+    whole = b"%%MatrixMarket matrix coordinate real general\n2 2 2\n1 1 1.5\n2 2 3\n"
+    pack = gzip.compress if name.endswith(".gz") else bytes
+    Path(name).write_bytes(pack(whole))
+    assert load(name).objects.toarray().tolist() == [[1.5, 0], [0, 3]]
+    for place in range(len(whole)):
+        Path(name).write_bytes(pack(whole[:place] + b"\0" + whole[place:]))
+        with pytest.raises(InputError, match="NUL byte"):
+            load(name)
+
+
+@pytest.mark.parametrize("end", ["", " ", "\r", "\r\n"])
+def test_a_matrix_market_file_needs_no_last_line_end(end):
+    Path("a.mtx").write_text(f"%%MatrixMarket matrix coordinate real general\n2 1 1\n2 1 3{end}", newline="")
+    assert load("a.mtx").objects.toarray().tolist() == [[0], [3]]

@@ -164,3 +164,9 @@ def test_an_array_is_transposed(tmp_path):
     np.save(tmp_path / "data.npy", VALUES)
     table = read_table(tmp_path / "data.npy", Options(transpose=True))
     np.testing.assert_array_equal(features(table)[0], VALUES.T)
+
+
+@pytest.mark.parametrize("name", ["#", "# of visits"])
+def test_a_header_may_start_with_a_number_sign(read, name):
+    table = read([f"{name},a", "1,<5", *body(2)])
+    assert (table.names, len(table)) == ([name, "a"], 15)

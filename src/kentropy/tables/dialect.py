@@ -69,7 +69,8 @@ class Dialect:
         for number, line in enumerate(head, 1):
             if line.strip() and not line.startswith("#"):
                 break
-            line = line.removeprefix("# ") if self.separator == " " or 0 in self.values else line
+            if (self.separator == " " or 0 in self.values) and not line.startswith("# of "):
+                line = line.removeprefix("# ")
             if len(self._cells(line)) == self.width > 1:
                 found = number, line
         return found
@@ -77,8 +78,8 @@ class Dialect:
     def rows(self, lines: Iterator[str], head: list[str]) -> Iterator[Row]:
         header_number, header = self._commented_header(head)
         below = [self._cells(line) for line in head[header_number:] if line.strip() and line[0] != "#"][:1]
-        # With a header of its own below, or no values to tell that by, the line is left as it is.
-        header_number *= bool(self.values and below and self._fits(below[0], self.values))
+        # Above a row without values, which may be the header, the line is left as it is.
+        header_number *= any(is_value(fold(cell)) for cells in below for cell in cells)
         taken: list[str] = []
         number = 0
 

@@ -1,6 +1,9 @@
 """Sparse rows, as SciPy saves them."""
 
+import gzip
+import io
 import zlib
+from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
@@ -37,14 +40,23 @@ def load_sparse(request: Request, kind: str) -> Dataset:
     return Dataset.of(matrix, request.kernel(), table, [description])
 
 
+def _read_matrix_market(path: Path) -> Any:
+    from scipy.io import mmread
+
+    content = gzip.decompress(path.read_bytes()) if path.suffix.lower() == ".gz" else path.read_bytes()
+    # SciPy's parser crashes the process at a NUL, and on a last line that trails off without a line end.
+    if b"\0" in content:
+        raise InputError("it holds a NUL byte, so it is damaged or not plain text")
+    return mmread(io.BytesIO(content + b"\n"))
+
+
 def _read_sparse(request: Request) -> tuple[Table, Any]:
     """A matrix from `scipy.sparse.save_npz` or in Matrix Market form, and a table of its rows' sizes."""
-    from scipy.io import mmread
     from scipy.sparse import csr_array, load_npz
 
     path, watch = request.path, Watch([request.path])
     try:
-        matrix = load_npz(path) if request.suffix == ".npz" else mmread(path)
+        matrix = load_npz(path) if request.suffix == ".npz" else _read_matrix_market(path)
         if matrix.shape[0] > _MOST_ROWS:
             raise InputError(f"its {matrix.shape[0]:,} rows exceed the limit of {_MOST_ROWS:,}")
         matrix = csr_array(matrix)
