@@ -11,8 +11,9 @@ from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from kentropy.runtime.combinations import as_text, combinations
+from kentropy.runtime.combinations import as_text
 from kentropy.runtime.errors import InputError
+from kentropy.runtime.method_specs import method_specs
 from kentropy.runtime.sources import source_files, source_hash
 from kentropy.runtime.user_code.finding import find_code
 from kentropy.runtime.user_code.loading import load_function
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from kentropy.api.selection import Selection
 
 Method = Callable[..., "Selection"]
-# A method as a config gives it, with one value for each option. `expand_methods` names the keys.
+# A method as a config gives it, with one value for each option. `method_specs` names the keys.
 Spec = Mapping[str, Any]
 
 # Imported by name, so that editing a baseline does not change the source hash of every module that uses this.
@@ -64,26 +65,10 @@ METHODS: dict[str, Method] = {name: _built_in(home, name) for name, home in _HOM
 
 
 def expand_methods(entries: Iterable[str | Mapping[str, Any]]) -> dict[str, dict[str, Any]]:
-    """A config's methods by label, one for each combination of the options that are lists.
-
-    Each has its `label`, the name of the function to `use`, its `options`, its `family` (the label as the
-    config gives it) and its `axes` (the options that were lists).
-    """
-    specs: dict[str, dict[str, Any]] = {}
-    for entry in entries:
-        given: Any = {"use": entry} if isinstance(entry, str) else entry
-        use, options = given.get("use"), given.get("options") or {}
-        family = given.get("label", use)
-        is_named = all(isinstance(name, str) and name.strip() for name in (use, family))
-        if not is_named or given.keys() - {"label", "use", "options"} or not isinstance(options, Mapping):
-            raise InputError(f"a method is a name or {{label: TEXT, use: NAME, options: {{…}}}}, not {entry}")
-        for chosen, axes in combinations(options):
-            _check_options(use, chosen)
-            shown = ", ".join(f"{k}={as_text(v)}" for k, v in (axes if "label" in given else chosen).items())
-            label = f"{family} ({shown})" if shown else family
-            spec = {"label": label, "use": use, "options": chosen, "family": family, "axes": axes}
-            if specs.setdefault(label, spec) != spec:
-                raise InputError(f"two different methods have the label {label!r}")
+    """As `method_specs`, and the options are checked."""
+    specs = method_specs(entries)
+    for spec in specs.values():
+        _check_options(*_name_and_options(spec))
     return specs
 
 

@@ -19,7 +19,7 @@ from kentropy.audit.scores import Choice, Data
 from kentropy.audit.typeset import check_typeset
 from kentropy.datasets.build import build_sample
 from kentropy.datasets.samples import save_sample
-from kentropy.methods import METHODS
+from kentropy.methods import METHODS, expand_methods
 from kentropy.pipeline.solve import solve_batch
 from kentropy.pipeline.tabulate import selections_frame
 from kentropy.store.tables import read_tables, write_table
@@ -73,7 +73,8 @@ def solve(recipe, methods, sizes=(3,), seeds=(0,)):
     sample = build_sample({"name": "it", **recipe})
     save_sample(sample, "results/samples/it.npz")
     cells = [("relative", 1.0, n, method, seed) for n in sizes for method in methods for seed in seeds]
-    task = {"source_hash": "", "method_hashes": dict.fromkeys(methods, ""), "cells": json.dumps(cells)}
+    task = {"source_hash": "", "method_hashes": {name: name for name in methods}, "cells": json.dumps(cells)}
+    task["methods"] = expand_methods(methods)
     solve_batch("results/samples/it.npz", [], task, "results/selections/it.jsonl", lambda: None)
     return sample
 

@@ -267,11 +267,13 @@ def test_an_audit_loads_nothing_of_the_fast_path(original):
     loaded = set(printed.stdout.splitlines()[-1].split())
     shared = {name.removeprefix("kentropy.") for name in loaded if re.match(r"kentropy\.(?!audit|cli)", name)}
     assert "kentropy.audit.scores" in loaded and "numba" not in loaded
-    # Files, hashes and threads, the data sets' recipes, and the wording of claims and measures.
+    # Files, hashes, threads, the config's recipes, trusted code, and the wording of claims and measures.
     plumbing = "arrays atomic errors sources stamps threads"
     allowed = "progress runtime " + " ".join(f"runtime.{name}" for name in plumbing.split())
     allowed += " pipeline pipeline.job_code store store.layout store.provenance datasets datasets.bundled"
-    allowed += " store.outside"
+    allowed += " store.outside store.selections datasets.expanding datasets.generating"
+    plumbing = "combinations method_specs validation user_code user_code.finding user_code.loading"
+    allowed += "".join(f" runtime.{name}" for name in plumbing.split())
     allowed += " datasets.generators studies studies.folders studies.claims.claim studies.comparison.measures"
     of_a_study = r"studies\.(?!folders)\w+(\.(\w+_)?(checks|claims))?"
     assert {name for name in shared if not re.fullmatch(of_a_study, name)} == set(allowed.split())

@@ -43,6 +43,12 @@ def test_stale_results_are_found_without_snakemakes_metadata(finished):
 def test_reinstalling_reruns_nothing_and_editing_the_library_what_uses_the_edit(finished, install):
     checkout = install()
     assert finished.pending("tabulate_grid") == set()
+    with (checkout / "src/kentropy/tables/dates.py").open("a") as source:
+        source.write("# edited\n")
+    assert "make_sample" in finished.pending("tabulate_grid")
+    finished.run("results/selections/line.jsonl")
+    (log,) = finished.path.glob("logs/solve_batch/line/*.log")
+    assert log.read_text() == "line: solving 0 cells, reusing 24\n"
     with (checkout / "src/kentropy/pipeline/cells.py").open("a") as source:
         source.write("# edited\n")
     assert finished.pending("tabulate_grid") == SOLVING

@@ -16,9 +16,9 @@ from kentropy.audit.scores import Data
 from kentropy.audit.summary_kernel import DEFAULT_SCALE, summary_coordinates, summary_distances
 from kentropy.audit.trust import may_run
 from kentropy.datasets.bundled import load_bundled
+from kentropy.datasets.expanding import expand
 from kentropy.datasets.generating import generate_own
 from kentropy.datasets.generators import GENERATORS, worked_example
-from kentropy.datasets.recipes import expand
 from kentropy.runtime.arrays import Floats
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.user_code.loading import load_function

@@ -15,9 +15,9 @@ from kentropy.audit.ledger import Ledger
 from kentropy.audit.optima import Prover
 from kentropy.audit.samples import AuditedSample, entries_of, without_folders
 from kentropy.audit.scores import Choice, Data
-from kentropy.methods import expand_methods
 from kentropy.progress import track
 from kentropy.runtime.errors import InputError
+from kentropy.runtime.method_specs import method_specs
 from kentropy.store.selections import spec_of
 
 Cell = dict[str, Any]
@@ -49,7 +49,7 @@ def check_selections(
 
 def _against_grid(name: str, cells: list[Cell], config: Mapping[str, Any]) -> Iterator[str]:
     grid = config["grid"] | entries_of(config)[name]
-    specs = expand_methods(grid["methods"])
+    specs = method_specs(grid["methods"])
     methods = [*map(without_folders, specs)]
     declared = {(without_folders(label), *_recipe_of(spec)) for label, spec in specs.items()}
     for label, *used in {(without_folders(cell["method"]), *_recipe_of(spec_of(cell))) for cell in cells}:

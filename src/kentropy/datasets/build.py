@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from kentropy.datasets.bundled import load_bundled
+from kentropy.datasets.expanding import DEFAULT_DIMENSION, DEFAULT_SIZE, Entry
 from kentropy.datasets.generating import generate_own
 from kentropy.datasets.generators import GENERATORS, Draw, worked_example
 from kentropy.datasets.objects import open_file, open_objects
-from kentropy.datasets.recipes import DEFAULT_DIMENSION, DEFAULT_SIZE, Entry, generator_files
+from kentropy.datasets.recipes import generator_files
 from kentropy.datasets.samples import Sample
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.custom import Custom, scale_meaning

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from kentropy.datasets.expanding import DEFAULT_DIMENSION, DEFAULT_SIZE, Entry
 from kentropy.datasets.generators import Draw
-from kentropy.datasets.recipes import DEFAULT_DIMENSION, DEFAULT_SIZE, Entry
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.user_code.loading import load_function
 from kentropy.runtime.validation import as_real, check_numbers

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kentropy.datasets.recipes import READING_KEYS, Entry
+from kentropy.datasets.expanding import Entry
+from kentropy.datasets.recipes import READING_KEYS
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.custom import Custom
 from kentropy.kernels.metrics import RowKernel

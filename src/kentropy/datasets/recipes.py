@@ -1,29 +1,23 @@
 """The config's data sets as far as they can be known without opening them."""
 
-import hashlib
 import os
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import fields
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from kentropy.datasets.expanding import DEFAULT_DIMENSION, DEFAULT_SIZE, Entry, expand
 from kentropy.kernels.registry import kernel_files, kind_of
-from kentropy.runtime.combinations import MAX_COMBINATIONS, as_text, combinations
+from kentropy.runtime.combinations import MAX_COMBINATIONS
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.user_code.finding import find_code
 from kentropy.store.provenance import Sources, sha256_if_readable
 from kentropy.tables.options import Options
 
-Entry = Mapping[str, Any]
-
 GRID_KEYS = ("scales", "scale_unit", "sizes")
-DEFAULT_SIZE, DEFAULT_DIMENSION = 500, 2
 MAX_GENERATED_NUMBERS = 10**9
 READING_KEYS = tuple(field.name for field in fields(Options))
-SWEPT_KEYS = ("size", "dimension", "components", "freedom", "kernel")
-_LONGEST_NAME = 120
 _DRAWN = {"size", "held_out", "seed", "draws"}
 _OPTIONS = {
     "worked_example": set(),
@@ -67,29 +61,6 @@ def index_datasets(entries: Sequence[Entry]) -> dict[str, Entry]:
 def is_available(entry: Entry) -> bool:
     """Whether the run has it. Optional molecules are left out where RDKit is not installed."""
     return not (entry.get("optional") and entry.get("bundled") == "nci" and find_spec("rdkit") is None)
-
-
-def expand(entry: Entry) -> Iterator[dict[str, Any]]:
-    """One entry for each combination of listed values and each draw, with its `family` and its `axes`."""
-    options = entry.get("options", {})
-    settings = {key: entry[key] for key in SWEPT_KEYS if key in entry} | options
-    if "draws" in entry:
-        settings["draw"] = [*range(min(entry["draws"], MAX_COMBINATIONS + 1))]
-    fixed = {key: value for key, value in entry.items() if key != "draws"}
-    for chosen, axes in combinations(settings):
-        sample = fixed | {key: value for key, value in chosen.items() if key not in options}
-        if options:
-            sample["options"] = {key: chosen[key] for key in options}
-        if axes:
-            sample |= {"name": _sample_name(entry["name"], axes), "family": entry["name"], "axes": axes}
-        yield sample
-
-
-def _sample_name(family: str, axes: Mapping[str, Any]) -> str:
-    """It depends on no other sample's values. A hash tells apart those that a file's name cannot hold."""
-    whole = "".join(f"_{key}-{as_text(value)}" for key, value in axes.items())
-    plain = re.sub(r"[^a-z0-9_.-]+", "-", whole.lower())[: _LONGEST_NAME - len(family)]
-    return family + (plain if plain == whole else f"{plain}-{hashlib.sha256(whole.encode()).hexdigest()[:6]}")
 
 
 def _check_keys(entry: Entry) -> None:

@@ -7,7 +7,8 @@ from functools import partial
 from itertools import product
 from typing import Any, TypeVar
 
-from kentropy.datasets.recipes import GRID_KEYS, Entry, rough_shape
+from kentropy.datasets.expanding import Entry
+from kentropy.datasets.recipes import GRID_KEYS, rough_shape
 from kentropy.methods import expand_methods
 from kentropy.runtime.errors import InputError
 from kentropy.store.selections import Cell

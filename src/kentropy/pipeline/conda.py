@@ -18,7 +18,8 @@ _EXTRAS = ("", "graphs", "molecules", "sentences")
 def write_environment() -> str:
     """Jobs import kentropy from where it is now, since results are stored under the hashes of that source."""
     python = f"python={sys.version_info.major}.{sys.version_info.minor}"
-    described: dict[str, object] = {"channels": ["conda-forge", "nodefaults"]}
+    # Some releases of conda take the usual `nodefaults` for a channel, and fail to find it.
+    described: dict[str, object] = {"channels": ["conda-forge"]}
     described["dependencies"] = [python, "pip", {"pip": _pins()}]
     # Snakemake puts its own site-packages last on a job's path, which reaches any but an editable install.
     if (parent := Path(kentropy.__file__).parents[1]).name not in ("site-packages", "dist-packages"):

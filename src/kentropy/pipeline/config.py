@@ -12,7 +12,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 import jsonschema
 import yaml
 
-from kentropy.datasets.recipes import SWEPT_KEYS
+from kentropy.datasets.expanding import SWEPT_KEYS
 from kentropy.runtime.errors import InputError, reading
 from kentropy.store.layout import workflow_home
 from kentropy.studies.folders import study_folders

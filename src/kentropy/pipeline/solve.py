@@ -91,7 +91,10 @@ def _open(rule: str, sample_file: str, task: Mapping[str, Any]) -> tuple[Sample,
 
 def _rows_hash(sample: Sample) -> str:
     """Of all that a cell can depend on, which stays the same when a value becomes one of a list."""
-    described = {k: v for k, v in sample.description.items() if k not in ("name", "recipe", "task_hash")}
+    # The code that made a sample no longer matters if the sample holds the objects themselves.
+    holds_objects = {"points", "vectors", "texts"} & sample.arrays.keys()
+    unused = {"name", "recipe", "task_hash", *(["source_hash"] if holds_objects else [])}
+    described = {key: value for key, value in sample.description.items() if key not in unused}
     unseen = ("name", "family", "axes", "draw", "held_out")
     recipe = {key: value for key, value in sample.description["recipe"].items() if key not in unseen}
     arrays = {

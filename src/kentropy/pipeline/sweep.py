@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
-from kentropy.datasets.recipes import Entry, generator_code, kernel_code, recipe
+from kentropy.datasets.expanding import Entry
+from kentropy.datasets.recipes import generator_code, kernel_code, recipe
 from kentropy.methods import expand_methods, method_code
 from kentropy.pipeline.batches import Batch, plan_batches, plan_entropies
 from kentropy.pipeline.job_code import code_files, code_hash
