@@ -3,22 +3,25 @@
 
 datasets:
   - {name: essay, generator: worked_example}
-  - {name: mixture_1d, generator: mixture, size: 200, dimension: 1}
-  - {name: mixture_2d, generator: mixture, size: 400, dimension: 2}
-  - {name: heavy_tails_10d, generator: heavy_tails, size: 400, dimension: 10}
+  - {name: mixture_1d, generator: mixture, size: 200, dimension: 1, draws: 5}
+  - {name: mixture_2d, generator: mixture, size: 400, dimension: 2, draws: 5}
+  - {name: heavy_tails_10d, generator: heavy_tails, size: 400, dimension: 10, draws: 5}
   - {name: wine, bundled: wine}
-  - {name: digits, bundled: digits, size: 800}
+  - {name: digits, bundled: digits, size: 800, draws: 5}
+  - {name: texts, generator: texts, size: 300, draws: 5}
+  - {name: molecules, bundled: nci, size: 300, draws: 5, optional: true}
   # - {name: mine, file: data/mine.csv, columns: [height, weight]}
   # - {name: abstracts, file: data/abstracts.txt, kernel: tfidf}
 
 grid:
   methods: [diverse, coreset, random]
   # A list of numbers may also be a range: {from: 0.1, to: 10, count: 9, spacing: log}
-  scales: [0.25, 0.5, 1, 2]
+  # These run from a 64th of the median distance, which gives prototypes, to 16 medians, which gives a summary.
+  scales: [0.03125, 0.125, 0.5, 2, 8, 32]
   # relative: ℓ is a multiple of each data set's default scale. absolute: ℓ is in the data's units.
   scale_unit: relative
   sizes: [4, 8, 16, 32]
-  seeds: [0, 1, 2]
+  seeds: [0]
 
 worked_example:
   n: 4

@@ -2,20 +2,21 @@
 
 datasets:
   - {name: essay, generator: worked_example}
-  - {name: mixture_1d, generator: mixture, size: 2000, dimension: 1}
-  - {name: mixture_2d, generator: mixture, size: 2000, dimension: 2}
-  - {name: mixture_50d, generator: mixture, size: 2000, dimension: 50, components: 10}
-  - {name: heavy_tails_1d, generator: heavy_tails, size: 2000, dimension: 1}
-  - {name: heavy_tails_10d, generator: heavy_tails, size: 2000, dimension: 10}
-  - {name: wine, bundled: wine}
-  - {name: breast_cancer, bundled: breast_cancer}
-  - {name: digits, bundled: digits}
-  - {name: photograph, bundled: china, size: 5000}
+  - {name: mixture_1d, generator: mixture, size: 2000, dimension: 1, draws: 10}
+  - {name: mixture_2d, generator: mixture, size: 2000, dimension: 2, draws: 10}
+  - {name: mixture_50d, generator: mixture, size: 2000, dimension: 50, components: 10, draws: 10}
+  - {name: heavy_tails_1d, generator: heavy_tails, size: 2000, dimension: 1, draws: 10}
+  - {name: heavy_tails_10d, generator: heavy_tails, size: 2000, dimension: 10, draws: 10}
+  - {name: wine, bundled: wine, draws: 10}
+  - {name: breast_cancer, bundled: breast_cancer, draws: 10}
+  - {name: digits, bundled: digits, draws: 10}
+  - {name: photograph, bundled: china, size: 5000, draws: 10}
+  - {name: texts, generator: texts, size: 2000, draws: 10}
+  - {name: molecules, bundled: nci, size: 2000, draws: 10, optional: true}
 
 grid:
-  scales: {from: 0.0625, to: 16, count: 9, spacing: log}
+  scales: {from: 0.03125, to: 32, count: 11, spacing: log}
   sizes: [2, 4, 8, 16, 32, 64, 128]
-  seeds: {from: 0, to: 9, count: 10}
 
 worked_example:
   path_scales: {from: 0.01, to: 100, count: 41, spacing: log}

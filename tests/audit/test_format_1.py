@@ -1,8 +1,10 @@
 """A config and its results, as the first release wrote them. They are never made again."""
 
 import json
+import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import yaml
 
@@ -22,6 +24,17 @@ def test_the_results_pass_an_audit():
     assert not ledger.failures
     assert ledger.agreed["selections rescored"] == 6 and ledger.agreed["optima proved again"] >= 4
     assert ledger.agreed["hashes"] == sum(path.is_file() for path in RESULTS.rglob("*")) - 1
+
+
+@pytest.mark.parametrize(
+    ("table", "column"), [("", "mmd"), ("_intervals", "lead"), ("_summary", "wins"), ("_losses", "lost")]
+)
+def test_the_first_comparison_is_still_recomputed(table, column, tmp_path):
+    path = shutil.copytree(RESULTS, tmp_path / "results") / f"tables/comparison{table}.csv"
+    rows = pd.read_csv(path, dtype=str)
+    rows.loc[0, column] = str(float(rows[column][0]) + 1)
+    rows.to_csv(path, index=False)
+    assert f"{path.name}, row 2: {column} is " in "".join(map(str, audit(tmp_path / "results").failures))
 
 
 def test_the_config_keeps_its_meaning():

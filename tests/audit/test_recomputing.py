@@ -108,7 +108,7 @@ def test_every_kind_of_kernel(empty, recipe):
 @pytest.mark.parametrize(("grid", "max_rows"), [(list(METHODS), 100), (["random"], 10)])
 def test_every_method_and_the_comparison(empty, grid, max_rows):
     sample = solve({"generator": "mixture", "size": 14, "dimension": 1}, grid, seeds=[0, 1])
-    parameters = {"methods": dict.fromkeys(METHODS, ""), "max_rows": max_rows, "max_size": 10}
+    parameters = {"methods": expand_methods(METHODS), "max_rows": max_rows, "max_size": 10}
     write_table(
         runs.run([sample], selections_frame(["results/selections/it.jsonl"]), **parameters),
         "results/tables/comparison.csv",
@@ -122,13 +122,15 @@ def test_every_method_and_the_comparison(empty, grid, max_rows):
     assert discrepancies(empty) == []
     assert audit(empty.path).agreed["selections rescored"] == 2 * len(grid)
     (unchecked,) = (each for each in audit(empty.path).not_checked() if each.file == "tables/comparison.csv")
-    assert unchecked.message.endswith("numbers, in held_out_log_likelihood")
-    empty.edit_table("comparison", 3, "masses", lambda _: "0.5 0.25 0.25")
-    assert "tables/comparison.csv, row 3: the weights miss the KKT conditions" in empty.failures()
-    edits = [("comparison_summary", "wins"), ("comparison_losses", "lost"), ("comparison_intervals", "lead")]
-    for table, column in [*edits, *(("comparison", name) for name in ("mmd", "wasserstein", "accuracy"))]:
-        empty.edit_table(table, 2, column, lambda cell: float(cell) + 0.01)
-        assert f"tables/{table}.csv, row 2: {column} is " in empty.failures()
+    assert unchecked.message.endswith("numbers, in probe_error, perplexity")
+    rows = read_tables(["results/tables/comparison.csv"])["comparison"]
+    empty.edit_table(
+        "comparison", 2 + int((rows.weights == "cells").argmax()), "masses", lambda _: "0.45 0.3 0.25"
+    )
+    assert "its masses are not the shares of the sample" in empty.failures()
+    for column in ("mmd", "wasserstein", "energy_distance", "held_out_divergence"):
+        empty.edit_table("comparison", 2, column, lambda cell: float(cell) + 0.01)
+        assert f"tables/comparison.csv, row 2: {column} is " in empty.failures()
 
 
 def test_claims_follow_from_their_cells(empty):

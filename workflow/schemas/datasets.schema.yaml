@@ -5,11 +5,13 @@ type: array
 minItems: 1
 default:
   - {name: essay, generator: worked_example}
-  - {name: mixture_1d, generator: mixture, size: 200, dimension: 1}
-  - {name: mixture_2d, generator: mixture, size: 400, dimension: 2}
-  - {name: heavy_tails_10d, generator: heavy_tails, size: 400, dimension: 10}
+  - {name: mixture_1d, generator: mixture, size: 200, dimension: 1, draws: 5}
+  - {name: mixture_2d, generator: mixture, size: 400, dimension: 2, draws: 5}
+  - {name: heavy_tails_10d, generator: heavy_tails, size: 400, dimension: 10, draws: 5}
   - {name: wine, bundled: wine}
-  - {name: digits, bundled: digits, size: 800}
+  - {name: digits, bundled: digits, size: 800, draws: 5}
+  - {name: texts, generator: texts, size: 300, draws: 5}
+  - {name: molecules, bundled: nci, size: 300, draws: 5, optional: true}
 items:
   type: object
   required: [name]

@@ -14,7 +14,7 @@ properties:
     type: array
     items: {type: number, exclusiveMinimum: 0}
     minItems: 1
-    default: [0.25, 0.5, 1, 2]
+    default: [0.03125, 0.125, 0.5, 2, 8, 32]
   scale_unit:
     description: Whether ℓ is a multiple of each data set's default scale, or in the data's own units.
     enum: [relative, absolute]
@@ -26,11 +26,11 @@ properties:
     minItems: 1
     default: [4, 8, 16, 32]
   seeds:
-    description: One repeat of each cell for each seed.
+    description: One repeat of each cell for each seed of the solvers. A data set's draws repeat the sample.
     type: array
     items: {type: integer, minimum: 0}
     minItems: 1
-    default: [0, 1, 2]
+    default: [0]
   figure:
     description: >-
       The two axes of the grid's figures. Each is n, grid_scale, draw, or the column of any list in a data set

@@ -34,9 +34,10 @@ def spec_of(record: Record) -> Mapping[str, Any]:
     return spec if isinstance(spec, dict) else plain
 
 
-def in_cell(dataset: str, method: str, grid_scale: float, n: int, seed: int) -> str:
+def in_cell(dataset: str, method: str, grid_scale: float | None, n: int, seed: int) -> str:
     """A note for the traceback of a bug."""
-    return f"In the cell: data set {dataset}, method {method}, ℓ = {grid_scale:g}, N = {n}, seed {seed}"
+    scale = "its default" if grid_scale is None else f"{grid_scale:g}"
+    return f"In the cell: data set {dataset}, method {method}, ℓ = {scale}, N = {n}, seed {seed}"
 
 
 def write_selections(path: str | Path, header: Mapping[str, Any], cells: Iterable[Record]) -> None:

@@ -14,6 +14,8 @@ Columns = dict[str, dict[str, Any]]
 _TAKEN = {"dataset", "family", "source", "held_out", "default_scale", "method", "method_family", "n", "seed"}
 _TAKEN |= {"scale", "scale_unit", "scale_meaning", "grid_scale", "row", "weight", "selected", "seeds", "gap"}
 _TAKEN |= {"entropy", "effective_count", "redundancy", "cross_entropy", "divergence", "exhaustive"}
+_TAKEN |= {"axes", "rows", "weights", "reference", "refused", "indices", "masses", "setting", "rank", "draws"}
+_TAKEN |= {"mean", "low", "high", "verdict", "lead", "outcome"}
 _TAKEN |= {"measure", "value", "seconds", "threads"}
 
 

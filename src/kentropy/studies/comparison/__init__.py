@@ -1,1 +1,1 @@
-"""Every method on every cell of the grid, scored by many measures, with intervals and paired differences."""
+"""Every method on every draw of each data set, scored on held-out rows, paired by draw, and ranked."""

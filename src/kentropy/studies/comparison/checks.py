@@ -1,169 +1,154 @@
 """Each row of the comparison, from the selection that it holds."""
 
 import math
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
+from kentropy.audit import first_comparison
 from kentropy.audit.cells import Near, accept_settings, check_row, grouped
 from kentropy.audit.evidence import Checks, Evidence, divergence_of
 from kentropy.audit.folder import Row, Table, row_label
+from kentropy.audit.judges import accuracy, read_selection, unlike
 from kentropy.audit.samples import AuditedSample
-from kentropy.audit.scores import Choice, Data, equal, euclidean, log_typicality
-from kentropy.audit.selections import kkt_problems, shape_problems
+from kentropy.audit.scores import Choice, Data, equal, log_typicality
+from kentropy.audit.selections import shape_problems
 from kentropy.progress import track
-from kentropy.runtime.arrays import Indices
+from kentropy.runtime.arrays import Floats
 from kentropy.studies.comparison import summary_checks
-
-_RIDGE = 0.1
+from kentropy.studies.comparison.splitting import split_rows
 
 
 class _Compared:
-    """A sample and its held-out rows, each cut at random to `most_rows`."""
+    """The rows that methods chose from, and the held-out ones if the folder has their coordinates."""
 
     def __init__(self, sample: AuditedSample, data: Data, most_rows: int) -> None:
-        def cut(total: int) -> Indices:
-            return np.sort(np.random.default_rng(0).permutation(total)[:most_rows])
+        arrays, self.scale = sample.arrays, sample.description["default_scale"]
+        spare = len(arrays.get("held_out_rows", ()))
+        self.kept, tested = split_rows(len(data), spare, most_rows)
+        self.data, self.held_out, self.labels = data.take(self.kept), None, None
+        if "points" in arrays:
+            self.held_out = Data(arrays["held_out" if spare else "points"][tested], data.power)
+            if "labels" in arrays and sample.description["recipe"].get("generator") != "mixture":
+                truth = arrays["held_out_labels" if spare else "labels"][tested]
+                self.labels = arrays["labels"][self.kept], truth
+            among = [self.held_out.distances(rows) for rows in self.held_out.blocks()]
+            self.mean_distance = sum(block.sum() for block in among) / len(tested) ** 2
+            self.mean_unlike = (
+                sum(unlike(data, block, self.scale).sum() for block in among) / len(tested) ** 2
+            )
 
-        arrays, kept = sample.arrays, cut(len(data))
-        self.data, self.is_whole = data.take(kept), len(kept) == len(data)
-        self.default_scale = sample.description["default_scale"]
-        self.held_out, self.labels, self.held_out_labels = None, None, None
-        if "points" in arrays and "held_out" in arrays:
-            spare = cut(len(arrays["held_out"]))
-            self.held_out = Data(arrays["held_out"][spare], data.power)
-            if "labels" in arrays:
-                self.labels, self.held_out_labels = arrays["labels"][kept], arrays["held_out_labels"][spare]
+    def measures(self, rows: Any, weights: Floats) -> dict[str, Any]:
+        within = self.data.distances(rows)[rows]
+        pairs = within[np.triu_indices(len(rows), 1)]
+        entropy = -log_typicality(self.data.exponents(within, self.scale), equal(len(rows))).mean()
+        found = {"effective_count": math.exp(entropy), "closest_pair": pairs.min() if len(pairs) else None}
+        return found | (
+            {} if self.held_out is None else self._on_held_out(self.held_out, rows, weights, within)
+        )
+
+    def _on_held_out(self, held_out: Data, rows: Any, weights: Floats, within: Floats) -> dict[str, Any]:
+        data, atoms = self.data, self.data.values[rows]
+        across, choice = cdist(held_out.values, atoms), Choice(data, rows, weights, self.scale, held_out)
+        energy = 2 * across.mean(axis=0) @ weights - self.mean_distance - weights @ within @ weights
+        across_unlike, within_unlike = (unlike(data, block, self.scale) for block in (across, within))
+        square = (
+            2 * across_unlike.mean(axis=0) @ weights - self.mean_unlike - weights @ within_unlike @ weights
+        )
+        found = {
+            "energy_distance": Near(energy, 0, 1e-9 * self.mean_distance),
+            # The root of a difference has half its digits.
+            "mmd": Near(math.sqrt(max(square, 0)), 0, 1e-7 * math.sqrt(self.mean_unlike)),
+            "held_out_divergence": divergence_of(choice),
+            "quantisation": across.min(axis=1).mean(),
+            "coverage_radius": across.min(axis=1).max(),
+            "accuracy": None if self.labels is None else accuracy(choice, held_out, *self.labels, self.scale),
+            "wasserstein": None,
+        }
+        if atoms.shape[1] == 1:
+            line = np.append(held_out.values, atoms)
+            order, excess = np.argsort(line), np.append(equal(len(held_out)), -weights)
+            area = np.abs(excess[order].cumsum()[:-1]) @ np.diff(line[order])
+            found["wasserstein"] = Near(area, 0, 1e-9 * np.ptp(line))
+        return found
 
 
 def _runs(table: Table, evidence: Evidence) -> None:
     @cache
     def opened(name: str) -> _Compared | None:
+        most_rows = evidence.parameters("comparison")["max_rows"]
         if (data := evidence.samples[name].data) is None:
             return None
-        compared = _Compared(evidence.samples[name], data, evidence.parameters("comparison")["max_rows"])
-        return compared if evidence.prover.can_score(compared.data, len(compared.data)) else None
+        is_small = evidence.prover.can_score(data.take(np.arange(min(most_rows, len(data)))), most_rows)
+        return _Compared(evidence.samples[name], data, most_rows) if is_small else None
 
     @cache
-    def mean_pair(data: Data, scale: float | None) -> float:
-        """The mean distance, or with a scale the mean of 1 − K."""
-        return (
-            sum(_unlike(data, data.distances(rows), scale).sum() for rows in data.blocks()) / len(data) ** 2
-        )
+    def measured(compared: _Compared, indices: str, masses: str) -> dict[str, Any]:
+        rows, weights = read_selection(indices, masses)
+        found = compared.measures(np.searchsorted(compared.kept, rows), np.array(weights))
+        return {name: value for name, value in found.items() if name in table.columns}
 
-    @cache
-    def measured(compared: _Compared, indices: str, masses: str, scale: float) -> tuple[Any, list[str]]:
-        data, (rows, weights) = compared.data, _selection(indices, masses)
-        choice = Choice(data, rows, weights, scale)
-        measures = {"rows": len(data)} | _of_rows(choice) | _on_held_out(choice, compared)
-        return measures | _of_weights(choice, mean_pair(data, None), mean_pair(data, scale)), kkt_problems(
-            choice
-        )
-
-    grid = {name: grouped(cells, "grid_scale", "n", "seed") for name, cells in evidence.cells.items()}
-    ledger = evidence.ledger
+    grid = {
+        name: grouped(cells, "method", "grid_scale", "n", "seed") for name, cells in evidence.cells.items()
+    }
 
     def check(position: int, row: Row, place: str) -> None:
-        cells = grid[row["dataset"]][float(row["grid_scale"]), int(row["n"]), int(row["seed"])]
-        check_row(table, position, {"scale": cells[0]["scale"]}, ledger)
-        if row["refused"] or (compared := opened(row["dataset"])) is None:
+        recipe = evidence.samples[row["dataset"]].description["recipe"]
+        origin = {"family": recipe.get("family", recipe["name"]), "draw": recipe.get("draw", 0)}
+        check_row(table, position, origin, evidence.ledger)
+        if not row["indices"] or (compared := opened(row["dataset"])) is None:
             return
-        if problems := _selection_problems(row, compared, cells):
-            ledger.record("selections rescored", table.file, place, problems)
+        key = row["method"], float(row["grid_scale"] or "nan"), int(row["n"]), int(row["seed"])
+        is_whole = len(compared.kept) == evidence.samples[row["dataset"]].description["size"]
+        stored = grid.get(row["dataset"], {}).get(key, []) if is_whole and row["weights"] == "own" else []
+        if problems := _selection_problems(row, compared, stored):
+            evidence.ledger.record("selections rescored", table.file, place, problems)
             return
-        measures, kkt = measured(compared, row["indices"], row["masses"], cells[0]["scale"])
-        check_row(table, position, measures, ledger)
-        if row["weights"] == "refitted" or row["method"] == "coreset":
-            ledger.record("KKT conditions", table.file, place, kkt)
+        scores = measured(compared, row["indices"], row["masses"])
+        check_row(table, position, scores | {"rows": len(compared.kept)}, evidence.ledger)
 
-    accept_settings(table, "grid_scale", "n", "seed", "indices", "masses")
+    accept_settings(
+        table, "grid_scale", "n", "seed", "indices", "masses", *summary_checks.swept_columns(table)
+    )
     with track(f"Auditing {table.file}", len(table.rows)) as advance:
         for position, row in enumerate(table.rows):
-            with ledger.reading(table.file, row_label(position)):
+            with evidence.ledger.reading(table.file, row_label(position)):
                 check(position, row, row_label(position))
             advance(1)
 
 
-def _selection(indices: str, masses: str) -> tuple[list[int], list[float]]:
-    rows = [int(text) for text in indices.split()]
-    return rows, [float(text) for text in masses.split()] or equal(len(rows)).tolist()
-
-
-def _selection_problems(row: Row, compared: _Compared, cells: list[dict[str, Any]]) -> list[str]:
-    rows, weights = _selection(row["indices"], row["masses"])
-    method = row["method"] if row["weights"] == "own" else "refitted"
-    held = {"indices": rows, "weights": weights, "n": int(row["n"]), "method": method}
-    problems = list(shape_problems(held, len(compared.data), compared.data))
-    for cell in cells if compared.is_whole else ():
-        if cell["method"] == method and not (
-            cell["indices"] == rows and np.allclose(cell["weights"], weights)
-        ):
-            problems.append("it does not hold the grid's selection for this cell")
+def _selection_problems(row: Row, compared: _Compared, stored: list[dict[str, Any]]) -> list[str]:
+    rows, weights = read_selection(row["indices"], row["masses"])
+    if not np.isin(rows, compared.kept).all():
+        return ["it holds a row that the methods could not choose"]
+    places = np.searchsorted(compared.kept, rows)
+    held = {"indices": places.tolist(), "weights": weights, "n": int(row["n"]), "method": "any"}
+    problems = list(shape_problems(held, len(compared.kept), compared.data))
+    if any(
+        cell["indices"] != rows or not np.allclose(cell["weights"], weights)
+        for cell in stored
+        if "indices" in cell
+    ):
+        problems.append("it does not hold the grid's selection for this cell")
+    if row["weights"] == "cells" and not problems:
+        distances = compared.data.distances(places)
+        # A row that is as near to two picks may go to either.
+        nearest = distances <= distances.min(axis=1, keepdims=True) * (1 + 1e-9)
+        least, most = nearest[nearest.sum(axis=1) == 1].sum(axis=0), nearest.sum(axis=0)
+        counts = np.round(np.array(weights) * len(distances), 6)
+        if not ((least <= counts) & (counts <= most)).all():
+            problems.append("its masses are not the shares of the sample that are nearest to its rows")
     return problems
 
 
-def _unlike(data: Data, distances: Any, scale: float | None) -> Any:
-    return distances if scale is None else -np.expm1(-data.exponents(distances, scale))
+def _in_either_format(name: str, check: Any, table: Table, evidence: Evidence) -> None:
+    is_current = "draw" in evidence.folder.table("comparison").columns
+    (check if is_current else first_comparison.CHECKS[name])(table, evidence)
 
 
-def _of_rows(choice: Choice) -> dict[str, Any]:
-    within, count = choice.distances[choice.rows], len(choice.rows)
-    pairs = within[np.triu_indices(count, 1)]
-    return {
-        "entropy": -log_typicality(choice.data.exponents(within, choice.scale), equal(count)).mean(),
-        "closest_pair": pairs.min() if len(pairs) else None,
-        "coverage_radius": choice.distances.min(axis=1).max(),
-    }
-
-
-def _of_weights(choice: Choice, mean_distance: float, mean_unlike: float) -> dict[str, Any]:
-    data, rows, weights = choice.data, choice.rows, choice.weights
-
-    def discrepancy(block: Any, mean: float) -> float:
-        return 2 * block.mean(axis=0) @ weights - mean - weights @ block[rows] @ weights
-
-    energy = discrepancy(choice.distances, mean_distance) if math.isfinite(mean_distance) else math.nan
-    mmd = math.sqrt(max(discrepancy(_unlike(data, choice.distances, choice.scale), mean_unlike), 0))
-    measures = {
-        "divergence": divergence_of(choice),
-        "energy_distance": Near(energy, 0, 1e-9 * mean_distance),
-        # The root of a difference has half its digits.
-        "mmd": Near(mmd, 0, 1e-7 * math.sqrt(mean_unlike)),
-    }
-    if not data.is_matrix and data.values.shape[1] == 1:
-        from scipy.stats import wasserstein_distance
-
-        line = data.values[:, 0]
-        measures["wasserstein"] = Near(
-            wasserstein_distance(line, line[rows], None, weights), 0, 1e-9 * np.ptp(line)
-        )
-    return measures
-
-
-def _on_held_out(choice: Choice, compared: _Compared) -> dict[str, Any]:
-    if (held_out := compared.held_out) is None:
-        return {}
-    data, rows = choice.data, choice.rows
-    measures = {
-        "held_out_divergence": divergence_of(Choice(data, rows, choice.weights, choice.scale, held_out))
-    }
-    if compared.labels is not None:
-        # Weighted kernel ridge classification, at the default scale.
-        scale, labels = compared.default_scale, compared.labels[rows]
-        classes, masses = np.unique(labels), len(rows) * choice.weights[:, None]
-        within = np.exp(-data.exponents(choice.distances[rows], scale))
-        fitted = np.linalg.solve(
-            masses * within + _RIDGE * np.eye(len(rows)), masses * (labels[:, None] == classes)
-        )
-        votes = np.exp(-data.exponents(euclidean(held_out.values, data.values[rows]), scale)) @ fitted
-        tied = (
-            votes
-            >= votes.max(axis=1, keepdims=True) - 1e-9 * np.abs(votes).max(axis=1, keepdims=True) - 1e-300
-        )
-        accuracy = np.mean(classes[votes.argmax(axis=1)] == compared.held_out_labels)
-        measures["accuracy"] = Near(accuracy, 1e-9, np.mean(tied.sum(axis=1) > 1))
-    return measures
-
-
-CHECKS: Checks = summary_checks.CHECKS | {"comparison": _runs}
+CHECKS: Checks = {
+    name: partial(_in_either_format, name, check)
+    for name, check in (summary_checks.CHECKS | {"comparison": _runs}).items()
+}

@@ -1,135 +1,134 @@
-"""The comparison: how far each baseline is from our methods, where we lose, and the scores against N."""
+"""The comparison: each method's distance from the reference on each measure, and one measure against N."""
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import LogLocator, NullFormatter, ScalarFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from kentropy.figures.style import (
     BLACK,
     BLUE,
-    PAGE_WIDTH,
-    VERMILION,
+    ORANGE,
+    display_name,
+    is_narrow,
     letter_panels,
     literal,
     method_styles,
     new_panels,
     notice,
+    shared_legend,
 )
-from kentropy.studies.comparison.measures import CELL, MEASURES
+from kentropy.studies.comparison.measures import MEASURES, measures_in
+from kentropy.studies.intervals import mean_and_interval
 
-_WEIGHTINGS = {"own": ("own weights", -0.17, "white"), "refitted": ("weights refitted to $D_K$", 0.17, None)}
+_WEIGHTS = {"own": ("Own weights", BLUE, "o"), "cells": ("Cell masses", ORANGE, "s")}
+_REFERENCE: dict[str, Any] = {"color": BLACK, "marker": "D", "markerfacecolor": "white", "linestyle": "none"}
+_MOST_PANELS = 24
 
 
-def draw(comparison_intervals: pd.DataFrame, comparison_summary: pd.DataFrame) -> Figure:
-    if comparison_summary.empty:
-        return notice("No baseline was run.")
-    methods = list(comparison_summary.method.unique())
-    figure = Figure(figsize=(PAGE_WIDTH, 2.2 + 0.45 * len(methods)), layout="constrained")
-    top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=[1, 1.1])[:, 0]
-    left, right = top.subplots(1, 2, sharey=True)
-    means = comparison_intervals.set_index(["measure", "method", "weights", *CELL])["mean"].sort_index()
-    _ratios(left, np.exp(means["entropy"]), "diverse", methods, BLUE)
-    left.set(xlabel="Effective count, baseline ÷ diverse (left of 1: we win)")
-    left.set_title("Diversity")
-    _ratios(right, means["divergence"], "coreset", methods, VERMILION)
-    right.set(xscale="log", xlabel="$D_K$, baseline ÷ coreset (right of 1: we win)")
-    right.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if right.get_xlim()[1] < 300 else (1,)))
-    right.xaxis.set_major_formatter("{x:g}")
-    right.xaxis.set_minor_formatter(NullFormatter())
-    right.set_title("Coresets")
-    keys = [
-        Line2D([], [], color=VERMILION, marker="o", markerfacecolor=face, label=label)
-        for label, _, face in _WEIGHTINGS.values()
-    ]
-    right.legend(
-        handles=keys, loc="lower right", bbox_to_anchor=(1, 0.97), ncols=2, columnspacing=1, handlelength=1
+def draw(comparison_summary: pd.DataFrame, setting: str = "default") -> Figure:
+    table = comparison_summary[comparison_summary.setting == setting]
+    if table.empty:
+        return notice(
+            "Choosing each method's best ℓ needs a data set with draws."
+            if setting == "tuned"
+            else "No method was compared."
+        )
+    measures = list(measures_in(table.measure.unique()))
+    methods = list(dict.fromkeys([*table.reference, *sorted(table.method.unique(), key=display_name)]))
+    pitch = 0.095 if is_narrow() else 0.15
+    height = 0.42 + pitch * len(methods)
+    figure, panels = new_panels(
+        len(measures), columns=4, row_height=height, narrow_row_height=height, extra_height=0.25, sharey=True
     )
-    losses = bottom.subplots()
-    _losses(losses, comparison_summary, methods)
-    letter_panels([left, right, losses])
-    return figure
-
-
-def _ratios(axes: Axes, means: pd.Series, ours: str, methods: list[str], colour: str) -> None:
-    """The median over cells, the middle half and the whole range."""
-    axes.axvline(1, color=BLACK, linewidth=0.6)
-    axes.set_yticks(range(len(methods)), map(literal, methods))
-    axes.set_ylim(len(methods) - 0.5, -0.5)
-    table = means.where(means > 0).unstack(["method", "weights"])
-    paired = "refitted" in table.columns.get_level_values("weights")
-    for (method, weights), values in table.items():
-        ratios = (values / table.get((ours, "own"), np.nan)).replace(np.inf, np.nan).dropna()
-        if method in methods and len(ratios):
-            _, offset, face = _WEIGHTINGS[weights]
-            level = methods.index(method) + paired * offset
-            least, low, middle, high, most = ratios.quantile([0, 0.25, 0.5, 0.75, 1])
-            axes.hlines([level] * 2, [least, low], [most, high], colour, linewidths=[0.5, 2])
-            axes.plot(middle, level, "o", color=colour, markerfacecolor=face, markersize=4)
-
-
-def _losses(axes: Axes, summary: pd.DataFrame, methods: list[str]) -> None:
-    measures = list(summary.measure.unique())
-    shares = summary.assign(share=100 * summary.losses / summary.cells).set_index(
-        ["method", "measure", "weights"]
-    )
-    own, refitted = (
-        shares.share[shares.index.get_level_values("weights") == weights]
-        .droplevel("weights")
-        .unstack()
-        .reindex(index=methods, columns=measures)
-        .to_numpy()
-        for weights in _WEIGHTINGS
-    )
-    worst = np.fmax(own, refitted)
-    axes.pcolormesh(worst, cmap="Purples", vmin=0, vmax=100, edgecolors="white", linewidth=1)
-    for (row, column), share in np.ndenumerate(worst):
-        text = " / ".join(f"{x:.0f}" for x in (own[row, column], refitted[row, column]) if not np.isnan(x))
-        colour = "white" if share > 55 else BLACK
-        axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", fontsize=7, color=colour)
-    labels = [MEASURES[name].label.replace(" ", "\n") for name in measures]
-    axes.set_xticks(np.arange(len(measures)) + 0.5, labels)
-    axes.set_yticks(np.arange(len(methods)) + 0.5, map(literal, methods))
-    for label, name in zip(axes.get_xticklabels(), measures, strict=True):
-        label.set_color(BLUE if MEASURES[name].ours == "diverse" else VERMILION)
-    axes.axvline(sum(MEASURES[name].ours == "diverse" for name in measures), color=BLACK, linewidth=0.8)
-    axes.invert_yaxis()
-    axes.tick_params(length=0)
-    axes.spines[:].set_visible(False)
-    axes.set_title("Where we lose: % of cells in which the baseline is ahead (own / refitted weights)")
-    axes.set_xlabel("Against diverse (left of the line) or coreset (right)")
-
-
-def draw_curves(comparison_intervals: pd.DataFrame) -> Figure:
-    """D_K against N at the middle ℓ, with intervals over seeds."""
-    table = comparison_intervals[(comparison_intervals.measure == "divergence")]
-    table = table[(table.weights == "refitted") | (table.method == "coreset")]
-    styles = method_styles(table.method.unique())
-    figure, panels = new_panels(table.dataset.nunique())
-    lines = {}
-    for axes, (dataset, cells) in zip(panels, table.groupby("dataset", sort=False), strict=True):
-        scales = np.sort(cells.grid_scale.unique())
-        cells = cells[cells.grid_scale == scales[len(scales) // 2]]
-        for place, (method, curve) in enumerate(cells.groupby("method", sort=False)):
-            sizes = curve.n * 1.02 ** (place - len(styles) / 2)
-            axes.vlines(sizes, curve.low, curve.high, styles[method]["color"], linewidth=0.5)
-            width, layer = (1.6, 3) if method == "coreset" else (0.7, 2)
-            lines[method] = axes.plot(sizes, curve["mean"], **styles[method], linewidth=width, zorder=layer)[
-                0
-            ]
-        finite = cells["mean"][np.isfinite(cells["mean"])]
-        if len(finite) and finite.min() > 0:
-            axes.set(yscale="log", ylim=(finite.min() / 1.3, finite.max() * 1.3))
-            axes.yaxis.set_minor_formatter(NullFormatter())
-        axes.set(xscale="log", title=rf"{literal(dataset)}, grid $\ell$ = {cells.grid_scale.iloc[0]:g}")
-        axes.set_xticks(np.unique(cells.n)[:: 1 + cells.n.nunique() // 8])
-        axes.set_xticks([], minor=True)
-        axes.xaxis.set_major_formatter(ScalarFormatter())
-        axes.set(xlabel="$N$")
+    for axes, measure in zip(panels, measures, strict=True):
+        _effects(axes, table[table.measure == measure], methods)
+        axes.set_title(_measure_name(measure))
     letter_panels(panels)
-    figure.supylabel("$D_K$, with weights refitted")
-    columns = 5 if len(panels) > 1 else 2
-    figure.legend(lines.values(), map(literal, lines), loc="outside upper center", ncols=columns)
+    for axes in panels if is_narrow() else ():
+        axes.set_title(axes.get_title("left"), size="small", pad=3)
+    figure.supxlabel("Difference from the reference, %: right is better")
+    keys = [
+        Line2D([], [], color=colour, marker=marker, label=label)
+        for weights, (label, colour, marker) in _WEIGHTS.items()
+        if weights in set(table.weights)
+    ]
+    keys.append(Line2D([], [], **_REFERENCE, label="Reference"))
+    shared_legend(figure, keys, [str(key.get_label()) for key in keys])
     return figure
+
+
+def draw_tuned(comparison_summary: pd.DataFrame) -> Figure:
+    return draw(comparison_summary, "tuned")
+
+
+def _measure_name(measure: str) -> str:
+    return MEASURES[measure].label if measure in MEASURES else display_name(measure.rpartition(":")[2])
+
+
+def _effects(axes: Axes, rows: pd.DataFrame, methods: list[str]) -> None:
+    """The table has the reference's lead, so its negative is the method's."""
+    axes.axvline(0, color=BLACK, linewidth=0.6)
+    axes.plot(0, methods.index(rows.reference.iloc[0]), **_REFERENCE)
+    has_both = rows.method.duplicated(keep=False)
+    levels = rows.method.map(methods.index) + has_both * np.where(rows.weights == "own", -0.18, 0.18)
+    for weights, (_, colour, marker) in _WEIGHTS.items():
+        shown = rows[rows.weights == weights]
+        axes.hlines(levels[shown.index], -shown.high, -shown.low, colour, linewidth=0.9)
+        axes.plot(-shown.lead_percent, levels[shown.index], marker, color=colour, markersize=2.6)
+    axes.set_yticks(range(len(methods)), map(display_name, methods))
+    axes.set_ylim(len(methods) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0, labelsize="x-small" if is_narrow() else "small")
+    axes.grid(axis="y", color="0.92", linewidth=0.5)
+    axes.spines["left"].set_visible(False)
+    axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+    axes.margins(x=0.08)
+
+
+def draw_curves(comparison: pd.DataFrame) -> Figure:
+    """The first measure that has values against N, for each method at its default, with its own weights."""
+    runs = comparison[comparison.grid_scale.isna() & (comparison.weights == "own")]
+    measure = next((name for name in measures_in(runs.columns) if np.isfinite(runs[name]).any()), None)
+    if measure is None:
+        return notice("No method was compared.")
+    runs = runs[np.isfinite(runs[measure])].assign(axes=runs["axes"].astype(object).fillna(""))
+    populations = list(runs.groupby(["family", "axes"], sort=False))[:_MOST_PANELS]
+    figure, panels = new_panels(len(populations), extra_height=0.2)
+    styles, lines = method_styles(runs.method.unique()), {}
+    for axes, ((family, swept), rows) in zip(panels, populations, strict=True):
+        is_logarithmic = bool((rows[measure] > 0).all())
+        for method, own in rows.groupby("method", sort=False):
+            draws = own.groupby(["n", "draw"])[measure].mean()
+            curve = mean_and_interval((np.log(draws) if is_logarithmic else draws).groupby("n"), "mean", "")
+            curve = np.exp(curve) if is_logarithmic else curve
+            axes.fill_between(
+                curve.index, curve.low, curve.high, color=styles[method]["color"], alpha=0.12, linewidth=0
+            )
+            lines[method] = axes.plot(
+                curve.index, curve["mean"], **styles[method], linewidth=0.8, markersize=2.8
+            )[0]
+        axes.set(xscale="log", yscale="log" if is_logarithmic else "linear")
+        axes.set_title("\n".join(filter(None, [display_name(family), literal(swept).replace("=", " ")])))
+        _label_ticks(axes, np.unique(rows.n))
+    letter_panels(panels)
+    for axes in panels if is_narrow() else ():
+        axes.set_title(axes.get_title("left"), size="small")
+    figure.supxlabel("Rows kept, $N$")
+    figure.supylabel(_measure_name(measure))
+    shared_legend(figure, lines.values(), map(display_name, lines))
+    return figure
+
+
+def _label_ticks(axes: Axes, sizes: np.ndarray) -> None:
+    shown = sizes[:: 1 + len(sizes) // 8]
+    axes.set_xticks(shown, map(str, shown))
+    axes.set_xticks([], minor=True)
+    low, high = axes.get_ylim()
+    if axes.get_yscale() == "log":
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,)))
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_minor_formatter(NullFormatter())
