@@ -1,5 +1,6 @@
 """What a reader sees in place of a name from the code."""
 
+import re
 from collections.abc import Mapping
 
 _NAMES = {
@@ -26,6 +27,8 @@ _NAMES = {
     "tfidf": "TF-IDF",
     "vote-entropy": "Vote entropy",
 }
+# How a data set with lists or draws names its samples: `cloud_size-200_draw-0`.
+_SWEPT = re.compile(r"(.+?)(_(?:size|dimension|components|freedom|kernel|draw)-.+)")
 
 
 def readable_name(code: object, names: Mapping[str, str]) -> str:
@@ -33,5 +36,8 @@ def readable_name(code: object, names: Mapping[str, str]) -> str:
     text = str(code)
     if text in names or text in _NAMES:
         return names.get(text, _NAMES.get(text, text))
+    if swept := _SWEPT.fullmatch(text):
+        settings = re.sub(r"_([a-z]+)-", r", \1 ", swept[2])
+        return readable_name(swept[1], names) + settings.replace("_", " ")
     words = text.replace("_", " ")
     return words.capitalize() if words.islower() and words[:2].isalpha() else words

@@ -69,6 +69,11 @@ def display_name(code: object) -> str:
     return literal(readable_name(code, _LOOK.get().names))
 
 
+def row_label(code: object) -> str:
+    """A display name beside an axis, in lines that leave the panel room."""
+    return textwrap.fill(display_name(code), 24 if is_narrow() else 48)
+
+
 def blank_figure(height: float) -> Figure:
     """As wide as the config says, to be divided by `subfigures` or `subplot_mosaic`."""
     return Figure(figsize=(figure_width(), height), layout="constrained")

@@ -13,10 +13,10 @@ from kentropy.figures.style import (
     BLUE,
     VERMILION,
     blank_figure,
-    display_name,
     is_narrow,
     letter_panels,
     note_below,
+    row_label,
 )
 
 _KERNELS = {"laplace": "Laplace", "l1_laplace": "$L_1$ Laplace", "gaussian": "Gaussian"}
@@ -29,7 +29,7 @@ def draw(
     # Where no data set has a witness, a sentence says as much as a grey map.
     found = properness_datasets if len(properness_datasets) and properness_datasets.violated.any() else None
     heights = [3.5 if is_narrow() else 2.2, 2.0 if is_narrow() else 2.2]
-    heights += [] if found is None else [0.8 + 0.17 * found.dataset.nunique()]
+    heights += [] if found is None else [0.8 + 0.25 * found.dataset.nunique()]
     figure = blank_figure(sum(heights))
     maps, stars, *datasets = figure.subfigures(len(heights), squeeze=False, height_ratios=heights).flat
     shape = (len(_KERNELS), 1) if is_narrow() else (1, len(_KERNELS))
@@ -57,7 +57,7 @@ def _map(axes: Axes, cells: pd.DataFrame, rows: str, columns: str) -> AxesImage:
     image = axes.imshow(depths, norm=LogNorm(1e-11, 1), aspect="auto", origin="lower")
     shown = range(0, depths.shape[1], -(-depths.shape[1] // 7))
     axes.set_xticks(shown, [_fraction(depths.columns[place]) for place in shown])
-    axes.set_yticks(range(len(depths)), map(display_name, depths.index))
+    axes.set_yticks(range(len(depths)), map(row_label, depths.index))
     axes.set_xticks(np.arange(depths.shape[1]) + 0.5, minor=True)
     axes.set_yticks(np.arange(depths.shape[0]) + 0.5, minor=True)
     axes.grid(which="minor", color="white", linewidth=1)

@@ -15,6 +15,7 @@ from kentropy.figures.style import (
     display_name,
     is_narrow,
     letter_panels,
+    row_label,
 )
 
 # The others lie far to the right of these, and are told apart perfectly.
@@ -28,7 +29,8 @@ def draw(
     models = list(typical_digits_summary.model.unique())
     heights = [3.2 if is_narrow() else 2.0] * len(models)
     if len(typical_bands):
-        heights.append((1.0 if is_narrow() else 0.85) + 0.17 * typical_bands.dataset.nunique())
+        lines = max(row_label(name).count("\n") + 1 for name in typical_bands.dataset)
+        heights.append(0.95 + 0.16 * lines * typical_bands.dataset.nunique())
     figure = blank_figure(sum(heights))
     rows = figure.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
     for model, row in zip(models, rows, strict=False):
@@ -78,7 +80,7 @@ def _bands(axes: Axes, bands: pd.DataFrame) -> None:
             part.spread, part.dataset.map(places), 18, colour, marker=marker, label=display_name(model)
         )
     axes.vlines(1, -0.5, len(places) - 0.5, BLACK, "--", linewidth=0.8)
-    labels = [f"{display_name(row.dataset)} ($d$ = {row.dimension})" for row in datasets.itertuples()]
+    labels = [f"{row_label(row.dataset)} ($d$ = {row.dimension})" for row in datasets.itertuples()]
     axes.set_yticks(range(len(places)), labels)
     axes.set(xlabel="Band's width / Gaussian's", ylim=(len(places) - 0.5, -2))
     axes.set(title="Concentration", xlim=(0, None))
