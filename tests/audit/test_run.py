@@ -271,7 +271,7 @@ def test_an_audit_loads_nothing_of_the_fast_path(original):
     plumbing = "arrays atomic errors sources stamps threads"
     allowed = "progress runtime " + " ".join(f"runtime.{name}" for name in plumbing.split())
     allowed += " pipeline pipeline.job_code store store.layout store.provenance datasets datasets.bundled"
-    allowed += " store.outside store.selections datasets.expanding datasets.generating"
+    allowed += " figures figures.names store.outside store.selections datasets.expanding datasets.generating"
     plumbing = "combinations method_specs validation user_code user_code.finding user_code.loading"
     allowed += "".join(f" runtime.{name}" for name in plumbing.split())
     allowed += " datasets.generators studies studies.folders studies.claims.claim studies.comparison.measures"

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from kentropy.store.latex_text import latex_number, latex_text
 
 # Widths are in ems, so that they hold at any type size.
-_GAP, _WRAP_ABOVE, _LEAST_WRAPPED, _USUAL_WRAPPED = 0.9, 14.0, 9.0, 16.0
+_GAP, _WRAP_ABOVE, _LEAST_WRAPPED, _USUAL_WRAPPED = 0.9, 14.0, 8.0, 16.0
 # The widest that the smallest type fits on an article's page, and that is still readable across a full page.
 _WIDEST_LONG, _WIDEST_SHORT = 48.0, 72.0
 _MOST_LINES = 36
@@ -47,7 +47,7 @@ def text_cell(text: str) -> Cell:
 def number_cell(printed: str, reach: str = "", *, bold: bool = False) -> Cell:
     """`printed` ± `reach`, both as Python prints them."""
     latex = latex_number(printed) + (rf" \pm {latex_number(reach)}" if reach else "")
-    signs = (printed + reach).count("e") + printed.count("-") / 2 + 1.3 * bool(reach)
+    signs = 1.6 * (printed + reach).count("e") + 0.6 * printed.startswith("-") + 1.3 * bool(reach)
     width = _width(printed + reach) + signs
     return Cell(rf"{{\boldmath${latex}$}}", 1.15 * width) if bold else Cell(f"${latex}$", width)
 
@@ -73,7 +73,7 @@ class Column:
 
     @cached_property
     def heading_lines(self) -> list[str]:
-        room = max(8, int(2 * min(self._widest_cell, _LEAST_WRAPPED)))
+        room = max(8, int(2.3 * min(self._widest_cell, _LEAST_WRAPPED)))
         return textwrap.wrap(self.heading, room, break_long_words=False, break_on_hyphens=False)
 
     @cached_property
