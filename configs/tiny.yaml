@@ -4,7 +4,7 @@ datasets:
   - {name: line, generator: mixture, size: 24, dimension: 1}
   - {name: digits, bundled: digits, size: 60, held_out: 40}
   - {name: ranked, bundled: iris, size: 30, kernel: summary, scales: [1], sizes: [3]}
-  - {name: drawn, generator: gaussian, size: 16, dimension: 1, draws: 2, sizes: [3]}
+  - {name: drawn, generator: gaussian, size: 16, dimension: 1, draws: 3, sizes: [3]}
 
 grid:
   scales: [0.5, 1]

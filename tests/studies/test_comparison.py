@@ -231,6 +231,13 @@ def test_equal_methods_are_seldom_told_apart_and_tuning_flatters_none():
     assert np.mean([Pairs(losses).is_significant.any() for losses in trials]) <= 0.05
     assert np.mean([(Pairs(losses).p_value < 0.05).any() for losses in trials]) > 0.5
     assert np.mean([tuned(losses) for losses in trials]) == pytest.approx(10, abs=0.1)
+    with_settings = np.random.default_rng(1).normal(10, 1, (400, 12, 7, 10))
+    fields = [np.array([*map(tuned, entrants)]) for entrants in with_settings]
+    assert np.mean([Pairs(losses).is_significant.any() for losses in fields]) <= 0.05
+
+
+def test_a_setting_is_chosen_on_earlier_draws_alone():
+    assert tuned(np.array([[1.0, 9, 5, 0], [2, 3, 4, 7]])).tolist() == [9, 4, 7]
 
 
 def test_optional_molecules_are_left_out_without_rdkit(monkeypatch):

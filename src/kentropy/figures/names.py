@@ -24,6 +24,7 @@ _NAMES = {
     "mixture_2d": "Mixture, 2-D",
     "mmd": "MMD",
     "n": "N",
+    "texts": "Generated texts",
     "tfidf": "TF-IDF",
     "vote-entropy": "Vote entropy",
 }

@@ -34,13 +34,13 @@ def draw(comparison_summary: pd.DataFrame, setting: str = "default") -> Figure:
     table = comparison_summary[comparison_summary.setting == setting]
     if table.empty:
         return notice(
-            "Choosing each method's best ℓ needs a data set with draws."
+            "Choosing each method's best ℓ needs a data set with three draws or more."
             if setting == "tuned"
             else "No method was compared."
         )
     measures = list(measures_in(table.measure.unique()))
     methods = list(dict.fromkeys([*table.reference, *sorted(table.method.unique(), key=display_name)]))
-    pitch = 0.095 if is_narrow() else 0.15
+    pitch = 0.09 if is_narrow() else 0.15
     height = 0.42 + pitch * len(methods)
     figure, panels = new_panels(
         len(measures), columns=4, row_height=height, narrow_row_height=height, extra_height=0.25, sharey=True
@@ -96,7 +96,8 @@ def draw_curves(comparison: pd.DataFrame) -> Figure:
     if measure is None:
         return notice("No method was compared.")
     runs = runs[np.isfinite(runs[measure])].assign(axes=runs["axes"].astype(object).fillna(""))
-    populations = list(runs.groupby(["family", "axes"], sort=False))[:_MOST_PANELS]
+    populations = list(runs.groupby(["family", "axes"], sort=False))
+    populations = ([each for each in populations if each[1].draw.nunique() > 1] or populations)[:_MOST_PANELS]
     figure, panels = new_panels(len(populations), extra_height=0.2)
     styles, lines = method_styles(runs.method.unique()), {}
     for axes, ((family, swept), rows) in zip(panels, populations, strict=True):

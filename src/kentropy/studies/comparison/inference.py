@@ -29,10 +29,12 @@ def first_least(losses: Floats) -> Indices:
 
 
 def tuned(losses: Floats) -> Floats:
-    """For each draw, the loss of the setting that is best on the other draws, which cannot flatter it."""
-    draws = np.arange(losses.shape[1])
-    elsewhere = np.column_stack([np.delete(losses, draw, axis=1).mean(axis=1) for draw in draws])
-    return losses[first_least(elsewhere), draws]
+    """For each draw but the first, the loss of the setting that was best on the draws before it.
+
+    Choosing on all the other draws would make the results depend on each other, and the t-test too bold.
+    """
+    draws = np.arange(1, losses.shape[1])
+    return losses[first_least(losses.cumsum(axis=1)[:, :-1] / draws), draws]
 
 
 class Pairs:

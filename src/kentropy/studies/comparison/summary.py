@@ -81,12 +81,12 @@ def _means(values: Floats) -> list[Record]:
 
 
 def _rankings(scores: pd.DataFrame, measure: Measure, reference: str) -> Iterator[Record]:
-    """Each entrant appears once at its default, and once at its best ℓ if draws can choose that."""
+    """Each entrant appears once at its default, and once at its best ℓ if there are three draws."""
     settings: dict[tuple[str, str], dict[float, Floats]] = {}
     for (method, weights, scale), losses in zip(scores.index, -measure.sign * scores.to_numpy(), strict=True):
         settings.setdefault((method, weights), {})[scale] = losses
     fields = {"default": {(*key, _DEFAULT): by[_DEFAULT] for key, by in settings.items() if _DEFAULT in by}}
-    for key, by_scale in settings.items() if scores.shape[1] > 1 else ():
+    for key, by_scale in settings.items() if scores.shape[1] > 2 else ():
         losses = np.array(list(by_scale.values()))
         best = list(by_scale)[int(first_least(losses.mean(axis=1)))]
         fields.setdefault("tuned", {})[*key, best] = tuned(losses)

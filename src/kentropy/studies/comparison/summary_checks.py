@@ -71,11 +71,8 @@ def _described(values: Floats) -> Record:
     return {"draws": len(values)} | _interval(values, np.abs(values).mean(), "mean", "low", "high")
 
 
-def _best(by_scale: dict[str, Floats], sign: int, without: int | None = None) -> str:
-    means = {
-        scale: -sign * np.delete(values, [] if without is None else without).mean()
-        for scale, values in by_scale.items()
-    }
+def _best(by_scale: dict[str, Floats], sign: int, before: int | None = None) -> str:
+    means = {scale: -sign * values[:before].mean() for scale, values in by_scale.items()}
     least = min(means.values())
     return next(scale for scale, mean in means.items() if mean <= least + TIED * abs(least))
 
@@ -136,8 +133,8 @@ def _ranking_rows(evidence: Evidence) -> Iterator[Record]:
             "default": {entrant: by_scale[""] for entrant, by_scale in scores.items() if "" in by_scale}
         }
         for entrant, by_scale in scores.items():
-            if (draws := len(next(iter(by_scale.values())))) > 1:
-                chosen = [by_scale[_best(by_scale, measure.sign, draw)][draw] for draw in range(draws)]
+            if (draws := len(next(iter(by_scale.values())))) > 2:
+                chosen = [by_scale[_best(by_scale, measure.sign, draw)][draw] for draw in range(1, draws)]
                 fields.setdefault("tuned", {})[entrant] = np.array(chosen)
         for setting, field in fields.items():
             for entrant, row in _ranked(field, measure.sign, place["reference"]) if field else ():
