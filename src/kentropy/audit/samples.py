@@ -1,4 +1,4 @@
-"""Stored samples: made again from their recipes where that is possible, and opened for scoring."""
+"""Stored samples: checked against the config and their recipes, and opened for scoring."""
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping
@@ -12,18 +12,15 @@ import numpy as np
 from kentropy.audit.folder import Folder
 from kentropy.audit.kernels import data_under
 from kentropy.audit.ledger import Ledger, Withheld
+from kentropy.audit.origins import check_origin, differences
 from kentropy.audit.scores import Data
 from kentropy.audit.summary_kernel import DEFAULT_SCALE, summary_coordinates, summary_distances
 from kentropy.audit.trust import may_run
-from kentropy.datasets.bundled import load_bundled
 from kentropy.datasets.expanding import expand
-from kentropy.datasets.generating import generate_own
-from kentropy.datasets.generators import GENERATORS, worked_example
 from kentropy.runtime.arrays import Floats
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.user_code.loading import load_function
 
-_SCIKIT_LEARN = ("digits", "wine", "iris", "breast_cancer", "diabetes", "china", "flower")
 _GRID_KEYS = ("scales", "scale_unit", "sizes")
 _EXACT_MEDIAN_ROWS, _MOST_CALLED_ROWS = 1024, 1000
 
@@ -98,7 +95,7 @@ def check_samples(
             generator = description["recipe"].get("generator", "")
             if ":" not in generator or may_run(generator, home, folder.root, manifest):
                 with chdir(home or "."):
-                    _check_origin(file, samples[name], ledger)
+                    check_origin(file, description["recipe"], arrays, ledger)
             else:
                 ledger.skip(file, "that its generator gives it: that code is untrusted, absent or changed")
             _check_distances(file, samples[name], ledger)
@@ -162,74 +159,6 @@ def _directions(vectors: Floats) -> Floats:
     return padded / np.linalg.norm(padded, axis=1, keepdims=True)
 
 
-def _check_origin(file: str, sample: AuditedSample, ledger: Ledger) -> None:
-    recipe, stored = sample.description["recipe"], sample.arrays
-    if "generator" not in recipe and recipe.get("bundled") not in _SCIKIT_LEARN:
-        ledger.skip(file, "that it is a true copy of its file, which is not in the folder")
-        return
-    vectors, labels, rows, held_out = _generate(recipe, stored) if "generator" in recipe else _draw(recipe)
-    kind = next((name for name in ("points", "texts") if name in stored), "vectors")
-    made = {"rows": rows, kind: vectors[rows]}
-    if len(held_out):
-        made |= {
-            "held_out_rows": held_out,
-            "held_out_texts" if kind == "texts" else "held_out": vectors[held_out],
-        }
-    if labels is not None:
-        made |= {"labels": labels[rows]} | ({"held_out_labels": labels[held_out]} if len(held_out) else {})
-    problems = [
-        f"has an array {name} that its recipe does not give" for name in stored.keys() - {*made, "distances"}
-    ]
-    for name, values in made.items():
-        problems += _differences(name, stored[name], values, "its recipe gives")
-    ledger.record("samples made again from their recipes", file, "", problems)
-
-
-def _generate(recipe: Mapping[str, Any], stored: Mapping[str, Any]) -> tuple[Any, ...]:
-    if recipe["generator"] == "worked_example":
-        return worked_example()[:, None], None, np.arange(20), np.arange(0)
-    size, dimension = recipe.get("size", 500), recipe.get("dimension", 2)
-    total = size + recipe.get("held_out", size)
-    options = {key: recipe[key] for key in ("components", "freedom") if key in recipe}
-    # A recipe may not ask for more memory than the file and the config's limits account for.
-    numbers = sum(stored[name].size for name in ("points", "vectors", "held_out") if name in stored)
-    if recipe["generator"] == "texts":
-        numbers = dimension * sum(len(stored[name]) for name in ("texts", "held_out_texts") if name in stored)
-    if ":" in recipe["generator"]:
-        return *generate_own(recipe), np.arange(size), np.arange(size, total)
-    if total * dimension != numbers or max(dimension, options.get("components", 0)) > 10_000:
-        raise InputError(f"its recipe asks for {total} × {dimension} numbers, and it holds {numbers}")
-    if recipe["generator"] == "mixture" and recipe.get("draw"):
-        options["population"] = recipe.get("seed", 0)
-    drawn = GENERATORS[recipe["generator"]](_chance(recipe), total, dimension, **options)
-    return *drawn, np.arange(size), np.arange(size, total)
-
-
-def _draw(recipe: Mapping[str, Any]) -> tuple[Any, ...]:
-    vectors, labels = load_bundled(recipe["bundled"])
-    held_out = recipe.get("held_out", min(len(vectors) // 4, recipe.get("size", len(vectors))))
-    size = recipe.get("size", len(vectors) - held_out)
-    order = _chance(recipe).permutation(len(vectors))
-    return vectors, labels, np.sort(order[:size]), np.sort(order[size:][:held_out])
-
-
-def _chance(recipe: Mapping[str, Any]) -> np.random.Generator:
-    return np.random.default_rng([recipe.get("seed", 0), *filter(None, [recipe.get("draw")])])
-
-
-def _differences(name: str, stored: Any, expected: Any, source: str, slack: float = 1) -> list[str]:
-    if stored.shape != expected.shape:
-        return [f"{name} has shape {stored.shape}, but {source} {expected.shape}"]
-    is_text = "U" in (stored.dtype.kind, expected.dtype.kind)
-    wrong = np.argwhere(
-        stored != expected if is_text else ~np.isclose(stored, expected, slack * 1e-12, slack * 1e-13)
-    )
-    if not len(wrong):
-        return []
-    first, more = tuple(wrong[0]), f", and {len(wrong) - 1:,} more differ" if len(wrong) > 1 else ""
-    return [f"{name}{wrong[0].tolist()} is {stored[first]}, but {source} {expected[first]}{more}"]
-
-
 def _check_distances(file: str, sample: AuditedSample, ledger: Ledger) -> None:
     if (distances := sample.arrays.get("distances")) is None:
         return
@@ -240,7 +169,7 @@ def _check_distances(file: str, sample: AuditedSample, ledger: Ledger) -> None:
         # Whitening magnifies rounding errors.
         slack = 1e4 if sample.description["kernel"].lower() == "mahalanobis" else 1
         expected = data.distances(np.arange(len(data)))
-        problems = _differences("distances", distances, expected, "its vectors give", slack)
+        problems = differences("distances", distances, expected, "its vectors give", slack)
         ledger.record("distance matrices", file, "", problems)
         return
     ledger.skip(file, "that its distances are those of its objects; scores are recomputed from the distances")

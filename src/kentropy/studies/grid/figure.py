@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import LogLocator, NullFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from kentropy.figures.style import (
     display_name,
@@ -66,9 +66,11 @@ def method_legend(figure: Figure, styles: dict[str, dict[str, Any]]) -> None:
 
 
 def plain_logarithms(axis: Any, values: pd.Series) -> None:
-    """Over less than two decades, ticks at 1, 2 and 5, as plain numbers."""
+    """Over less than two decades, a few round ticks as plain numbers."""
     if values.max() < 100 * values.min():
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5), numticks=12))
+        axis.set_major_locator(
+            MaxNLocator(4) if values.max() < 6 * values.min() else LogLocator(subs=(1, 2, 5), numticks=12)
+        )
         axis.set_major_formatter("{x:.3g}")
     axis.set_minor_formatter(NullFormatter())
 
