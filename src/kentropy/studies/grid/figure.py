@@ -18,7 +18,7 @@ from kentropy.figures.style import (
     shared_legend,
 )
 from kentropy.runtime.errors import InputError
-from kentropy.studies.grid.labels import axis_label, data_axes, method_axes, populations, value_label
+from kentropy.studies.grid.labels import axis_label, data_axes, method_axes, populations, setting, value_label
 
 # About so many characters of tick labels, and of a title, fit across a panel.
 _TICK_ROOM, _TITLE_ROOM = 52, 48
@@ -48,8 +48,13 @@ def _nested(summary: pd.DataFrame, score: str, label: str, along: str, blocks: s
     )
     for axes, (title, rows) in zip(panels, parts, strict=True):
         _panel(axes, rows, score, along, blocks, styles)
+        across = axis_label(along, rows)
+        if rows[blocks].nunique(dropna=False) > 1:
+            across += f", in blocks by {axis_label(blocks, rows)}"
+        elif rows[blocks].notna().all():
+            title += f", {setting(blocks, rows)}"
         axes.set_title(wrapped(title, _TITLE_ROOM), loc="left")
-        axes.set(ylabel=label, xlabel=f"{axis_label(along, rows)}, in blocks by {axis_label(blocks, rows)}")
+        axes.set(xlabel=across, ylabel=label)
     letter_panels(panels)
     method_legend(figure, styles)
     return figure
@@ -127,10 +132,12 @@ def _mark_blocks(axes: Axes, inner: list[Any], outer: list[Any]) -> None:
     axes.set_xlim(-0.5, len(inner) * len(outer) - 0.5)
     texts, names = ([_text(value) for value in values] for values in (inner, outer))
     step = _stride(texts, len(inner) * len(outer))
-    every = -(-step // len(inner))
-    ticks = {start + at: texts[at] for start in starts[::every] for at in range(0, len(inner), step)}
-    # The end of one block lies next to the start of another.
-    ticks = {at: text for at, text in ticks.items() if not any(at + gap in ticks for gap in range(1, step))}
+    if 2 * step <= len(inner) or step == 1:
+        marked, every = [*range(0, len(inner) - step + 1, step)], 1
+    else:
+        # There is room only for the ends of some blocks.
+        marked, every = [0, len(inner) - 1] if step < len(inner) else [0], 1 + -(-step // len(inner))
+    ticks = {start + at: texts[at] for start in starts[::every] for at in marked}
     axes.set_xticks(list(ticks), list(ticks.values()))
     top: dict[str, Any] = {
         "transform": axes.get_xaxis_transform(),
@@ -139,7 +146,8 @@ def _mark_blocks(axes: Axes, inner: list[Any], outer: list[Any]) -> None:
         "va": "top",
     }
     for start, name in [*zip(starts, names, strict=True)][:: _stride(names, len(outer))]:
-        axes.text(start + (len(inner) - 1) / 2, 0.985, name, **top)
+        if len(outer) > 1:
+            axes.text(start + (len(inner) - 1) / 2, 0.985, name, **top)
 
 
 def _stride(texts: list[str], places: int) -> int:

@@ -30,6 +30,8 @@ def value_label(value: Any) -> str:
         # A user's function goes by its own name, unless the config gives it another.
         name = display_name(value)
         return literal(str(value).rpartition(":")[2].replace("_", " ")) if ".py:" in name else name
+    if 0 < value < 0.1 and value != float(f"{value:.3g}") and (1 / value).is_integer():
+        return f"1/{1 / value:.0f}"
     return f"{value:.0f}" if 100 <= value < 1e6 else f"{value:.3g}"
 
 
