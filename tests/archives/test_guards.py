@@ -136,5 +136,7 @@ def test_half_an_archive_a_changed_input_and_a_full_folder_are_bad_input(forge, 
     Path("again").mkdir(exist_ok=True)
     Path("again/mine").touch()
     assert reproduce(archive) == 2 and "not an empty folder" in capsys.readouterr().err
-    archive.write_bytes(archive.read_bytes()[:200])
-    assert main(["audit", str(archive)]) == 2 and "not a whole ZIP" in capsys.readouterr().err
+    whole = archive.read_bytes()
+    for half in (whole[:200], whole[50:]):
+        archive.write_bytes(half)
+        assert main(["audit", str(archive)]) == 2 and "not a whole ZIP" in capsys.readouterr().err

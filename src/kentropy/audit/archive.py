@@ -34,6 +34,8 @@ class Archive:
         self.path, self._zipped = path, zipped
         self.members = {member.filename: member for member in zipped.infolist() if not member.is_dir()}
         for member in zipped.infolist():
+            if member.header_offset < 0:
+                raise InputError(f"{path} is not a whole ZIP archive: its start is missing")
             is_file = stat.S_IFMT(member.external_attr >> 16) in (0, stat.S_IFREG, stat.S_IFDIR)
             if not is_file or not stays_inside(member.filename.removesuffix("/")):
                 raise InputError(f"{path} holds {member.filename!r}, which could lead out of its folder")

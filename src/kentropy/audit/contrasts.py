@@ -19,6 +19,8 @@ def contrast_runs(ours: Mapping[str, Any], theirs: Mapping[str, Any], ledger: Le
         "inputs": _inputs,
     }
     found = {part: [*_differences("", read(ours), read(theirs))] for part, read in parts.items()}
+    # A package that only one side has installed is the least likely cause of a discrepancy.
+    found["environment"].sort(key=lambda difference: difference[1].startswith("only "))
     for part, differences in found.items():
         for place, message in differences:
             ledger.contrast(part, place, message)
