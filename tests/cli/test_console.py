@@ -46,10 +46,13 @@ def test_findings_count_first_places_and_ties(tmp_path):
 def test_findings_rank_methods_as_a_user_gets_them(tmp_path):
     (tmp_path / "tables").mkdir()
     (tmp_path / "tables/comparison_ranking.csv").write_text(
-        "family,axes,n,measure,setting,rank,method,weights\n"
-        "a,,2,mmd,default,1,x,cells\na,,2,mmd,default,2,y,own\na,,2,mmd,default,3,x,own\na,,2,mmd,tuned,1,x,own\n"
+        "family,axes,n,measure,setting,rank,method,weights,verdict\n"
+        "a,,2,mmd,default,1,x,cells,best\na,,2,mmd,default,2,y,own,worse\na,,2,mmd,default,3,x,own,worse\n"
+        "a,,2,mmd,tuned,1,x,own,best\na,,4,mmd,default,1,y,own,best\n"
     )
-    assert findings(tmp_path) == ["Best mmd: y in 1 of 1 case (data set and N)."]
+    assert findings(tmp_path) == [
+        "Best mmd: y in 2 of 2 cases (data set and N). Significantly ahead of all others: y in 1."
+    ]
 
 
 def test_a_successful_run_ends_with_its_findings_and_no_job_is_listed(tmp_path, monkeypatch, capsys):

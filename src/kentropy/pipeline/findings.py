@@ -46,7 +46,13 @@ def _of_ranking(rows: Sequence[Row]) -> Iterator[str]:
     as_used = [row for row in rows if (row["setting"], row["weights"]) == ("default", "own")]
     for ranked in _grouped(as_used, "measure"):
         firsts = [_firsts(case, "rank") for case in _grouped(ranked, "family", "axes", "n")]
-        yield f"Best {ranked[0]['measure']}: {_tally(firsts, 'data set and N')}."
+        if all(row["verdict"] == "untested" for row in ranked):
+            certainty = "One draw cannot test a lead."
+        else:
+            clear = Counter(row["method"] for row in ranked if row["verdict"] == "best").most_common()
+            leads = ", ".join(f"{method} in {count:,}" for method, count in clear) or "none"
+            certainty = f"Significantly ahead of all others: {leads}."
+        yield f"Best {ranked[0]['measure']}: {_tally(firsts, 'data set and N')}. {certainty}"
 
 
 def _of_grid(rows: Sequence[Row]) -> Iterator[str]:
