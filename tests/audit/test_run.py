@@ -275,6 +275,8 @@ def test_an_audit_loads_nothing_of_the_fast_path(original):
     plumbing = "combinations method_specs validation user_code user_code.finding user_code.loading"
     allowed += "".join(f" runtime.{name}" for name in plumbing.split())
     allowed += " datasets.generators studies studies.folders studies.claims.claim studies.comparison.measures"
+    # The studies' fixed inputs, and which rows the comparison holds out.
+    allowed += " studies.references.inputs studies.comparison.splitting"
     of_a_study = r"studies\.(?!folders)\w+(\.(\w+_)?(checks|claims))?"
     assert {name for name in shared if not re.fullmatch(of_a_study, name)} == set(allowed.split())
 

@@ -41,7 +41,9 @@ def random(X: Any, n: int, *, kernel: Kernel | None = None, seed: int = 0) -> Se
     """Rows drawn at random, passing over copies of those already drawn. Equal weights."""
 
     def choose(task: _Task) -> Indices:
-        waits = task.rng.exponential(size=len(task.masses)) / task.masses
+        # A spare copy has no mass of its own, and so comes last.
+        with np.errstate(divide="ignore"):
+            waits = task.rng.exponential(size=len(task.masses)) / task.masses
         return np.argpartition(waits, task.n)[: task.n]
 
     return _equally_weighted(choose, X, n, kernel, seed)
