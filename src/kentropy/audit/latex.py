@@ -13,7 +13,7 @@ _NAMES |= {"textgreater": ">", "textbar": "|", "ell": "ℓ", "varepsilon": "ε",
 _NAMES |= {"le": "≤", "ge": "≥", "ne": "≠", "times": "×", "div": "÷", "pm": "±", "|": "‖", "cdot": "·"}
 _NAMES |= {"surd": "√", "approx": "≈", "nabla": "∇", "in": "∈", "partial": "∂", "allowbreak": ""}
 _ESCAPE = re.compile(
-    r"\\(?P<command>[a-z]+)\{\}|\$(?:\\(?P<symbol>[A-Za-z]+|\|)|(?P<minus>-)|\^\{(?P<raised>[-\d])\})\$"
+    r"\\(?P<command>[a-z]+)\{\}|\$(?:\\(?P<symbol>[A-Za-z]+|\|)|(?P<minus>-)|\^\{(?P<raised>[-+nx\d])\})\$"
     r"|\\(?P<escaped>[&%$#_{}])|\{(?P<braced>[][*`-])\}|\\texttt\{U\+(?P<code>[0-9A-F]+)\}"
 )
 _NUMBER = re.compile(r"(-?[\d.]+|-?\{\\infty\})(?:\{\\times\}10\^\{(-?\d+)\})?")
@@ -66,7 +66,7 @@ def _restored(match: re.Match[str]) -> str:
     if match["code"]:
         return chr(int(match["code"], 16))
     if match["raised"]:
-        return "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"["0123456789-".index(match["raised"])]
+        return "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ⁿˣ"["0123456789-+nx".index(match["raised"])]
     name = match["command"] or match["symbol"] or match["minus"]
     if not name or name in _NAMES:
         return match["escaped"] or match["braced"] or _NAMES[name]

@@ -23,7 +23,6 @@ from kentropy.figures.names import readable_name
 from kentropy.runtime.atomic import atomic_path
 from kentropy.runtime.errors import InputError
 
-PAGE_WIDTH = 7.0
 # Inches. A figure below the first is one column of a page, and a panel below the second has no room.
 _NARROW_BELOW, _LEAST_PANEL_WIDTH = 5.0, 1.5
 

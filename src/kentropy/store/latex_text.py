@@ -21,7 +21,7 @@ _ESCAPES = (
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {character: f"\\{command}{{}}" for character, command in _TEXT_COMMANDS.items()}
     | {character: f"$\\{command}$" for character, command in _MATH_COMMANDS.items()}
-    | {raised: f"$^{{{plain}}}$" for raised, plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-", strict=True)}
+    | {raised: f"$^{{{plain}}}$" for raised, plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ⁿˣ", "0123456789-+nx", strict=True)}
     # After a line break, LaTeX would read a bracket or a star as an argument.
     | {"[": "{[}", "]": "{]}", "*": "{*}", "`": "{`}", "−": "$-$"}
 )

@@ -35,7 +35,7 @@ def draw(active_learning_curves: pd.DataFrame, active_learning_corpus: pd.DataFr
     for column, (cost, curves) in zip(grid.T, costs, strict=True):
         for axes, quantity in zip(column, _QUANTITIES, strict=True):
             _draw_curves(axes, curves, quantity)
-            axes.set_title(f"{_TITLES[quantity]}, by {cost}")
+            axes.set_title(f"By {cost}" if is_narrow() else f"{_TITLES[quantity]}, by {cost}")
         column[-1].set_xlabel(f"{cost.capitalize()} labelled")
         ticks = MaxNLocator(3 if is_narrow() else 6, integer=True, steps=[1, 2, 4, 5, 10])
         column[-1].xaxis.set(major_locator=ticks, major_formatter=StrMethodFormatter("{x:,.0f}"))

@@ -1,8 +1,9 @@
 """The worked example's selections against the scale."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import Formatter
+from matplotlib.ticker import Formatter, LogLocator, NullFormatter
 
 from kentropy.figures.style import (
     BLUE,
@@ -29,6 +30,11 @@ def draw(worked_example_path: pd.DataFrame, worked_example_points: pd.DataFrame)
             axes.axhline(x, color="0.88", linewidth=0.5, zorder=0)
         axes.scatter(points.scale, points.x, _AREA_OF_ALL_MASS * points.weight, colour, linewidths=0)
         axes.set(title=title, xscale="log", xlabel=r"Scale $\ell$", ylabel="$x$")
+        decades = np.log10(points.scale.max() / points.scale.min())
+        axes.xaxis.set(
+            major_locator=LogLocator(subs=(1, 2, 5) if decades < 2 else (1,)), major_formatter="{x:g}"
+        )
+        axes.xaxis.set_minor_formatter(NullFormatter())
     letter_panels(panels)
     if is_fixed:
         support = ", ".join(Formatter.fix_minus(f"{x:g}") for x in weights.columns)
