@@ -122,3 +122,8 @@ def test_one_scale_and_one_command_update_the_example_paper():
     remade = {path.parent.name for path in files if path.suffix not in (".json", ".html")}
     assert remade == {"figures", "paper"} and not any(path.suffix == ".tex" for path in files)
     assert "STIX" in output("pdffonts", "results/paper/article.pdf") and in_table() in third
+
+    output(sys.executable, "-m", "kentropy", "archive", "-o", "run.zip")
+    output(sys.executable, "-m", "kentropy", "reproduce", "run.zip", "--directory", "empty", "--trust")
+    for name in ("results/paper/article.pdf", "results/numbers.tex", "results/tables/grid.csv"):
+        assert Path("empty", name).read_bytes() == Path(name).read_bytes()

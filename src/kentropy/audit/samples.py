@@ -54,6 +54,9 @@ class _RowNumbers(dict[str, Any]):
     def __contains__(self, name: object) -> bool:
         return name in self._withheld or super().__contains__(name)
 
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self else default  # noqa: SIM401
+
     def __missing__(self, name: str) -> Any:
         raise Withheld("a sample's rows") if name in self._withheld else KeyError(name)
 
