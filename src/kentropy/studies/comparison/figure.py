@@ -51,7 +51,8 @@ def draw(comparison_summary: pd.DataFrame, setting: str = "default") -> Figure:
     letter_panels(panels)
     for axes in panels if is_narrow() else ():
         axes.set_title(axes.get_title("left"), size="small", pad=3)
-    figure.supxlabel("Difference from the reference, %: right is better")
+    which = r"best $\ell$" if setting == "tuned" else "default"
+    figure.supxlabel(f"Difference from the reference, %: right is better\nEach method at its {which}")
     keys = [
         Line2D([], [], color=colour, marker=marker, label=label)
         for weights, (label, colour, marker) in _WEIGHTS.items()
@@ -106,6 +107,8 @@ def draw_curves(comparison: pd.DataFrame) -> Figure:
             draws = own.groupby(["n", "draw"])[measure].mean()
             curve = mean_and_interval((np.log(draws) if is_logarithmic else draws).groupby("n"), "mean", "")
             curve = np.exp(curve) if is_logarithmic else curve
+            if len(curve) == 1:
+                axes.vlines(curve.index, curve.low, curve.high, styles[method]["color"], linewidth=0.6)
             axes.fill_between(
                 curve.index, curve.low, curve.high, color=styles[method]["color"], alpha=0.12, linewidth=0
             )
@@ -130,6 +133,7 @@ def _label_ticks(axes: Axes, sizes: np.ndarray) -> None:
     axes.set_xticks([], minor=True)
     low, high = axes.get_ylim()
     if axes.get_yscale() == "log":
-        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,)))
-        axes.yaxis.set_major_formatter("{x:g}")
+        if high < 100 * low:
+            axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)) if high > 5 * low else MaxNLocator(4))
+            axes.yaxis.set_major_formatter("{x:g}")
         axes.yaxis.set_minor_formatter(NullFormatter())

@@ -20,7 +20,7 @@ class Measure(NamedTuple):
 MEASURES = {
     "energy_distance": Measure("Energy distance"),
     "mmd": Measure("MMD"),
-    "held_out_divergence": Measure("$D_K$"),
+    "held_out_divergence": Measure("Held-out $D_K$"),
     "probe_error": Measure("Probe error"),
     "wasserstein": Measure("Wasserstein"),
     "perplexity": Measure("Perplexity"),

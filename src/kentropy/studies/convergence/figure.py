@@ -36,6 +36,8 @@ def draw(convergence: pd.DataFrame, convergence_rates: pd.DataFrame) -> Figure:
     by_m.set(title="A larger sample", xlabel="Rows sampled, $M$")
     for axes in (by_n, by_m):
         axes.set_ylabel("$D_K$ from the distribution")
+        # Room for the legend.
+        axes.set_ylim(bottom=axes.get_ylim()[0] / 3)
         axes.legend(loc="lower left")
     letter_panels([by_n, by_m])
     return figure
