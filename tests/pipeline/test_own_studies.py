@@ -16,6 +16,7 @@ NOTE_RUN = "\nopen({!r}, 'a').close()\n"
 GENERATOR = (
     "import numpy\ndef line(size, *, dimension, seed):\n    return numpy.arange(size) ** 2 + seed % 7\n"
 )
+KERNEL = "def near(x, y, scale):\n    return 1 / (1 + abs(x - y).sum() / scale)\n"
 
 
 @pytest.fixture(scope="module")
@@ -25,11 +26,11 @@ def project(new_folder):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder.path)
         assert main(["new", "study", "cover"]) == 0
-    (folder.path / "mine.py").write_text(GENERATOR)
+    (folder.path / "mine.py").write_text(GENERATOR + KERNEL)
     for name in ("mine.py", "studies/cover/checks.py", "studies/cover/claims.py"):
         with (folder.path / name).open("a") as source:
             source.write(NOTE_RUN.format(str(folder.path / "ran")))
-    line = {"name": "line", "generator": "mine.py:line", "size": 9}
+    line = {"name": "line", "generator": "mine.py:line", "size": 9, "kernel": "mine.py:near"}
     folder.configure([line], {"methods": ["random"]}, studies=["cover"])
     folder.run("--cores", "1")
     return folder
@@ -58,7 +59,7 @@ def test_an_audit_runs_the_working_folders_code_or_what_it_is_told_to_trust(
     ledger = audit(project.path / "results", trust=trust)
     assert not ledger.failures and (project.path / "ran").exists() == runs
     assert bool(ledger.agreed["samples made again from their recipes"]) == runs
-    assert bool(ledger.agreed["table cells"] > 8) == runs
+    assert ledger.agreed["selections rescored"] == 8 * runs and (ledger.agreed["table cells"] > 8) == runs
 
 
 def test_an_audit_runs_nothing_that_lies_in_the_results_or_that_they_merely_name(
@@ -81,10 +82,10 @@ def test_an_audit_runs_nothing_that_lies_in_the_results_or_that_they_merely_name
 
 
 def test_a_users_check_finds_a_wrong_cell(project, tmp_path, monkeypatch):
-    results = shutil.copytree(project.path / "results", tmp_path / "results")
+    results = shutil.copytree(project.path, tmp_path / "copy") / "results"
     table = results / "tables/cover.csv"
     table.write_text(table.read_text().replace(",0,0.", ",0,0.0", 1))
-    monkeypatch.chdir(project.path)
+    monkeypatch.chdir(results.parent)
     assert any("coverage is 0.0" in failure.message for failure in audit(results).failures)
 
 

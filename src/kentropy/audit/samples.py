@@ -85,16 +85,15 @@ def check_samples(
             if "error" in description:
                 ledger.skip(file, f"the run left this data set out: {description['error']}")
                 continue
+            if file in folder.redacted:
+                samples[name] = AuditedSample(description, _RowNumbers(arrays, description["withheld"]), None)
+                ledger.skip(file, "its rows and default scale: the archive keeps only its row numbers")
+                continue
             data, similarity = _open(description, arrays), None
             if data is None and may_run(description["kernel"], home, folder.root, manifest):
                 with chdir(home or "."):
                     similarity = _scaled_similarity(description["kernel"], arrays)
             samples[name] = AuditedSample(description, arrays, data, similarity)
-            if file in folder.redacted:
-                samples[name] = AuditedSample(description, _RowNumbers(arrays, description["withheld"]), None)
-                ledger.skip(file, "its rows and default scale: the archive keeps only its row numbers")
-                continue
-            samples[name] = AuditedSample(description, arrays, _open(description, arrays))
             generator = description["recipe"].get("generator", "")
             if ":" not in generator or may_run(generator, home, folder.root, manifest):
                 with chdir(home or "."):

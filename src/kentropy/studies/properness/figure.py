@@ -42,7 +42,10 @@ def draw(
     _stars(stars.subplots(), reference_stars)
     if found is not None:
         _map(axes := datasets[0].subplots(), found, "dataset", "default_scales")
-        axes.set(title="Data sets", xlabel=r"$\ell$ / default $\ell$")
+        power = (
+            r"; for a fixed similarity, $\ell$ in $K^{1/\ell}$" if "power" in set(found.scale_meaning) else ""
+        )
+        axes.set(title="Data sets", xlabel=r"$\ell$ / default $\ell$" + power)
     elif len(properness_datasets):
         scales, count = properness_datasets.default_scales, properness_datasets.dataset.nunique()
         span = f"{_fraction(scales.min())} to {_fraction(scales.max())} times the default scale"

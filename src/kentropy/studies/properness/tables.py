@@ -35,7 +35,8 @@ def run(
         for multiple in 2 * np.array(scales):
             kernel = sample.kernel.with_scale(multiple * sample.default_scale)
             found = search_space(kernel.space(sample.objects).take(chosen), kernel, starts)
-            on_data.append({"dataset": sample.name, "default_scales": multiple} | _outcome(found))
+            meaning = {"scale_meaning": sample.description["scale_meaning"]}
+            on_data.append({"dataset": sample.name, "default_scales": multiple} | _outcome(found) | meaning)
     return {"properness": pd.DataFrame(grid), "properness_datasets": pd.DataFrame(on_data)}
 
 
