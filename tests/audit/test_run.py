@@ -158,9 +158,9 @@ def test_a_changed_table_cell(results, table, row, column):
     assert f"tables/{table}.csv, row {row}: {column} is " in results.failures()
 
 
-@pytest.mark.parametrize(("suffix", "line"), [("md", 3), ("tex", 5)])
-def test_a_changed_paper_table(results, suffix, line):
-    results.replace(f"tables/datasets.{suffix}", " 12 ", " 13 ")
+@pytest.mark.parametrize(("suffix", "cell", "line"), [("md", " 12 ", 3), ("tex", "$12$", 7)])
+def test_a_changed_paper_table(results, suffix, cell, line):
+    results.replace(f"tables/datasets.{suffix}", cell, cell.replace("12", "13"))
     results.cover_tracks()
     assert results.failures() == f"tables/datasets.{suffix}, line {line}: size is 13, but its CSV has 12"
 
