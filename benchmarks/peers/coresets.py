@@ -39,15 +39,15 @@ def _coreax(points: np.ndarray, scale: Any, select: Callable) -> Call:
 
     kernel = ExponentialKernel(float(np.sqrt(scale / 2))) if np.isscalar(scale) else scale
 
-    def solve(data: Data) -> tuple:
+    def solve(data: Data, kernel: Any) -> tuple:
         coreset = select(data, kernel)
         return coreset.unweighted_indices, MMDWeightsOptimiser(kernel).solve(data, coreset.points)
 
     data = Data(points)
-    compiled = equinox.filter_jit(solve).lower(data).compile()
+    compiled = equinox.filter_jit(solve).lower(data, kernel).compile()
 
     def call() -> Coreset:
-        rows, weights = compiled(data)
+        rows, weights = compiled(data, kernel)
         weights = np.maximum(np.asarray(weights, float), 0)
         return np.asarray(rows, int).ravel(), weights / weights.sum()
 
