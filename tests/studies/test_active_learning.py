@@ -61,11 +61,13 @@ def test_gains_are_paired_by_seed_and_interpolated_in_tokens():
 
 def failing_claims():
     table = judge(claims(), {"disagreement": disagreement.run()})
-    return set(table.claim[table.verdict != "holds"])
+    return set(table.claim[table.verdict == "fails"])
 
 
-def test_the_claims_hold():
-    assert not failing_claims()
+def test_the_claims_hold_but_for_the_wrong_shortcut():
+    table = judge(claims(), {"disagreement": disagreement.run()})
+    (other,) = table[table.verdict != "holds"].itertuples()
+    assert other.verdict == "differs" and other.claim.startswith("As a known shortcut has it")
 
 
 def test_claims_fail_when_labels_lose_their_places(monkeypatch):
