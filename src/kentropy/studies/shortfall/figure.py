@@ -21,19 +21,20 @@ _JOBS = {"diverse": "diverse sets", "coreset": "coresets", "line": "coresets on 
 _METHODS = {"search": "Full search", "fast": "Fast search"}
 _PERCENT_RANGE = (0.01, 100.0)
 _MOST_LABELLED = 6
+_NEARLY_ALL = 0.95
 
 
 def draw(shortfall_summary: pd.DataFrame) -> Figure:
     parts = dict(list(shortfall_summary.groupby(["job", "method"], sort=False)))
-    # A map on which every cell is zero says no more than a sentence.
-    short = {key: part for key, part in parts.items() if (part.matched < part.runs).any()}
-    matched = _sentence({key: part.runs.sum() for key, part in parts.items() if key not in short})
+    # A map on which nearly every cell is zero says no more than a sentence.
+    short = {key: part for key, part in parts.items() if part.matched.sum() < _NEARLY_ALL * part.runs.sum()}
+    matched = _sentence({key: part for key, part in parts.items() if key not in short})
     if not short:
         return notice(matched)
     rows = max(part.n.nunique() for part in short.values())
     height = 0.75 + 0.3 * min(rows, _MOST_LABELLED)
     figure, panels = new_panels(
-        len(short), row_height=height, narrow_columns=1, narrow_row_height=height, extra_height=0.5
+        len(short), columns=2, row_height=height, narrow_columns=1, narrow_row_height=height, extra_height=0.5
     )
     for axes, ((job, method), part) in zip(panels, short.items(), strict=True):
         _map(axes, part)
@@ -52,12 +53,21 @@ def draw(shortfall_summary: pd.DataFrame) -> Figure:
     return figure
 
 
-def _sentence(runs: dict[Any, int]) -> str:
+def _sentence(parts: dict[Any, pd.DataFrame]) -> str:
     sentences = []
     for method, name in _METHODS.items():
-        if counts := [f"{count:,} {_JOBS[job]}" for (job, used), count in runs.items() if used == method]:
-            sentences.append(f"{name} matched the exact answer in every run: {', '.join(counts)}.")
+        if counts := [_matches(job, part) for (job, used), part in parts.items() if used == method]:
+            sentences.append(f"{name} matched the exact answer for {', '.join(counts)}.")
     return " ".join(sentences)
+
+
+def _matches(job: str, part: pd.DataFrame) -> str:
+    matched, runs = part.matched.sum(), part.runs.sum()
+    if matched == runs:
+        return f"{runs:,} {_JOBS[job]}"
+    return (
+        f"{matched:,} of {runs:,} {_JOBS[job]} (worst miss {100 * part.worst_relative_shortfall.max():.2g}%)"
+    )
 
 
 def _map(axes: Axes, cells: pd.DataFrame) -> None:
