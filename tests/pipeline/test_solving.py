@@ -9,6 +9,7 @@ import pytest
 
 from kentropy.datasets.build import build_sample
 from kentropy.datasets.samples import save_sample
+from kentropy.methods import expand_methods
 from kentropy.pipeline import cells, tabulate
 from kentropy.pipeline.guard import Guard
 from kentropy.pipeline.solve import measure_entropies, solve_batch
@@ -150,6 +151,6 @@ def test_a_studys_part_is_reused_when_its_inputs_return(monkeypatch):
 
 
 def test_a_bug_fails_the_comparison_and_names_its_cell():
-    grid, methods = pd.DataFrame(solve("random")), {faulty("np.ones(2) + np.ones(3)"): ""}
-    with pytest.raises(ValueError, match=r"method mine\.py:pick, ℓ = 0\.5, N = 2, seed 0"):
+    grid, methods = pd.DataFrame(solve("random")), expand_methods([faulty("np.ones(2) + np.ones(3)")])
+    with pytest.raises(ValueError, match=r"method mine\.py:pick, ℓ = its default, N = 2, seed 0"):
         runs.run([build_sample(ENTRY)], grid, methods, max_rows=100, max_size=10)
