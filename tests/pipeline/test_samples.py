@@ -43,6 +43,20 @@ def stored(**recipe):
     return load_sample("sample.npz")
 
 
+@pytest.mark.parametrize(
+    "recipe",
+    [
+        {"generator": "texts"},
+        {"generator": "mixture", "kernel": "summary"},
+        {"generator": "mixture", "kernel": "mahalanobis"},
+    ],
+)
+def test_part_of_a_sample_keeps_the_distances_of_the_whole(recipe):
+    sample = stored(size=40, **recipe)
+    expected = np.exp(-sample.arrays["distances"][:5, :5] / sample.default_scale)
+    np.testing.assert_allclose(sample.kernel(sample.objects[:5]), expected, rtol=1e-12)
+
+
 @pytest.mark.parametrize(("name", "kernel"), FILES)
 def test_every_kind_of_object_gives_the_librarys_selection(name, kernel):
     Path(name).write_text(FILES[name, kernel])
