@@ -14,8 +14,9 @@ from sklearn.metrics.pairwise import haversine_distances
 import kentropy as ke
 from kentropy.tables.encode import features
 from kentropy.tables.objects import load
+from kentropy.tables.options import Options
 from kentropy.tables.read import read_table
-from kentropy.tables.table import Options, Table
+from kentropy.tables.table import Table
 from kentropy.tables.view import column_view, plane_view
 
 RANDOM = np.random.default_rng(0)

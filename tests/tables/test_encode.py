@@ -10,8 +10,9 @@ from scipy.spatial.distance import pdist
 from scipy.stats import zscore
 
 from kentropy.tables.encode import features
+from kentropy.tables.options import Options
 from kentropy.tables.read import read_table
-from kentropy.tables.table import Options, Table
+from kentropy.tables.table import Table
 
 SHARED = Path(__file__).parents[3] / "shared" / "data"
 

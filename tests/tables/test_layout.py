@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from kentropy import InputError
 from kentropy.tables.encode import features
+from kentropy.tables.options import Options
 from kentropy.tables.read import read_table
-from kentropy.tables.table import Options
 
 VALUES = np.random.default_rng(0).normal(size=(14, 10)).round(3)
 FALLING, RISING = np.linspace(3100, 850, 10), 1e7 / np.linspace(3100, 850, 10)

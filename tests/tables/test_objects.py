@@ -14,7 +14,7 @@ from scipy.spatial.distance import cdist
 import kentropy as ke
 from kentropy.api.inputs import resolve
 from kentropy.tables.objects import load
-from kentropy.tables.table import Options
+from kentropy.tables.options import Options
 
 VECTORS = np.array([[1.5, 0, 2, 1], [0, 3.5, 1, 1], [0, 0, -1, 1], [2.5, 2, 0, 1], [4, 1, 0.5, 1]])
 TEXTS = ["red fox, brown dog", "a lazy dog", "the red sky at night", "night owl", "one brown owl"]

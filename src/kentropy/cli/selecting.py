@@ -19,10 +19,10 @@ from kentropy.kernels.precomputed import Distances
 from kentropy.methods import METHODS, get_method
 from kentropy.runtime.errors import InputError
 from kentropy.solvers.candidates import count_of
+from kentropy.tables.names import fold
 from kentropy.tables.objects.alike import load_like
 from kentropy.tables.parse import Column
 from kentropy.tables.read import source_name
-from kentropy.tables.table import fold
 from kentropy.tables.write import Output, check_molecules, write_output
 
 if TYPE_CHECKING:

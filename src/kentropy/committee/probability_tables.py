@@ -15,9 +15,11 @@ from kentropy.committee.ranking import Scored
 from kentropy.kernels.sequences import abridged
 from kentropy.runtime.arrays import Floats
 from kentropy.runtime.errors import InputError
+from kentropy.tables.cells import cell_text
+from kentropy.tables.names import fold
 from kentropy.tables.parse import Column
 from kentropy.tables.read import read_table
-from kentropy.tables.table import Options, Table, cell_text, fold
+from kentropy.tables.table import Options, Table
 
 # Each column that is not a label, under the names that it may have.
 _ROLES = {

@@ -10,7 +10,7 @@ import numpy as np
 from kentropy.runtime.arrays import Floats, Indices
 from kentropy.runtime.errors import InputError
 from kentropy.tables import duck
-from kentropy.tables.table import TEXT, Cells, LazyText
+from kentropy.tables.cells import TEXT, Cells, LazyText
 
 # Up to this many rows, a query costs more than its cells, so one fetches them for every column.
 _FEW_ROWS = 1024

@@ -7,8 +7,8 @@ import numpy as np
 from kentropy.runtime.arrays import Floats, Indices
 from kentropy.runtime.errors import InputError
 from kentropy.tables.dates import is_duration
+from kentropy.tables.names import fold
 from kentropy.tables.parse import Column
-from kentropy.tables.table import fold
 from kentropy.tables.uses import (
     CATEGORY,
     CONSTANT,

@@ -14,7 +14,8 @@ from kentropy.tables.dates import parse_dates
 from kentropy.tables.dialect import Dialect
 from kentropy.tables.layout import table_from_rows
 from kentropy.tables.numbers import possible_marks
-from kentropy.tables.table import Options, Table
+from kentropy.tables.options import Options
+from kentropy.tables.table import Table
 
 _SNIFFED_LINES = 100
 # With fewer rows, starting DuckDB and querying each column take longer than they save.

@@ -9,8 +9,9 @@ from typing import Any, Self
 from kentropy.runtime.errors import InputError
 from kentropy.tables.headers import Row, is_value
 from kentropy.tables.layout import COMMENT
+from kentropy.tables.names import fold
 from kentropy.tables.numbers import NO_NUMBER
-from kentropy.tables.table import Options, fold
+from kentropy.tables.options import Options
 
 _LONGEST_CELL = 2**31 - 1
 

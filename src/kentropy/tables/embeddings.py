@@ -9,12 +9,13 @@ import numpy as np
 from kentropy.runtime.arrays import Floats
 from kentropy.runtime.errors import InputError
 from kentropy.tables import uses
+from kentropy.tables.cells import Held, as_cells
 from kentropy.tables.deciding import decide
 from kentropy.tables.encode import Encoding, features
 from kentropy.tables.frames import as_table
 from kentropy.tables.misfits import is_printed_list
 from kentropy.tables.parse import Column
-from kentropy.tables.table import Columns, Held, Table, as_cells
+from kentropy.tables.table import Columns, Table
 
 _CUT_LIST = re.compile(r"\[\s*[-+]?[\d.]+(e[-+]?\d+)?$")
 

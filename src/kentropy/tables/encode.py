@@ -14,8 +14,9 @@ from kentropy.tables import uses
 from kentropy.tables.assigning import assign_uses
 from kentropy.tables.blanks import Donors
 from kentropy.tables.frames import as_table
+from kentropy.tables.options import Options
 from kentropy.tables.parse import Column
-from kentropy.tables.table import Columns, Options, Table
+from kentropy.tables.table import Columns, Table
 from kentropy.tables.uses import Labels, Quantity, Use
 
 # Categories share this many matrix entries (256 MB), but each gets between these numbers of coordinates.

@@ -6,7 +6,8 @@ import numpy as np
 
 from kentropy.runtime.arrays import Indices
 from kentropy.runtime.errors import InputError
-from kentropy.tables.table import TEXT, Cells, Held, LazyText, Table, as_cells, as_strings, as_text
+from kentropy.tables.cells import TEXT, Cells, Held, LazyText, as_cells, as_strings, as_text
+from kentropy.tables.table import Table
 
 
 def is_frame(value: object) -> bool:

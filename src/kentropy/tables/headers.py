@@ -10,8 +10,8 @@ import numpy as np
 
 from kentropy.runtime.arrays import Floats
 from kentropy.runtime.errors import InputError
+from kentropy.tables.cells import cell_text
 from kentropy.tables.numbers import NO_NUMBER, evident_mark, parse_numbers, possible_marks
-from kentropy.tables.table import cell_text
 
 Row = Sequence[Any]
 

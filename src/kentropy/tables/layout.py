@@ -8,19 +8,11 @@ import numpy as np
 
 from kentropy.runtime.errors import InputError
 from kentropy.tables import headers
+from kentropy.tables.cells import TEXT, Cells, Held, LazyText, Strings, cell_text
 from kentropy.tables.headers import Row, filled, first_cell, is_value
-from kentropy.tables.table import (
-    TEXT,
-    Cells,
-    Held,
-    LazyText,
-    Options,
-    Strings,
-    Table,
-    cell_text,
-    fold,
-    fold_all,
-)
+from kentropy.tables.names import fold, fold_all
+from kentropy.tables.options import Options
+from kentropy.tables.table import Table
 
 # What a reader gives in place of a comment line.
 COMMENT: Row = [""] * 2

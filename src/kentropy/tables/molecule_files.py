@@ -6,8 +6,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from kentropy.runtime.extras import require
+from kentropy.tables.cells import as_cells, cell_text
 from kentropy.tables.delimited import read_delimited
-from kentropy.tables.table import Options, Table, as_cells, cell_text, unique_names
+from kentropy.tables.names import unique_names
+from kentropy.tables.options import Options
+from kentropy.tables.table import Table
 
 SMILES_SUFFIXES = (".smi", ".smiles", ".ism", ".can")
 MOLECULE_SUFFIXES = (*SMILES_SUFFIXES, ".sdf")

@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from kentropy.runtime.arrays import Floats
-from kentropy.tables.table import fold
+from kentropy.tables.names import fold
 
 # In folded form. The first set means "no value" anywhere; a word of the second can also be a category.
 BLANKS = frozenset(

@@ -12,7 +12,9 @@ import pyarrow.parquet as pq
 
 from kentropy.runtime.arrays import Indices
 from kentropy.runtime.errors import InputError
-from kentropy.tables.table import TEXT, Cells, Held, LazyText, Options, Table, as_cells, cell_text
+from kentropy.tables.cells import TEXT, Cells, Held, LazyText, as_cells, cell_text
+from kentropy.tables.options import Options
+from kentropy.tables.table import Table
 
 
 def read_parquet(path: Path, options: Options) -> Table:

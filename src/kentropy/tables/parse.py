@@ -10,7 +10,9 @@ import numpy as np
 
 from kentropy.runtime.arrays import Floats, Indices, Mask
 from kentropy.runtime.errors import InputError
+from kentropy.tables.cells import Cells, Held, LazyText, as_strings, as_text, factorise, parse_plain
 from kentropy.tables.dates import ORDERS, native_days, parse_dates, parse_iso
+from kentropy.tables.names import fold, fold_all
 from kentropy.tables.numbers import (
     BLANKS,
     NO_NUMBER,
@@ -18,18 +20,7 @@ from kentropy.tables.numbers import (
     parse_numbers,
     possible_marks,
 )
-from kentropy.tables.table import (
-    Cells,
-    Held,
-    LazyText,
-    Table,
-    as_strings,
-    as_text,
-    factorise,
-    fold,
-    fold_all,
-    parse_plain,
-)
+from kentropy.tables.table import Table
 
 _SAMPLE = 50
 # With no more distinct values than this, a column of 1, 2, 3 and "4+" is a set of labels.

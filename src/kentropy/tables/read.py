@@ -16,10 +16,12 @@ import numpy as np
 from kentropy.progress import track
 from kentropy.runtime.errors import InputError, reading
 from kentropy.runtime.stamps import Watch
+from kentropy.tables.cells import TEXT, Cells
 from kentropy.tables.delimited import read_delimited, refuse_other_formats
+from kentropy.tables.options import Options
 from kentropy.tables.records import read_json
 from kentropy.tables.reshaping import transposed
-from kentropy.tables.table import TEXT, Cells, Options, Table
+from kentropy.tables.table import Table
 from kentropy.tables.workbooks import read_workbook
 
 STANDARD_INPUT = "-"

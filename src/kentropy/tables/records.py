@@ -11,7 +11,9 @@ from typing import Any
 import numpy as np
 
 from kentropy.runtime.errors import InputError
-from kentropy.tables.table import Cells, Options, Table
+from kentropy.tables.cells import Cells
+from kentropy.tables.options import Options
+from kentropy.tables.table import Table
 
 # Few enough records to stay in a core's cache until they are turned into columns.
 _BATCH = 256

@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from kentropy.runtime.errors import InputError
+from kentropy.tables.cells import Cells, Held, Strings, as_cells, as_text
 from kentropy.tables.encode import selection_columns
 from kentropy.tables.parse import Column
-from kentropy.tables.table import Cells, Columns, Held, Strings, Table, as_cells, as_text
+from kentropy.tables.table import Columns, Table
 
 
 def transposed(table: Table) -> Table:

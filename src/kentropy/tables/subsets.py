@@ -10,13 +10,16 @@ import numpy as np
 
 from kentropy.runtime.arrays import Floats, Indices
 from kentropy.runtime.errors import InputError
+from kentropy.tables.cells import cell_text
 from kentropy.tables.encode import numbers
 from kentropy.tables.molecule_files import MOLECULE_SUFFIXES
+from kentropy.tables.names import fold
 from kentropy.tables.objects.graphs import GRAPH_SUFFIXES
 from kentropy.tables.objects.molecules import read_molecules
 from kentropy.tables.objects.request import Request
+from kentropy.tables.options import Options
 from kentropy.tables.read import STANDARD_INPUT, read_table
-from kentropy.tables.table import Options, Table, cell_text, fold
+from kentropy.tables.table import Table
 from kentropy.tables.write import OWN_COLUMNS, output_names
 
 

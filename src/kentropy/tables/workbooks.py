@@ -8,7 +8,8 @@ from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSuppo
 
 from kentropy.runtime.errors import InputError
 from kentropy.tables.layout import table_from_rows
-from kentropy.tables.table import Options, Table
+from kentropy.tables.options import Options
+from kentropy.tables.table import Table
 
 
 def read_workbook(path: Path, options: Options) -> Table:

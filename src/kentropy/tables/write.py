@@ -16,8 +16,10 @@ from typing import Any, Self
 from kentropy.runtime.arrays import Floats, Indices
 from kentropy.runtime.atomic import atomic_path
 from kentropy.runtime.errors import InputError
+from kentropy.tables.cells import cell_text, json_value
 from kentropy.tables.molecule_files import sdf_text, smiles_text
-from kentropy.tables.table import Table, cell_text, fold, json_value, unique_names
+from kentropy.tables.names import fold, unique_names
+from kentropy.tables.table import Table
 
 OWN_COLUMNS = ("row", "weight")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")

@@ -21,9 +21,10 @@ from kentropy.tables.objects.molecules import load_molecules
 from kentropy.tables.objects.request import Request
 from kentropy.tables.objects.sparse import SPARSE_SUFFIXES, load_sparse
 from kentropy.tables.objects.texts import load_texts
+from kentropy.tables.options import Options
 from kentropy.tables.parse import Column
 from kentropy.tables.read import suffix_of
-from kentropy.tables.table import Columns, Options, Table
+from kentropy.tables.table import Columns, Table
 
 _DEFAULT_KERNELS = dict.fromkeys(MOLECULE_SUFFIXES, "tanimoto") | dict.fromkeys(GRAPH_SUFFIXES, "wl")
 

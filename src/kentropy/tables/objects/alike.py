@@ -12,8 +12,8 @@ from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.objects.graphs import GRAPH_SUFFIXES
 from kentropy.tables.objects.sparse import SPARSE_SUFFIXES
 from kentropy.tables.objects.texts import texts_of
+from kentropy.tables.options import Options
 from kentropy.tables.read import read_table, suffix_of
-from kentropy.tables.table import Options
 
 # Files whose objects are not found by a column's name.
 _WITHOUT_NAMES = (".npy", ".txt", ".text", *MOLECULE_SUFFIXES, *GRAPH_SUFFIXES, *SPARSE_SUFFIXES)

@@ -7,13 +7,14 @@ import numpy as np
 from kentropy.kernels.custom import Custom, is_kernel, users_kernel
 from kentropy.kernels.sequences import abridged
 from kentropy.runtime.user_code.loading import load_function
+from kentropy.tables.cells import as_cells
 from kentropy.tables.molecule_files import MOLECULE_SUFFIXES
 from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.objects.graphs import GRAPH_SUFFIXES, read_graphs
 from kentropy.tables.objects.molecules import read_molecules
 from kentropy.tables.objects.request import Request
 from kentropy.tables.parse import Column
-from kentropy.tables.table import Table, as_cells
+from kentropy.tables.table import Table
 
 
 def load_for_function(request: Request) -> Dataset:

@@ -7,9 +7,10 @@ import numpy as np
 
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.extras import require
+from kentropy.tables.cells import as_cells
 from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.objects.request import Request
-from kentropy.tables.table import Table, as_cells
+from kentropy.tables.table import Table
 
 GRAPH_SUFFIXES = (".g6", ".graph6", ".s6", ".sparse6")
 

@@ -8,12 +8,14 @@ import numpy as np
 
 from kentropy.runtime.arrays import Floats
 from kentropy.runtime.errors import InputError
+from kentropy.tables.cells import as_strings, cell_text, factorise
 from kentropy.tables.numbers import possible_marks
 from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.objects.request import Request
+from kentropy.tables.options import Options
 from kentropy.tables.parse import Column
 from kentropy.tables.read import read_table
-from kentropy.tables.table import Columns, Options, Table, as_strings, cell_text, factorise
+from kentropy.tables.table import Columns, Table
 
 # By kernel: what its matrix holds, its diagonal, and its greatest entry.
 _KINDS = {"distances": ("distances", 0.0, np.inf), "precomputed": ("similarities", 1.0, 1.0)}
