@@ -7,6 +7,7 @@ import sys
 from importlib import import_module
 
 from benchmarks import report, suites
+from benchmarks.publish import publish
 
 SUITES = [module.name for module in pkgutil.iter_modules(suites.__path__)]
 
@@ -16,15 +17,13 @@ def main() -> int:
     parser.add_argument(
         "suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)} (default: all)"
     )
-    parser.add_argument(
-        "--publish", action="store_true", help="measure nothing; put the last results in the docs"
-    )
+    parser.add_argument("--publish", action="store_true", help="measure nothing; publish the last results")
     parser.add_argument("--here", help=argparse.SUPPRESS)
     args = parser.parse_args()
     if unknown := set(args.suites) - set(SUITES):
         parser.error(f"no suite is called {unknown.pop()}")
     if args.publish:
-        report.publish(SUITES)
+        publish(SUITES)
         return 0
     if args.here:
         rows = []

@@ -1,16 +1,16 @@
-"""Benchmark rows as stored results, as Markdown, and in docs/benchmarks.md."""
+"""Benchmark rows as stored results, as Markdown, and as the published CSV file."""
 
+import csv
 import json
 import math
-import re
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 
-from benchmarks.harness import RESULTS, Row
+from benchmarks.harness import RESULTS, ROOT, Row
 from kentropy.runtime.atomic import atomic_path
 
-DOCS = Path(__file__).parent.parent / "docs"
+PUBLISHED = ROOT / "benchmarks" / "results.csv"
 HEADER = [
     "Feature",
     "Through",
@@ -24,6 +24,7 @@ HEADER = [
     "Target",
     "Quality",
 ]
+_NUMBERS = ("seconds", "peak_mb", "cold_seconds", "baseline_seconds", "target")
 
 
 def save(suite: str, rows: Sequence[Row]) -> None:
@@ -33,8 +34,35 @@ def save(suite: str, rows: Sequence[Row]) -> None:
         )
 
 
-def load(suite: str) -> list[Row]:
-    return [Row(**fields) for fields in json.loads((RESULTS / f"{suite}.json").read_text())]
+def load(suite: str, folder: Path = RESULTS) -> list[Row]:
+    return [Row(**values) for values in json.loads((folder / f"{suite}.json").read_text())]
+
+
+def read_csv(file: Path) -> dict[str, list[Row]]:
+    """The published rows of each suite."""
+    suites: dict[str, list[Row]] = {}
+    with file.open(newline="", encoding="utf-8") as text:
+        for cells in csv.DictReader(text):
+            values = {field.name: cells[field.name] for field in fields(Row)}
+            values |= {name: float(cells[name]) if cells[name] else None for name in _NUMBERS}
+            values["quality_met"] = cells["quality_met"] == "True"
+            suites.setdefault(cells["suite"], []).append(Row(**values))
+    return suites
+
+
+def write_csv(file: Path, suites: dict[str, list[Row]]) -> None:
+    """Numbers keep four figures, which is more than a timing is worth."""
+    with atomic_path(file) as path, path.open("w", newline="", encoding="utf-8") as text:
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(["suite", *(field.name for field in fields(Row)), "ratio", "met"])
+        for suite, rows in sorted(suites.items()):
+            for row in rows:
+                rounded = Row(**{name: _rounded(value) for name, value in asdict(row).items()})
+                writer.writerow([suite, *asdict(rounded).values(), _rounded(rounded.ratio), rounded.met])
+
+
+def _rounded(value: object) -> object:
+    return float(f"{value:.4g}") if isinstance(value, int | float) and not isinstance(value, bool) else value
 
 
 def missed(suites: Iterable[str]) -> list[Row]:
@@ -42,22 +70,25 @@ def missed(suites: Iterable[str]) -> list[Row]:
     return sorted(rows, key=lambda row: (row.ratio or math.inf) / (row.target or 1))
 
 
-def _figure(value: float | None, unit: str = "") -> str:
+def figure(value: float | None, unit: str = "", digits: int = 3) -> str:
     if value is None:
         return ""
-    return f"{float(f'{value:.3g}'):,.{max(0, 2 - math.floor(math.log10(value or 1)))}f}{unit}"
+    value = float(f"{value:.{digits}g}")
+    return f"{value:,.{max(0, digits - 1 - math.floor(math.log10(value or 1)))}f}{unit}"
 
 
-def _time(seconds: float | None) -> str:
-    return _figure(seconds * 1e3, " ms") if seconds is not None and seconds < 1 else _figure(seconds, " s")
+def duration(seconds: float | None, digits: int = 3) -> str:
+    if seconds is not None and seconds < 1:
+        return figure(seconds * 1e3, " ms", digits)
+    return figure(seconds, " s", digits)
 
 
 def _cells(row: Row) -> list[str]:
     target = "" if row.target is None else f"{row.target:g}x"
     return [
         *(row.feature, row.interface, row.case),
-        *(_time(row.seconds), _time(row.cold_seconds), _figure(row.peak_mb)),
-        *(row.baseline, _time(row.baseline_seconds), _figure(row.ratio, "x")),
+        *(duration(row.seconds), duration(row.cold_seconds), figure(row.peak_mb)),
+        *(row.baseline, duration(row.baseline_seconds), figure(row.ratio, "x")),
         target + (" **missed**" if row.target and (row.ratio or 0) < row.target else ""),
         row.quality + ("" if row.quality_met else " **missed**"),
     ]
@@ -71,25 +102,12 @@ def line(row: Row) -> str:
     return _joined(_cells(row))
 
 
-def table(rows: Iterable[Row]) -> str:
-    """Without the columns that no row fills."""
-    columns = [column for column in zip(HEADER, *map(_cells, rows), strict=True) if any(column[1:])]
+def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """A table without the columns that no row fills."""
+    columns = [column for column in zip(header, *rows, strict=True) if any(column[1:])]
     lines = [_joined(cells) for cells in zip(*columns, strict=True)]
     return "\n".join([*lines[:1], "|---" * len(columns) + "|", *lines[1:]]) if lines else "None."
 
 
-def publish(suites: Sequence[str]) -> None:
-    """Rewrite what follows each `<!-- table: SUITE -->` in the docs, for the suites that have run."""
-    from benchmarks.plot import draw
-
-    page = DOCS / "benchmarks.md"
-    tables = {suite: table(load(suite)) for suite in suites if (RESULTS / f"{suite}.json").exists()}
-    text = re.sub(
-        r"(<!-- table: (\w+) -->\n)(?:\|.*\n)*",
-        lambda mark: f"{mark[1]}{tables[mark[2]]}\n" if mark[2] in tables else mark[0],
-        page.read_text(),
-    )
-    with atomic_path(page) as path:
-        path.write_text(text)
-    if {"coresets", "diversity"} <= tables.keys():
-        draw(DOCS / "time_against_quality.png")
+def table(rows: Iterable[Row]) -> str:
+    return markdown(HEADER, map(_cells, rows))
