@@ -1,5 +1,6 @@
 name: kentropy
-channels: [conda-forge, nodefaults]
+# Without `nodefaults`, which conda 26.7 takes for the name of a channel and fails to find.
+channels: [conda-forge]
 dependencies:
   - python>=3.11,<3.14
   - pip
