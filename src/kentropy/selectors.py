@@ -159,7 +159,10 @@ class _RowSelector(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
 
 
 class DiverseSelector(_RowSelector):
-    """`kentropy.diverse` as an estimator. Fitting sets `indices_`, `weights_`, `kernel_` and `selection_`."""
+    """`kentropy.diverse` as a scikit-learn estimator. Arguments with one value a row go to `fit`.
+
+    Fitting sets `indices_` and `weights_`, the whole result `selection_`, and its `kernel_`.
+    """
 
     def fit(
         self,
@@ -176,7 +179,10 @@ class DiverseSelector(_RowSelector):
 
 
 class CoresetSelector(_RowSelector):
-    """`kentropy.coreset` as an estimator. Fitting sets `indices_`, `weights_`, `kernel_` and `selection_`."""
+    """`kentropy.coreset` as a scikit-learn estimator. Arguments with one value a row go to `fit`.
+
+    Fitting sets `indices_` and `weights_`, heaviest first, the whole result `selection_`, and its `kernel_`.
+    """
 
     def __init__(
         self,

@@ -38,7 +38,7 @@ def coreset(
     equal_weights: bool = False,
     units: Any = None,
 ) -> Selection:
-    """At most `n` rows, with weights q on the simplex, that minimise D_K(p, q) from the data p.
+    """Pick at most `n` weighted rows that stand for X: those whose weights q minimise D_K(p, q).
 
     Fewer come back when there are fewer distinct rows, or when a row that is neither kept nor owed to a
     group gets no weight. The arguments are those of `diverse`, and:
@@ -50,7 +50,8 @@ def coreset(
             method is "exact".
         sample_weight: the mass of each row in p. A row with none is chosen only if it is kept.
         purpose: "summary" for rows that stand in for the data, or "prototypes" for rows to label or show.
-        equal_weights: choose exactly `n` rows, copies included, and give each the weight 1 / n.
+        equal_weights: choose exactly `n` rows, copies included, and give each the weight 1 / n. There is no
+            exact method for this.
         units: a unit's weight is shared among its rows. With `equal_weights` all chosen rows weigh the same.
     """
     effort = read_effort(method, seed, time_limit)

@@ -34,7 +34,11 @@ def score_curve(
     seed: int = 0,
     sample_weight: Any = None,
 ) -> list[CurvePoint]:
-    """Select afresh at each size, and score them all at one scale: the kernel's, or else the default."""
+    """Select afresh at each size and score the result, so as to choose N where the curve flattens.
+
+    Each point has `n`, `picked`, `score` and `standard_error`. The score is D_K for the `job` "coreset", and
+    the effective count for "diverse". All are at one scale: the kernel's, or else the default.
+    """
     if job not in ("coreset", "diverse"):
         raise InputError(f"job must be coreset or diverse, not {job!r}")
     if job == "diverse" and sample_weight is not None:

@@ -39,7 +39,7 @@ def diverse(
     min_distance: float | None = None,
     units: Any = None,
 ) -> Selection:
-    """Exactly `n` rows, equally weighted, that maximise H_K = log n - mean(log Σ_j K(x_i, x_j)).
+    """Pick exactly `n` rows that differ most: those that maximise H_K = log n - mean(log Σ_j K(x_i, x_j)).
 
     Args:
         X: an `(M,)` or `(M, d)` array, or whatever the kernel compares.
@@ -48,9 +48,11 @@ def diverse(
         method: "exact", "search", "fast", or "auto", which is exact where that is quick and else search.
         keep: rows that must be chosen. They count toward `n`.
         seed: the same seed gives the same rows at any thread count.
-        time_limit: seconds after which the best rows so far are returned.
+        time_limit: seconds after which the best rows so far are returned. A first answer is always finished.
         groups: a label for each row.
-        quotas: "proportional" (the default), "equal", or a mapping from label to count.
+        quotas: "proportional" (the default), "equal", or a mapping from label to count, in which a group that
+            is left out gets none. Shares are rounded by largest remainders, and what a small group cannot
+            fill goes to the others.
         quality: a number for each row, whose mean over the chosen rows is added to H_K.
         unlike: objects like those of X that count as chosen already, but not toward `n`.
         min_distance: in place of `n`. Rows are taken in order, or by falling quality, unless one that was

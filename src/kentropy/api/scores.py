@@ -24,7 +24,10 @@ def distributions(
 
 
 def typicality(X: Any, Y: Any, *, kernel: KernelLike = None, y_weights: Any = None) -> Floats:
-    """τ_q(x) = Σ_j q_j K(x, y_j) for each x in X. A kernel without a scale takes that of Y."""
+    """How similar each x in X is to Y on average: τ_q(x) = Σ_j q_j K(x, y_j).
+
+    q is `y_weights` scaled to sum to 1, or else equal. A kernel without a scale gets Y's comparison scale.
+    """
     Y, kernel = resolve(Y, kernel, y_weights)
     x, y = kernel.spaces(X, Y)
     q = Distribution.on(y, y_weights, "y_weights")
@@ -32,7 +35,10 @@ def typicality(X: Any, Y: Any, *, kernel: KernelLike = None, y_weights: Any = No
 
 
 def entropy(X: Any, *, kernel: KernelLike = None, weights: Any = None) -> float:
-    """H_K(p) = -Σ_i p_i log τ_p(x_i)."""
+    """How diverse X is, in nats: H_K(p) = -Σ_i p_i log τ_p(x_i). Its exponential is the effective count.
+
+    p is `weights` scaled to sum to 1, or else equal. A kernel without a scale gets X's comparison scale.
+    """
     X, kernel = resolve(X, kernel, weights)
     p = Distribution.on(kernel.space(X), weights)
     return p.entropy(with_comparison_scale(kernel, p.space))
@@ -41,7 +47,10 @@ def entropy(X: Any, *, kernel: KernelLike = None, weights: Any = None) -> float:
 def cross_entropy(
     X: Any, Y: Any, *, kernel: KernelLike = None, x_weights: Any = None, y_weights: Any = None
 ) -> float:
-    """C_K(p, q) = 1 - E_p log τ_q - E_q[τ_p / τ_q], for p on X and q on Y."""
+    """C_K(p, q) = 1 - E_p log τ_q - E_q[τ_p / τ_q], with the arguments of `divergence`.
+
+    It ranks sets Y as D_K does, and takes time only linear in the size of X.
+    """
     p, q, kernel = distributions(X, Y, kernel, x_weights, y_weights)
     return p.cross_entropy(q, kernel)
 
@@ -49,7 +58,18 @@ def cross_entropy(
 def divergence(
     X: Any, Y: Any, *, kernel: KernelLike = None, x_weights: Any = None, y_weights: Any = None
 ) -> float:
-    """D_K(p, q) = C_K(p, q) - H_K(p). It can be negative where H_K is not concave, and is never clipped."""
+    """How badly Y stands for X, in nats: D_K(p, q) = C_K(p, q) - H_K(p).
+
+    It can be negative where H_K is not concave, and is never clipped.
+
+    Args:
+        X: the data, as an array, a frame, or whatever the kernel compares.
+        Y: objects of the same kind, which need not be rows of X.
+        kernel: Laplace at the comparison scale of X by default. Two values can be compared only under one
+            kernel and scale, so pass `selection.kernel` to compare with `selection.divergence`.
+        x_weights: p, which is scaled to sum to 1. Equal by default.
+        y_weights: q, likewise.
+    """
     p, q, kernel = distributions(X, Y, kernel, x_weights, y_weights)
     return p.cross_entropy(q, kernel) - p.entropy(kernel)
 
@@ -57,9 +77,12 @@ def divergence(
 def find_concavity_violation(
     X: Any, *, kernel: Kernel | None = None, starts: int = 24, seed: int = 0
 ) -> ConcavityViolation | None:
-    """A witness that D_K is not a proper score on the rows of X, or None if `starts` searches found none.
+    """Search the rows of X for two distributions whose D_K is negative. Returns None if it finds none.
 
-    A witness is a proof; None is not. A kernel without a scale gets the one at which scores are compared.
+    A result is a proof, and has the rows' `indices`, their weights `p` and `q`, and the `kernel`. None is no
+    proof: the search is local, and ignores divergences above -1e-11. From each of `starts` rows, it finds the
+    direction in which H_K curves up most among at most 512 other rows, steps along it and descends. Its time
+    is linear in M. A kernel without a scale gets the comparison scale.
     """
     if not (isinstance(starts, int | np.integer) and starts >= 1):
         raise InputError(f"starts must be a positive whole number, not {starts!r}")

@@ -24,7 +24,10 @@ class Assignment(NamedTuple):
 
 
 class Selection:
-    """Rows of X with weights. Scores are float64, computed on first use from a private copy of the data.
+    """The result of `diverse` or `coreset`: rows of X, with weights.
+
+    Scores are float64, computed on first use from a private copy of the data. A selection of `units` also has
+    `labels`, the chosen units' labels, and `units`, the `Selection` among the units, which has their weights.
 
     Attributes:
         indices: positions in X as given.

@@ -22,9 +22,17 @@ _SUM_TOLERANCE = 1e-4
 def jensen_shannon(P: Any, weights: Any = None, *, labels: Sequence[Sequence[Hashable]] | None = None) -> Any:
     """H(Σ w_i p_i) - Σ w_i H(p_i) in bits: within [0, H(w)], and exactly 0 where the members agree.
 
-    `P` has shape (members, ..., labels) and the result has shape (...), or is a float. `weights` has one
-    entry a member and is rescaled to sum to 1. If members know different labels, pass a list of arrays and
-    name each one's columns in `labels`; data frames and dictionaries are aligned by their own names.
+    It is summed from the terms p log(p/m) - p + m, m being the mixture. None is negative, so zeros and nearly
+    equal members lose no accuracy. Tokens are read in blocks, so memory does not grow with their number.
+    SciPy's `jensenshannon` is the square root of this, in nats.
+
+    Args:
+        P: probabilities of shape (members, ..., labels). The result has shape (...), or is a float. A row is
+            rescaled if it sums to within 1e-4 of 1 (0.004 in float16). Any other row, a negative entry or a
+            NaN raises an `InputError` that names the member and token.
+        weights: one for each member, rescaled to sum to 1.
+        labels: if members know different labels, pass a list of arrays as P and name each one's columns here.
+            Data frames and dictionaries are aligned by their own names.
     """
     return _disagreement(Predictions(P, labels), weights, voting=False)
 

@@ -82,9 +82,14 @@ class TypicalSet:
 
     @classmethod
     def fit(cls, X: Any, *, model: str = "mixture", coverage: float = 0.9, seed: int = 0) -> Self:
-        """Fit a "mixture" or a "flow" to most rows of X, and set the band from the others.
+        """Fit a density to 70% of the rows of X, and set the band from the others.
 
-        A frame is encoded as the command encodes a table, and the density is of the encoded rows.
+        The "mixture" is scikit-learn's, with up to 32 full covariances that are shrunk towards the pooled
+        one; a fifth of the rows chooses their number and smoothing. The "flow" is a whitening and six affine
+        coupling layers, trained by Adam and stopped early. Its `density.forward(X)` gives the latent rows and
+        the exact log-Jacobian, and `density.inverse` undoes it.
+
+        A frame is encoded as the command encodes a table. The density is then of `encoding.transform(frame)`.
         """
         table = as_table(X) if is_frame(X) else None
         rows, encoding = (X, None) if table is None else features(table)
@@ -110,7 +115,10 @@ class TypicalSet:
 
     @property
     def concentrated(self) -> bool:
-        """Whether the band is narrow enough for its rows to be about equally likely, per coordinate."""
+        """Whether the band is narrow enough for its rows to be about equally likely, per coordinate.
+
+        By convention it is as narrow as a 20-dimensional Gaussian's: `epsilon` ≤ 0.26 at a coverage of 0.9.
+        """
         return 2 * self.epsilon <= gaussian_band_width(_BROAD_BELOW_DIMENSION, self.coverage)
 
     def rates(self, X: Any) -> Floats:

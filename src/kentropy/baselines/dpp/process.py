@@ -23,10 +23,17 @@ _TIED = 1e-10
 
 
 class DPP:
-    """An L-ensemble over M items, from a symmetric positive semidefinite `L`.
+    """A determinantal point process, which draws the subset Y with probability det L_Y / det(I + L).
 
-    `quality` is one non-negative number an item, and replaces L_ij with quality_i · L_ij · quality_j.
-    The matrix is decomposed once, here; samples after that are cheap.
+    Eigenvalues are kept as logarithms, so samples of a fixed size are the same for L and 1e±100 L. The rank
+    is decided with the diagonal scaled to 1, so items of very low quality still count; where that matters,
+    decomposing L is about ten times slower. A matrix resolves eigenvalues down to about 1e-14 of the largest
+    and features to about 1e-28, so use `from_features` if you can. A size above the rank raises `InputError`.
+
+    Args:
+        L: a symmetric positive semidefinite matrix over M items. It is decomposed once, in O(M³), and a
+            sample of k items then takes O(Mk + k³ log k).
+        quality: one non-negative number an item, which replaces L_ij with quality_i · L_ij · quality_j.
     """
 
     def __init__(self, L: Any, *, quality: Any = None) -> None:
@@ -43,7 +50,7 @@ class DPP:
 
     @classmethod
     def from_features(cls, B: Any, *, quality: Any = None) -> Self:
-        """The DPP with L = B·Bᵀ, B being `(M, d)`, without forming L."""
+        """The DPP with L = B·Bᵀ, B being `(M, d)`, in O(Md²) and without forming L."""
         features = _matrix(B, "B")
         found = spectrum.of_features(features) if quality is None else _weighted(features, 0.0, quality)
         return cls.__new__(cls)._start(found)

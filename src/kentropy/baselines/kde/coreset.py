@@ -68,11 +68,24 @@ def kde_coreset(
     sample_weight: Any = None,
     seed: int = 0,
 ) -> SmoothedCoreset:
-    """Choose `n` distinct rows of X (all, if there are fewer), their weights and bandwidths by likelihood.
+    """Fit a mixture of Gaussian bumps on `n` distinct rows of X (all, if there are fewer), by likelihood.
 
-    `bandwidth` is a number, one number for each row of X, "fit" (in sample) or "cv" (cross-validated over
-    `folds`). `per_atom` gives each atom a fitted bandwidth of its own. Where the in-sample likelihood has no
-    maximum, "fit" needs a `min_bandwidth`. `method` is "exact", "search" or "auto".
+    Args:
+        bandwidth: a number, or one for each row of X, fixes it. "cv" takes the one under which held-out rows
+            are likeliest, the atoms and weights being chosen without them. "fit" takes the one with the
+            highest likelihood in sample.
+        per_atom: give each atom its own bandwidth. With "cv" that is its own spread, shrunk toward a shared
+            one by a cross-validated amount. With "fit" it is a local maximum of the likelihood.
+        min_bandwidth: the least allowed. "fit" needs one with `per_atom`, or if every distinct row is kept,
+            since the likelihood then has no maximum.
+        method: "exact" scores every support, and with "fit" bounds the likelihood over all bandwidths. It
+            takes no `per_atom`, and refuses if C(M, n) × n × M passes 10⁸. "auto" is exact while that is at
+            most 500,000, which covers 4 of 20 rows. "search" swaps atoms; where n × M passes 65,536 it tries
+            only some of them in each round, and stops sooner.
+        folds: for cross-validation. They split the distinct rows, so that copies do not leak, and it stops
+            once 2,000 rows have been held out.
+        sample_weight: the mass of each row.
+        seed: fixes the folds and the search.
     """
     points = _points(X, "X")
     n = check_count(n, len(points))
