@@ -86,3 +86,17 @@ def test_a_fault_far_into_a_large_input_is_named():
         for given in points, sparse.csr_array(points):
             with pytest.raises(ValueError, match=r"1100, (column )?7"):
                 kernel.space(given)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_nearest_rows_and_sums_to_others_hold_across_tiles(form):
+    random = np.random.default_rng(4)
+    points, weights, kernel = random.normal(size=(2300, 5)), random.random(2300), ke.Laplace(0.01)
+    points[2200] = points[7] + 1e-3
+    space, between = kernel.space(form(points)), cdist(points, points)
+    which, distances = space.take(slice(0, 50)).nearest(space.take(slice(50, None)))
+    assert which.tolist() == between[:50, 50:].argmin(axis=1).tolist() and which[7] == 2150
+    np.testing.assert_allclose(distances, between[:50, 50:].min(axis=1), rtol=1e-9)
+    np.fill_diagonal(between, np.inf)
+    assert space.closest_pair() == pytest.approx(between.min(), rel=1e-9)
+    np.testing.assert_allclose(kernel.to_others(space, weights), np.exp(-100 * between) @ weights, rtol=1e-9)

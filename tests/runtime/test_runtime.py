@@ -10,7 +10,7 @@ import pytest
 
 import kentropy as ke
 from kentropy.runtime.atomic import atomic_path
-from kentropy.runtime.threads import parallel_map
+from kentropy.runtime.threads import OutOfTimeError, interruptible, parallel_map
 
 
 def python(code, **environment):
@@ -58,3 +58,10 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
         path.write_text("half")
         raise KeyboardInterrupt
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("table.csv", "old")]
+
+
+def test_parallel_map_gives_up_between_pieces_only_where_it_may_be_interrupted():
+    done = []
+    with pytest.raises(OutOfTimeError), interruptible(lambda: len(done) >= 3):
+        parallel_map(done.append, range(50), threaded=False)
+    assert done == [0, 1, 2] and parallel_map(abs, [-1, 2]) == [1, 2]

@@ -2,11 +2,11 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from copy import copy
 from itertools import combinations_with_replacement, islice
 from numbers import Real
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -18,6 +18,10 @@ from kentropy.runtime.threads import parallel_map, spans
 
 # Entries in one piece of a larger block: 4 MB in float64.
 BLOCK_ENTRIES = 1 << 19
+# This many atoms stay in cache while the rows pass by.
+_TILE = 2048
+
+Result = TypeVar("Result")
 
 
 class Space(ABC):
@@ -70,21 +74,33 @@ class Space(ABC):
 
     def self_sums(self, weights: Floats, kernel: "Kernel", complement: bool = False) -> Floats:
         """`sums` with the space itself as the sources. Each pair of tiles is computed once, for both."""
-        size = 1024 if len(self) > 4096 and self.pair_cost() < 2 else 512
-        tiles, totals = [(span, self.take(span)) for span in spans(len(self), size)], np.zeros(len(self))
+        return self._pair_sums(weights, kernel, complement, with_own=True)
 
-        def add_pair(pair: tuple[tuple[slice, Self], ...]) -> tuple[Floats, Floats]:
-            (rows, one), (columns, other) = pair
-            return one.sums_both_ways(weights[rows], other, weights[columns], kernel, complement)
+    def _pair_sums(self, weights: Floats, kernel: "Kernel", complement: bool, with_own: bool) -> Floats:
+        def add_pair(rows: slice, one: Self, columns: slice, other: Self) -> tuple[Floats, Floats | float]:
+            if with_own or one is not other:
+                return one.sums_both_ways(weights[rows], other, weights[columns], kernel, complement)
+            block = kernel.similarities(one.distances_to_others(slice(None)), complement)
+            return np.einsum("ij,j->i", block, weights[rows]), 0.0
 
-        pairs = combinations_with_replacement(tiles, 2)
-        with track("Summing similarities", math.comb(len(tiles) + 1, 2)) as advance:
-            while batch := list(islice(pairs, 256)):
-                for ((rows, _), (columns, _)), sums in zip(batch, parallel_map(add_pair, batch), strict=True):
-                    totals[rows] += sums[0]
-                    totals[columns] += sums[1] if columns != rows else 0.0
-                advance(len(batch))
+        totals = np.zeros(len(self))
+        for rows, columns, sums in self.over_tile_pairs(add_pair, "Summing similarities"):
+            totals[rows] += sums[0]
+            totals[columns] += sums[1] if columns != rows else 0.0
         return totals
+
+    def over_tile_pairs(
+        self, work: Callable[[slice, Self, slice, Self], Result], label: str | None = None
+    ) -> Iterator[tuple[slice, slice, Result]]:
+        """On all threads, give `work` each pair of tiles of rows once, and each tile with itself."""
+        size = 1024 if len(self) > 4096 and self.pair_cost() < 2 else 512
+        tiles = [(span, self.take(span)) for span in spans(len(self), size)]
+        pairs = (one + other for one, other in combinations_with_replacement(tiles, 2))
+        with track(label, math.comb(len(tiles) + 1, 2)) as advance:
+            while batch := list(islice(pairs, 256)):
+                for pair, result in zip(batch, parallel_map(lambda pair: work(*pair), batch), strict=True):
+                    yield pair[0], pair[2], result
+                advance(len(batch))
 
     def sums_both_ways(
         self, own_weights: Floats, other: Self, weights: Floats, kernel: "Kernel", complement: bool
@@ -112,13 +128,23 @@ class Space(ABC):
 
     def nearest(self, atoms: Self) -> tuple[Indices, Floats]:
         """For each row, which of `atoms` is nearest and how far it is, on all threads."""
+        parts = [atoms.take(span) for span in spans(len(atoms), _TILE)] if len(atoms) > _TILE else [atoms]
 
-        def look(span: slice) -> tuple[Indices, Floats]:
-            block = self.take(span).distances(atoms)
+        def look_in(rows: Self, part: Self) -> tuple[Indices, Floats]:
+            block = rows.distances(part)
             which = block.argmin(axis=1)
             return which, block[np.arange(len(block)), which]
 
-        which, distances = zip(*parallel_map(look, self.row_spans(len(atoms))), strict=True)
+        def look(span: slice) -> tuple[Indices, Floats]:
+            rows = self.take(span)
+            which, least = look_in(rows, parts[0])
+            for number, part in enumerate(parts[1:], 1):
+                places, distances = look_in(rows, part)
+                nearer = distances < least
+                which[nearer], least[nearer] = places[nearer] + number * _TILE, distances[nearer]
+            return which, least
+
+        which, distances = zip(*parallel_map(look, self.row_spans(len(parts[0]))), strict=True)
         return np.concatenate(which), np.concatenate(distances).astype(float)
 
     def distances_to_others(self, rows: slice) -> Floats:
@@ -129,8 +155,11 @@ class Space(ABC):
 
     def closest_pair(self) -> float:
         """The least distance between two rows; infinite for one row."""
-        pieces = self.row_spans(len(self))
-        return float(min(parallel_map(lambda span: self.distances_to_others(span).min(), pieces)))
+
+        def least(rows: slice, one: Self, columns: slice, other: Self) -> float:
+            return (one.distances_to_others(slice(None)) if one is other else one.distances(other)).min()
+
+        return float(min(distance for *_, distance in self.over_tile_pairs(least)))
 
     def row_spans(self, columns: int) -> list[slice]:
         """Slices of rows whose blocks against `columns` objects are of a convenient size."""
@@ -193,11 +222,7 @@ class Kernel(ABC):
 
     def to_others(self, space: Space, weights: Floats) -> Floats:
         """Σ_{j ≠ i} weights_j K(x_i, x_j), which keeps its digits however far below 1 it is."""
-
-        def add_rows(span: slice) -> Floats:
-            return np.einsum("ij,j->i", self.similarities(space.distances_to_others(span)), weights)
-
-        return np.concatenate(parallel_map(add_rows, space.row_spans(len(space))))
+        return space._pair_sums(weights, self, complement=False, with_own=False)
 
     def __call__(self, first: Any, second: Any = None) -> Floats:
         """The matrix K(X, Y), or K(X, X)."""

@@ -5,7 +5,22 @@ from typing import Self
 import numpy as np
 
 from kentropy.kernels.base import Space
+from kentropy.kernels.euclidean import EuclideanSpace
+from kentropy.kernels.metrics import ManhattanSpace
 from kentropy.runtime.arrays import Floats, Indices, Mask
+
+
+def joined(first: Space, second: Space) -> Space:
+    """The objects of `first` and then those of `second`. Plain rows of numbers keep their quick loops."""
+    plain = type(first) in (EuclideanSpace, ManhattanSpace)
+    if (
+        plain
+        and isinstance(first, EuclideanSpace)
+        and isinstance(second, EuclideanSpace)
+        and first.unit == second.unit
+    ):
+        return type(first)(np.concatenate([first.points, second.points]), first.unit)
+    return JoinedSpace.of(first, second)
 
 
 class JoinedSpace(Space):

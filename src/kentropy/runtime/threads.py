@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from functools import cache
 from importlib import import_module
 from queue import SimpleQueue
@@ -63,6 +64,7 @@ class _BlasHold:
 
 
 _local, _blas_hold = threading.local(), _BlasHold()
+_out_of_time: ContextVar[Callable[[], bool] | None] = ContextVar("out_of_time", default=None)
 
 
 def thread_count() -> int:
@@ -85,13 +87,27 @@ def spans(total: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, total)) for start in range(0, total, size)]
 
 
+class OutOfTimeError(Exception):
+    """Raised by `parallel_map` within `interruptible`, for the caller of that to catch."""
+
+
+@contextmanager
+def interruptible(out_of_time: Callable[[], bool]) -> Iterator[None]:
+    """Within this, `parallel_map` asks before each piece whether to give up."""
+    token = _out_of_time.set(out_of_time)
+    try:
+        yield
+    finally:
+        _out_of_time.reset(token)
+
+
 def parallel_map(
     work: Callable[[Piece], Result], pieces: Sequence[Piece], label: str | None = None, threaded: bool = True
 ) -> list[Result]:
     """`[work(piece) for piece in pieces]`, with a progress bar called `label` if it takes long."""
     results: dict[int, Result] = {}
     queue = enumerate(pieces)
-    failed = threading.Event()
+    failed, out_of_time = threading.Event(), _out_of_time.get()
     helper_count = min(thread_count(), len(pieces)) - 1 if threaded else 0
 
     def drain() -> None:
@@ -100,6 +116,8 @@ def parallel_map(
             for position, piece in queue:
                 if failed.is_set():
                     break
+                if out_of_time and out_of_time():
+                    raise OutOfTimeError
                 results[position] = work(piece)
                 advance(1)
         except BaseException:
