@@ -112,6 +112,7 @@ DISTANCES = {
     "lower": square(lambda x, y: x >= y),
     "ragged": [line.rstrip(",") for line in square(lambda x, y: x > y)],
     "upper": square(lambda x, y: x < y),
+    "units": [",p,q,r,s,t,u", ",km,km,km,km,km,km", *square(lambda x, y: True)[1:]],
     "all pairs": pairs(product(PLACES, PLACES)),
     "each pair once": ["from,to,km", *pairs(combinations(PLACES, 2))],
 }
@@ -132,11 +133,20 @@ def test_distances_are_read_in_any_layout_and_never_as_features(command, name):
         (DISTANCES["each pair once"][:-1], "no value for the pair 't' and 'u'"),
         ([*DISTANCES["all pairs"], "p,q,8"], "'p' and 'q' is listed twice"),
         ([*DISTANCES["each pair once"], "q,p,8"], "symmetric"),
+        ([line.rpartition(",")[0] for line in DISTANCES["square"]], "6 rows and 5 columns of values"),
     ],
 )
 def test_a_faulty_list_of_pairs_is_refused(command, lines, message):
     save("d.csv", lines)
     assert message in command("diverse d.csv -n 3 --kernel distances").err
+
+
+def test_a_listed_row_that_is_not_in_the_data_is_refused_by_its_cell(command):
+    save("in.csv", ["id,day,x", "a,2024-03-15,1", "b,2024-03-16,5", "c,2024-03-19,2"])
+    save("part.csv", ["id,day,x", "b,16/3/2024,5"])
+    assert "'16/3/2024' in column 'day'" in command("diverse in.csv -n 2 --keep part.csv").err
+    save("part.csv", ["id", "b", "b"])
+    assert "row 1 is in the data fewer times" in command("diverse in.csv -n 2 --keep part.csv").err
 
 
 def test_sequences_are_not_picked_line_by_line(command):

@@ -9,6 +9,7 @@ import pytest
 from scipy.spatial.distance import pdist
 from scipy.stats import zscore
 
+from kentropy import InputError
 from kentropy.tables.encode import features
 from kentropy.tables.options import Options
 from kentropy.tables.read import read_table
@@ -177,3 +178,40 @@ def test_real_files_are_understood():
     assert survey["RespondentID"] == "ID" and survey["Age"] == "category"
     assert {kind for name, kind in survey.items() if name.endswith(("Pumpkin", "Carrots"))} == {"tick-box"}
     assert list(survey.values()).count("free text") == 7
+
+
+def column_of(cells, separator):
+    return Table(["a"], [np.array(cells, np.dtypes.StringDType())], separator=separator)
+
+
+@pytest.mark.parametrize(
+    ("fitted", "further", "separator", "expected"),
+    [
+        (["1.5", "2.5"], "2376,3", ";", 2376.3),
+        (["1,5", "2,5"], "2376.3", ",", 2376.3),
+        (["1,5", "2,5"], "2.376", ";", 2376),
+        (["1,5", "2,5"], "2.376", ",", 2.376),
+        (["1", "7"], "2,376", ";", "--decimal"),
+        (["1.5", "2.5"], "2,376", "\t", "--decimal"),
+        (["2024-05-01", "2024-06-01"], "1/14/1970", ";", 13),
+        (["13/5/2024", "14/5/2024"], "1/14/1970", ";", 13),
+        (["5/13/2024", "5/14/2024"], "1/2/1970", ";", 1),
+        (["13/5/2024", "14/5/2024"], "1/2/1970", ";", 31),
+        (["2024-05-01", "2024-06-01"], "1/2/1970", ";", "--dates"),
+    ],
+)
+def test_further_rows_are_read_by_their_own_spelling_first(fitted, further, separator, expected):
+    encoding, other = features(column_of(fitted, ";"))[1], column_of([further], separator)
+    if isinstance(expected, str):
+        with pytest.raises(InputError, match=expected):
+            encoding.transform(other)
+    else:
+        assert encoding.transform(other).item() == expected
+
+
+@pytest.mark.parametrize(
+    ("remarks", "width"), [(["see notes"], 1), (["odd", "redo"], 1), (["x"], 2), (["redo", "redo"], 2)]
+)
+def test_a_stray_remark_is_not_measured_but_a_tick_is(remarks, width):
+    table = Table.of({"a": np.arange(12.0) / 7, "remarks": remarks + [None] * (12 - len(remarks))})
+    assert features(table)[0].shape == (12, width)

@@ -123,7 +123,7 @@ def _refuse_missing_code(column: Column, values: Floats) -> None:
         low, high = rest.min(), rest.max()
         apart = low >= 0 or low - extreme > high - low if extreme < 0 else extreme - high > 3 * (high - low)
         if apart and low < high:
-            spelt = repr(float(extreme)).removesuffix(".0").replace(".", column.spelling.mark)
+            spelt = repr(float(extreme)).removesuffix(".0").replace(".", column.mark)
             raise InputError(
                 f"{spelt} in column {column.name!r} looks like a code for a missing value: the rest lie from "
                 f"{low:g} to {high:g}. Count it as blank with --missing={spelt}, "
@@ -148,9 +148,12 @@ def _labels(column: Column, named: bool) -> tuple[Use, Indices | None]:
     filled = len(codes) - blanks
     if not labels:
         return Use(name, EMPTY), None
+    ticked = labels[0].removesuffix(".0") in _TICKS or (len(labels[0]) > 2 and labels[0] in fold(name))
+    if not (named or ticked) and len(labels) == filled <= 2 < blanks / filled:
+        # A remark on a row or two would get them picked.
+        return Use(name, FREE_TEXT), None
     if len(labels) == 1:
         # One value with a few blanks is otherwise a constant that has lost cells.
-        ticked = labels[0].removesuffix(".0") in _TICKS or (len(labels[0]) > 2 and labels[0] in fold(name))
         if blanks and (ticked or 2 * blanks > filled):
             return Labels(name, TICK_BOX, labels=labels, blank_counts=True), codes
         if not named:

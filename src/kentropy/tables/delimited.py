@@ -22,7 +22,7 @@ _SNIFFED_LINES = 100
 BULK_ROWS = 50_000
 # A whole cell such as -1.234,5, which the sniffer would split at the comma.
 _DECIMAL_COMMA = re.compile(r"(?<![^;\t|\n])([^\w,;\t|\n]*\d[\d. \xa0]*),(?=\d[^,;\t|\n]*(?:[;\t|\n]|$))")
-_PLAIN_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?")
+_PLAIN_NUMBER = re.compile(r"[-+]?(\d+(\.\d*|,\d+)?|\.\d+)([eE][-+]?\d+)?")
 _SEQUENCES = {
     "FASTA": re.compile(r"\s*>.*\n(?:[A-Z*-]{4,}|[A-Za-z*-]{30,}|[acgtun]{4,})\r?\n"),
     "FASTQ": re.compile(r"\s*@.*\n[A-Za-z]+\r?\n\+"),

@@ -11,6 +11,7 @@ import numpy as np
 from kentropy.runtime.arrays import Floats
 from kentropy.runtime.errors import InputError
 from kentropy.tables.cells import cell_text
+from kentropy.tables.names import fold
 from kentropy.tables.numbers import NO_NUMBER, evident_mark, parse_numbers, possible_marks
 
 Row = Sequence[Any]
@@ -85,8 +86,14 @@ def is_remark(rows: list[list[str]]) -> bool:
     return (lone or rows[0][0].startswith("#")) and _names_values(rows[1], rows[2:])
 
 
+def is_lone_label(row: Row) -> bool:
+    """Whether a row holds just words in its first cell, as a title or a note does."""
+    return filled(row) == {0} and not is_value(fold(first_cell(row)))
+
+
 def lacks_corner(row: list[str], body: list[list[str]]) -> bool:
     """Whether the row is a header with no cell above the row names, as R writes it."""
+    body = [cells for cells in body if not is_lone_label(cells)]
     names = [cells[0] for cells in body]
     return (
         {len(cells) for cells in body} == {len(row) + 1}
@@ -110,19 +117,23 @@ def is_header(row: list[str], body: list[list[str]]) -> bool:
     return _is_far_axis(row, body, "--header or --no-header")
 
 
-def count_subheaders(rows: list[list[str]]) -> int:
-    """How many of the rows below a header hold units, or a further axis."""
-    count = 0
+def count_subheaders(rows: list[list[str]], set_off: int = 0) -> int:
+    """How many of the rows below a header hold units, a further axis, or a title.
+
+    A title looks like a row with blank cells, so it must be among the first `set_off`, above an empty row.
+    """
+    count, has_titles = 0, set_off < len(rows) and len(rows[set_off]) > 2
     while count + 2 < len(rows):
         row, body = rows[count], rows[count + 1 :]
         choice = f"--header-rows {count + 2} or --header-rows {count + 1}"
-        if not (_holds_units(row, body) or (_is_regular(row) and _is_far_axis(row, body, choice))):
+        is_title = has_titles and count < set_off and all(map(is_lone_label, rows[count:set_off]))
+        if not (is_title or holds_units(row, body) or (_is_regular(row) and _is_far_axis(row, body, choice))):
             break
         count += 1
     return count
 
 
-def _holds_units(row: list[str], body: list[list[str]]) -> bool:
+def holds_units(row: list[str], body: list[list[str]]) -> bool:
     """Words above columns of numbers, and no number. Other words than units are slips in a row of data."""
     if any(map(is_value, row)):
         return False

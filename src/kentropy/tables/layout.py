@@ -9,7 +9,7 @@ import numpy as np
 from kentropy.runtime.errors import InputError
 from kentropy.tables import headers
 from kentropy.tables.cells import TEXT, Cells, Held, LazyText, Strings, cell_text
-from kentropy.tables.headers import Row, filled, first_cell, is_value
+from kentropy.tables.headers import Row, filled, first_cell
 from kentropy.tables.names import fold, fold_all
 from kentropy.tables.options import Options
 from kentropy.tables.table import Table
@@ -38,7 +38,7 @@ def table_from_rows(
     if not head:
         raise InputError("it is empty")
     texts = [fold_all(list(row if separator else map(cell_text, row))) for row in head]
-    header, start, stop = _heading(head, texts, options, notes)
+    header, start, stop = _heading(head, texts, _gaps(top), options, notes)
     last = max(start, stop - 1)
     above = next((place + (stop > start) for place, row in enumerate(top) if row is head[last]), None)
     columns: Sequence[Held]
@@ -53,8 +53,14 @@ def table_from_rows(
     return Table(header, columns, options, notes, separator)
 
 
+def _gaps(top: list[Row]) -> list[int]:
+    """For each empty row, the number of filled rows above it."""
+    is_filled = [bool("".join(map(str, row)).strip()) for row in top if row is not COMMENT]
+    return [sum(is_filled[:place]) for place, has_cells in enumerate(is_filled) if not has_cells]
+
+
 def _heading(
-    head: list[Row], texts: list[list[str]], options: Options, notes: list[str]
+    head: list[Row], texts: list[list[str]], gaps: list[int], options: Options, notes: list[str]
 ) -> tuple[list[str], int, int]:
     """The columns' names, and the rows at which the header starts and the body starts."""
     start = headers.count_titles(texts)
@@ -70,7 +76,8 @@ def _heading(
             "no header row: the columns are called x0, x1, ... (--header takes the first row as one)"
         )
         return [""] * len(row), start, start
-    stop = start + (options.header_rows or 1 + headers.count_subheaders(body))
+    set_off = next((gap - start - 1 for gap in gaps if gap > start), 0)
+    stop = start + (options.header_rows or 1 + headers.count_subheaders(body, set_off))
     if stop > len(head):
         raise InputError(
             f"--header-rows is {options.header_rows}, past the {len(head) - start} rows at its top"
@@ -161,7 +168,7 @@ def _drop_footers(rows: list[Row], width: int, notes: list[str]) -> None:
     for _ in range(min(_MOST_FOOTERS, len(rows) - 1)):
         label = fold(first_cell(rows[-1]))
         total = _TOTAL.fullmatch(label) and not any(fold(first_cell(row)) == label for row in rows[:-1])
-        lone = width > 2 and filled(rows[-1]) == {0} and not is_value(label)
-        if not (total or (lone and label.startswith(("source", "note", "#", "*", "```", "©")))):
+        lone = width > 2 and headers.is_lone_label(rows[-1])
+        if not (total or (lone and label.startswith(("source", "note", "#", "*", "©")))):
             break
         notes.append(f"skipped the footer row {first_cell(rows.pop())!r}")

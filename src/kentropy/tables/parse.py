@@ -29,10 +29,14 @@ _FEW_LABELS = 20
 
 @dataclass(frozen=True)
 class Spelling:
-    """How a column writes its numbers and dates."""
+    """How a column has shown that it writes numbers and dates, in a file with that separator.
 
-    mark: str = "."
-    order: str = "day-first"
+    It settles what further rows leave in doubt. Their own evidence comes first: files are saved differently.
+    """
+
+    mark: str | None = None
+    order: str | None = None
+    separator: str | None = None
 
 
 class Column:
@@ -41,7 +45,6 @@ class Column:
     def __init__(self, table: Table, name: str, spelling: Spelling | None = None) -> None:
         self.table, self.name, self.cells = table, name, table.column(name)
         self._missing = {fold(text) for text in table.options.missing}
-        self._settled = spelling
         self.spelling = spelling or Spelling()
 
     @cached_property
@@ -120,9 +123,8 @@ class Column:
             return self._without_missing(np.array(native, float, copy=bool(self._missing) or None))
         if not required and (kind in "bMm" or not _mostly([_is_number(text) for text in self._trial])):
             return None
-        mark = self._settled.mark if self._settled else self._decimal_mark()
-        self.spelling = Spelling(mark=mark)
-        cells = self.cells
+        self.spelling = Spelling(mark=self._decimal_mark(), separator=self.table.separator)
+        cells, mark = self.cells, self.mark
         values = cells.plain_numbers(mark) if isinstance(cells, LazyText) else parse_plain(self._text, mark)
         if values is None:
             values = self._spread(parse_numbers(self._distinct[0], mark), "a number", required)
@@ -151,17 +153,21 @@ class Column:
         if not self._missing and (days := parse_iso(self._text)) is not None:
             return days
         texts = self._distinct[0]
-        order = self._settled.order if self._settled else self.table.options.dates or self._date_order(texts)
-        self.spelling = Spelling(order=order)
-        return self._spread(parse_dates(texts, order), "a date", required)
+        self.spelling = Spelling(order=self.table.options.dates or self._date_order(texts))
+        return self._spread(parse_dates(texts, self.spelling.order or "day-first"), "a date", required)
 
-    def _decimal_mark(self) -> str:
+    @property
+    def mark(self) -> str:
+        return self.spelling.mark or "."
+
+    def _decimal_mark(self) -> str | None:
         """By the option, the column's own evidence, or that of the others. 1,234 alone is never guessed."""
         table = self.table
         mark = table.options.decimal or evident_mark(self.sample)
         marked = (text for text in self.sample if ("," in text or "." in text) and possible_marks(text))
+        mark = mark or (self.spelling.mark if self.spelling.separator == table.separator else None)
         if mark or (doubtful := next(marked, None)) is None:
-            return mark or "."
+            return mark
         if table.separator == "," and "," not in doubtful:
             return "."
         others = (cell for cells in table.columns[:50] for cell in cells[:200] if isinstance(cell, str))
@@ -173,17 +179,17 @@ class Column:
             )
         return mark or "."
 
-    def _date_order(self, texts: list[str]) -> str:
+    def _date_order(self, texts: list[str]) -> str | None:
         unsettled = [text for text in texts if not text[:4].isdigit()]
         day_first, month_first = (parse_dates(unsettled, order) for order in ORDERS)
         lead = np.isnan(month_first).sum() - np.isnan(day_first).sum()
         differing = np.flatnonzero(np.abs(day_first - month_first) > 0)
-        if lead == 0 and len(differing):
+        if lead == 0 and len(differing) and self.spelling.order is None:
             raise InputError(
                 f"{self._place(self._text == unsettled[differing[0]])} could be day or month first. "
                 "Say which: --dates day-first or --dates month-first"
             )
-        return "month-first" if lead < 0 else "day-first"
+        return self.spelling.order if lead == 0 else "month-first" if lead < 0 else "day-first"
 
     def _spread(self, parsed: Floats, what: str, required: bool) -> Floats | None:
         """From distinct texts to rows. A few texts that do not parse are typing slips; more are labels."""
@@ -206,7 +212,7 @@ class Column:
 
     def _without_missing(self, values: Floats) -> Floats:
         for text in self._missing:
-            code = float(text) if text.lstrip("+-") == "inf" else parse_numbers([text], self.spelling.mark)[0]
+            code = float(text) if text.lstrip("+-") == "inf" else parse_numbers([text], self.mark)[0]
             values[values == code] = np.nan
         return self._finite(values)
 

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator
@@ -26,6 +27,7 @@ from kentropy.tables.workbooks import read_workbook
 
 STANDARD_INPUT = "-"
 _UTF8 = ("utf-8", "utf8")
+_FENCE = re.compile(r"```\w*\s*")
 
 
 def read_table(path: str | Path, options: Options | None = None) -> Table:
@@ -109,11 +111,20 @@ def _read_records(path: Path, options: Options) -> Table:
                 yield batch
 
         first = stream.readline()
-        lines = chain([first], chain.from_iterable(batches()))
+        lines: Iterator[str] = chain([first], chain.from_iterable(batches()))
+        plain = path if size and options.encoding.lower() in _UTF8 else None
+        if _FENCE.fullmatch(first):
+            inside = _unfenced(list(lines))
+            first, lines, plain = next(filter(str.strip, inside), ""), iter(inside), None
         named_json = {".json", ".jsonl", ".ndjson"} & {suffix.lower() for suffix in path.suffixes[-2:]}
         is_json = (named_json and path.suffix.lower() != ".csv") or first.startswith(('{"', "[{"))
-        plain = path if size and options.encoding.lower() in _UTF8 else None
         return read_json(lines, options) if is_json else read_delimited(lines, options, plain)
+
+
+def _unfenced(lines: list[str]) -> list[str]:
+    """The lines of a Markdown code block. Its fences become empty lines, so that line numbers hold."""
+    fences = [place for place, line in enumerate(lines) if _FENCE.fullmatch(line)]
+    return ["\n" if place in (0, fences[-1]) else line for place, line in enumerate(lines)]
 
 
 def _read_parquet(path: Path, options: Options) -> Table:

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from operator import ne
 from pathlib import Path
 
 import numpy as np
@@ -123,8 +124,15 @@ def _by_content(listed: Table, table: Table, names: list[str]) -> Indices:
         places[key].append(row)
     found = []
     for position, key in enumerate(wanted):
-        if not places[key]:
-            raise InputError(f"its row {position} is not in the data, or is there fewer times")
+        if not places.get(key):
+            if key in places:
+                raise InputError(f"its row {position} is in the data fewer times than it is listed")
+            alike = next((known for known in places if known[sieve] == key[sieve]), None)
+            name = names[sieve if alike is None else list(map(ne, key, alike)).index(True)]
+            raise InputError(
+                f"its row {position} is not in the data: no such row has {listed.texts(name)[position]!r} in "
+                f"column {name!r}. If that column was edited or respelt, drop it; an ID alone is enough"
+            )
         found.append(places[key].popleft())
     return np.array(found, dtype=np.intp)
 

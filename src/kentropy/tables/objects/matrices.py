@@ -9,6 +9,8 @@ import numpy as np
 from kentropy.runtime.arrays import Floats
 from kentropy.runtime.errors import InputError
 from kentropy.tables.cells import as_strings, cell_text, factorise
+from kentropy.tables.headers import holds_units
+from kentropy.tables.names import fold_all
 from kentropy.tables.numbers import possible_marks
 from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.objects.request import Request
@@ -20,6 +22,7 @@ from kentropy.tables.table import Columns, Table
 # By kernel: what its matrix holds, its diagonal, and its greatest entry.
 _KINDS = {"distances": ("distances", 0.0, np.inf), "precomputed": ("similarities", 1.0, 1.0)}
 _LOOKED_AT = 1000
+_TOP_ROWS = 14
 
 
 def load_matrix(request: Request) -> Dataset:
@@ -109,16 +112,17 @@ def _read_matrix(path: Path, columns: Columns, options: Options) -> tuple[Table,
     if not len(table):
         raise InputError(f"cannot read {path}: it has a header but no data rows")
     names = table.chosen(columns)
-    is_square = len(names) == len(table) and Column(table, names[0]).numbers() is not None
+    is_labelled = _holds_labels(table, names[0])
+    is_square = len(names) == len(table) and not is_labelled
     if len(names) == 3 and not is_square and _lists_pairs(table, names):
         return _from_pairs(table, names)
-    if columns is None and len(names) > len(table):
-        names = _named_by_rows(table) or (names[1:] if len(names) == len(table) + 1 else names)
+    if columns is None and (is_labelled or len(names) > len(table)):
+        names = _named_by_rows(table) or (names[1:] if is_labelled or len(names) == len(table) + 1 else names)
     if len(names) != len(table):
         raise InputError(
             f"{path} must hold a square matrix, beside at most one column of labels, "
-            f"but has {len(table)} rows and {len(names)} columns. For a list of pairs, name the two "
-            "columns of labels and the one of values with --columns"
+            f"but has {len(table)} rows and {len(names)} columns of values. For a list of pairs, "
+            "name the two columns of labels and the one of values with --columns"
         )
     matrix = np.column_stack([_entries(table, name) for name in names])
     used = set(names)
@@ -127,11 +131,22 @@ def _read_matrix(path: Path, columns: Columns, options: Options) -> tuple[Table,
     return Table.of(labels, options), matrix
 
 
+def _is_entry(text: str) -> bool:
+    return bool(possible_marks(text.strip().lower())) or _is_infinite(text)
+
+
+def _holds_labels(table: Table, name: str) -> bool:
+    sample = Column(table, name).sample
+    return 2 * sum(map(_is_entry, sample)) < len(sample)
+
+
 def _with_header(table: Table) -> Table:
-    first = [cell_text(cell).strip() for cell in table.rows([0])[0]]
-    words = [not (possible_marks(cell.lower()) or _is_infinite(cell)) for cell in first]
-    extra_rows = len(table) - len(first)
-    headed = Table(first, [cells[1:] for cells in table.columns], table.options)
+    top = table.rows(range(min(len(table), _TOP_ROWS)))
+    first, *below = ([cell_text(cell).strip() for cell in row] for row in top)
+    words = [not _is_entry(cell) for cell in first]
+    body = 1 + holds_units(fold_all(below[0]), list(map(fold_all, below[1:]))) if below else 1
+    extra_rows = len(table) - body + 1 - len(first)
+    headed = Table(first, [cells[body:] for cells in table.columns], table.options)
     by_shape = extra_rows == 1 or (extra_rows == 0 and words[0]) or (len(first) > 2 and all(words[1:]))
     return headed if by_shape or (any(words) and _named_by_rows(headed)) else table
 
