@@ -45,7 +45,8 @@ def _plan(problem: DiversityProblem, effort: Effort) -> list[tuning.Round]:
     free, hot = problem.n - len(problem.keep), tuning.ANNEALING
     more = max(1, tuning.FEW_SLOTS // free)
     round_cost = problem.space.pair_cost() * problem.n * (len(problem.space) / 4 + 13 * free)
-    count = int(np.clip(tuning.WORK / round_cost - 1, 0, tuning.ANNEALING_ROUNDS))
+    most_rounds = tuning.QUALITY_ROUNDS if problem.quality.any() else tuning.ANNEALING_ROUNDS
+    count = int(np.clip(tuning.WORK / round_cost - 1, 0, most_rounds))
     rounds = [
         hot._replace(heat=heat, sweeps=hot.sweeps * more, everything=turn % tuning.FULL_RATING_EVERY == 0)
         for turn, heat in enumerate(np.geomspace(hot.heat, tuning.LAST_HEAT, count))

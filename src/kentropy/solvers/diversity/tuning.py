@@ -34,5 +34,7 @@ LEAST_POOL = 256
 RATING_NOISE = 3.0
 # The temperature gains this share of the spread of the quality scores.
 QUALITY_HEAT = 0.1
+# Quality scores leave fewer good subsets to choose between, so further annealing rounds gain little.
+QUALITY_ROUNDS = 3
 # From this -log K at the closest pair, `fast` rates a row by its nearest neighbours alone.
 STEEP = 8
