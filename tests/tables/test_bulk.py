@@ -1,12 +1,17 @@
 """A file read in bulk gives what the row-by-row reader gives: cells, notes, coordinates and errors."""
 
+import csv
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kentropy.tables import bulk, delimited, layout, read
+from kentropy.tables import delimited, layout, read
+from kentropy.tables.arrow_text import ArrowText
 from kentropy.tables.encode import features
+from kentropy.tables.options import Options
+from kentropy.tables.pieces import read_pieces
 
 HEADER = "id,site,depth,mass,day\n"
 BODY = "".join(
@@ -22,6 +27,7 @@ REGULAR = {
     "no last line end": CLEAN.rstrip(),
     "empty last lines": CLEAN + "\n\n",
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "mixed line ends": CLEAN + BODY.replace("\n", "\r\n"),
     "tabs": CLEAN.replace(",", "\t"),
     "titles": "Survey\n\n,,,,\n" + CLEAN,
     "comments and units": "# made today\n" + HEADER + ",,m,kg,\n" + BODY,
@@ -43,7 +49,6 @@ IRREGULAR = {
     "comment": CLEAN + "# one, two, three, four, five\n" + BODY,
     "stray quotes": CLEAN + 'Q,"north,1,2,2024-01-01\nR,south",1,2,2024-01-01\n' + BODY,
     "old Mac line ends": CLEAN.replace("\n", "\r"),
-    "mixed line ends": CLEAN + BODY.replace("\n", "\r\n"),
 }
 
 
@@ -54,7 +59,7 @@ def outcome(path, bulk_rows):
         patch.setattr(delimited, "BULK_ROWS", bulk_rows)
         try:
             table = read.read_table(path)
-            in_bulk = isinstance(table.columns[0], bulk._StoredText)
+            in_bulk = isinstance(table.columns[0], ArrowText)
             found += [table.header, table.notes, table.rows(np.arange(len(table))[::-1])]
             matrix, encoding = features(table)
             found += [matrix.tolist(), encoding.describe()]
@@ -79,6 +84,32 @@ def test_text_reads_the_same_however_it_is_held(tmp_path, monkeypatch, name):
     for most in 0, 2000:
         monkeypatch.setattr(layout, "MOST_STRINGS", most)
         assert outcome(path, 10**9) == as_strings
+
+
+@pytest.mark.parametrize("name", REGULAR | IRREGULAR)
+def test_pieces_make_up_the_table(tmp_path, monkeypatch, name):
+    """Every fault lies in a later piece, and is reported with its line or row in the file."""
+    path = tmp_path / "data.csv"
+    text = (REGULAR | IRREGULAR)[name]
+    lines = text.splitlines(keepends=True)
+    path.write_bytes("".join([*lines[:20], *lines[20:100] * 20, *lines[100:]]).encode())
+
+    def cells(read_tables):
+        try:
+            return [(table.header, row) for table in read_tables() for row in table.rows(range(len(table)))]
+        except ValueError as error:
+            return str(error)
+
+    assert cells(lambda: read_pieces(path, Options(), 10)) == cells(lambda: [read.read_table(path)])
+
+
+def test_a_quoted_cell_is_not_cut_at_its_line_breaks(tmp_path):
+    path, rows = tmp_path / "data.csv", [[str(row), "a,\n" * (row % 7) + 'say "no"'] for row in range(2000)]
+    with path.open("w", newline="") as stream:
+        csv.writer(stream).writerows([["n", "text"], *rows])
+    pieces = list(read_pieces(path, Options(), 100))
+    assert len(pieces) > 10
+    assert [row for table in pieces for row in table.rows(range(len(table)))] == rows
 
 
 def test_many_rows_are_taken_as_a_few_are(tmp_path, monkeypatch):

@@ -1,112 +1,73 @@
-"""The body of a large, regular CSV file, read by DuckDB and left there until cells are asked for."""
+"""The body of a large, regular CSV file, read by Arrow and left there until cells are asked for."""
 
-from collections.abc import Callable
-from functools import lru_cache, partial
-from pathlib import Path
+import re
 from typing import Any
 
-import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
 
-from kentropy.runtime.arrays import Floats, Indices
-from kentropy.runtime.errors import InputError
-from kentropy.tables import duck
-from kentropy.tables.cells import TEXT, Cells, LazyText
-
-# Up to this many rows, a query costs more than its cells, so one fetches them for every column.
-_FEW_ROWS = 1024
+from kentropy.tables.arrow_text import ArrowText
+from kentropy.tables.cells import LazyText
 
 
-def read_body(path: Path, separator: str, skip: int, width: int) -> list[LazyText] | None:
+def read_body(content: bytes, separator: str, skip: int, width: int) -> list[LazyText] | None:
     """The columns below the first `skip` lines, or None unless every row is filled, that wide and no comment.
 
-    DuckDB passes over some faults without a word, so every line of the file must be accounted for.
+    Arrow passes over empty lines and stray quotes without a word, so those are looked for here.
     """
+    start = 0
+    for _ in range(skip):
+        start = content.find(b"\n", start) + 1
+    if content.count(b"\r", 0, start) != content.count(b"\r\n", 0, start) or (skip and not start):
+        return None
+    end, is_quoted = len(content), content.find(b'"', start) >= 0
+    while content.endswith((b"\n", b"\r"), start, end):
+        end -= 1
+    body = pa.py_buffer(content)[start:end]
+    if not separator.isascii() or (is_quoted and not _is_well_quoted(body, separator)):
+        return None
     names = [f"c{place}" for place in range(width)]
-    types = ", ".join(f"{name}: 'varchar'" for name in names)
-    source = (
-        f"read_csv({duck.path_literal(path)}, delim={duck.literal(separator)}, "
-        f"skip={skip}, columns={{{types}}}, force_not_null={names}, header=false, auto_detect=false, "
-        "quote='\"', escape='\"', comment='', strict_mode=true, hive_partitioning=false, compression='none')"
-    )
-    blank = " and ".join(f"regexp_full_match({name}, '[\\s\\pZ]*')" for name in names)
-    # Nearly every row is cleared by its first character, which costs far less than a pattern.
-    irregular = f"case when c0 between '!' and '~' then starts_with(c0, '#') else {blank} end"
-    connection = duck.open_connection()
     try:
-        with duck.querying(connection):
-            ((rows,),) = connection.execute(f"create table cells as from {source}").fetchall()
-    except InputError:
+        columns = csv.read_csv(
+            body,
+            read_options=csv.ReadOptions(column_names=names, block_size=1 << 22),
+            parse_options=csv.ParseOptions(
+                delimiter=separator, newlines_in_values=is_quoted, ignore_empty_lines=False
+            ),
+            convert_options=csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        ).columns
+    except pa.ArrowInvalid:
         return None
-    unaccounted = _count_lines(path) - skip - rows
-    if unaccounted:
-        breaks = ", ".join(_occurrences(name, "\n") for name in names)
-        unaccounted -= (
-            connection.execute(f"select sum(list_sum([{breaks}])) from cells").fetchall()[0][0] or 0
-        )
-        # A cell with a row's worth of separators for each line may be rows that a stray quote swallowed.
-        for name in names:
-            worth = f"{width - 1} * " + _occurrences(name, "\n")
-            irregular += f" or ({worth} > 0 and {worth} = {_occurrences(name, separator)})"
-    if unaccounted or not rows or connection.execute(f"from cells where {irregular} limit 1").fetchall():
+    if _has_other_lines(columns) or (is_quoted and any(_swallows(c, separator, width) for c in columns)):
         return None
-    every_column = lru_cache(4)(partial(_fetch, connection, "*"))
-    return [_StoredText(connection, name, rows, every_column) for name in names]
+    # One at a time, so that the file is not held a third time.
+    return [ArrowText(columns.pop(0).chunks) for _ in names]
 
 
-def _occurrences(name: str, character: str) -> str:
-    return f"(length({name}) - length(replace({name}, {duck.literal(character)}, '')))"
+def _is_well_quoted(body: Any, separator: str) -> bool:
+    """Whether each cell that opens with a quote also ends with one."""
+    mark = re.escape(separator) if separator != "\t" else separator
+    cell = f'(?:"(?:[^"]|"")*"|[^"{mark}\r\n][^{mark}\r\n]*|)'
+    offsets = pa.py_buffer(bytes(8) + len(body).to_bytes(8, "little"))
+    whole = pa.Array.from_buffers(pa.large_binary(), 1, [None, offsets, body])
+    return pc.match_substring_regex(whole, f"^{cell}(?:[{mark}\r\n]{cell})*$")[0].as_py()
 
 
-def _count_lines(path: Path) -> int:
-    """Up to the last one that is not empty."""
-    breaks, ending = 0, b""
-    with path.open("rb") as stream:
-        for block in iter(partial(stream.read, 1 << 18), b""):
-            breaks += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
-            ending = (ending + block[-1024:])[-1024:]
-    return breaks + 1 - ending[len(ending.rstrip(b"\r\n")) :].count(b"\n")
+def _has_other_lines(columns: list[Any]) -> bool:
+    """Comments, or empty rows."""
+    if pc.any(pc.starts_with(columns[0], "#")).as_py():
+        return True
+    blank = None
+    for column in columns:
+        own = pc.invert(pc.utf8_length(pc.utf8_trim_whitespace(column)).cast(pa.bool_()))
+        blank = own if blank is None else pc.and_(blank, own)
+        if not pc.any(blank).as_py():
+            return False
+    return True
 
 
-def _fetch(connection: Any, names: str, rows: str) -> dict[str, Cells]:
-    listed = f"select unnest(string_split('{rows}', ' '))::bigint"
-    return connection.execute(
-        f"select {names} from cells where rowid in ({listed}) order by rowid"
-    ).fetchnumpy()
-
-
-class _StoredText(LazyText):
-    def __init__(
-        self, connection: Any, name: str, rows: int, every_column: Callable[[str], dict[str, Cells]]
-    ) -> None:
-        super().__init__(rows)
-        self._connection, self._name, self._every_column = connection, name, every_column
-
-    def _select(self, expression: str) -> Any:
-        query = f"select {expression} as value from cells where rowid < {self.rows}"
-        return self._connection.execute(query).fetchnumpy()["value"]
-
-    def whole(self) -> Cells:
-        return self._select(self._name).astype(TEXT)
-
-    def tolist(self) -> list[str]:
-        return self._select(self._name).tolist()
-
-    def take(self, rows: Indices) -> Cells:
-        if not len(rows):
-            return np.empty(0, TEXT)
-        wanted, places = np.unique(rows, return_inverse=True)
-        listed, few = " ".join(map(str, wanted.tolist())), len(wanted) <= _FEW_ROWS
-        found = self._every_column(listed) if few else _fetch(self._connection, self._name, listed)
-        return found[self._name][places].astype(TEXT)
-
-    def distinct(self) -> tuple[list[str], Indices]:
-        labels = f"select {self._name} from cells where rowid < {self.rows} group by 1 order by min(rowid)"
-        self._connection.execute(f"create or replace type labels as enum ({labels})")
-        texts = self._connection.execute("select enum_range(null::labels)").fetchall()[0][0]
-        return texts, self._select(f"enum_code({self._name}::labels)").astype(np.intp)
-
-    def plain_numbers(self, mark: str) -> Floats | None:
-        cell = self._name if mark == "." else f"translate({self._name}, ',.', '.,')"
-        blank = f"case when {self._name} in ('', 'NA') then 'nan'::double end"
-        values = self._select(f"coalesce(try_cast({cell} as double), {blank})")
-        return None if np.ma.is_masked(values) else np.asarray(values)
+def _swallows(column: Any, separator: str, width: int) -> bool:
+    """A cell with a row's worth of separators for each line may be rows that a stray quote swallowed."""
+    cells = column.filter(pc.match_substring(column, "\n")).to_pylist()
+    return width > 1 and any((width - 1) * cell.count("\n") == cell.count(separator) for cell in cells)

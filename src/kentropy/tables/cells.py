@@ -39,6 +39,14 @@ class LazyText(ABC):
     def distinct(self) -> tuple[list[str], Indices]:
         """The texts in order of first appearance, blanks anywhere, and each row's place among them."""
 
+    def excerpt(self, rows: Indices) -> "Held":
+        """Like `take`, in whichever form is cheapest."""
+        return self.take(rows)
+
+    def followed_by(self, others: Sequence[Any]) -> "Held":
+        """With further columns of the same class below it."""
+        return np.concatenate([column.whole() for column in (self, *others)])
+
     def whole(self) -> Cells:
         return self.take(np.arange(self.rows))
 

@@ -1,36 +1,77 @@
-"""CSV and TSV. DuckDB finds the separator and reads a large, regular body; the csv module reads the rest."""
+"""CSV and TSV. DuckDB finds the separator, Arrow reads a large, regular body, and the csv module the rest."""
 
 import re
 import tempfile
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from kentropy.runtime.errors import InputError
 from kentropy.tables import duck
-from kentropy.tables.bulk import read_body
 from kentropy.tables.dates import parse_dates
 from kentropy.tables.dialect import Dialect
-from kentropy.tables.layout import table_from_rows
+from kentropy.tables.layout import Block, BodyReader, tables_from_blocks, whole_table
 from kentropy.tables.numbers import possible_marks
 from kentropy.tables.options import Options
 from kentropy.tables.table import Table
 
 _SNIFFED_LINES = 100
-# With fewer rows, starting DuckDB and querying each column take longer than they save.
-BULK_ROWS = 50_000
+# With fewer rows, importing Arrow takes longer than it saves.
+BULK_ROWS = 20_000
 # A whole cell such as -1.234,5, which the sniffer would split at the comma.
 _DECIMAL_COMMA = re.compile(r"(?<![^;\t|\n])([^\w,;\t|\n]*\d[\d. \xa0]*),(?=\d[^,;\t|\n]*(?:[;\t|\n]|$))")
 _PLAIN_NUMBER = re.compile(r"[-+]?(\d+(\.\d*|,\d+)?|\.\d+)([eE][-+]?\d+)?")
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _SEQUENCES = {
     "FASTA": re.compile(r"\s*>.*\n(?:[A-Z*-]{4,}|[A-Za-z*-]{30,}|[acgtun]{4,})\r?\n"),
     "FASTQ": re.compile(r"\s*@.*\n[A-Za-z]+\r?\n\+"),
 }
 
 
+class Text(NamedTuple):
+    """Whole lines of a file."""
+
+    text: str
+    first_line: int
+    is_last: bool
+
+    def lines(self) -> Iterator[str]:
+        return (line[0] for line in _LINE.finditer(self.text))
+
+
 def read_delimited(stream: Iterator[str], options: Options, path: Path | None = None) -> Table:
     """`path` is the stream's file, if that is plain UTF-8."""
+    head, dialect = _dialect(stream, options)
+    is_long = path and path.stat().st_size * len(head) > BULK_ROWS * sum(map(len, head))
+    body_reader = _body_reader(path.read_bytes, dialect) if path and is_long else None
+    block = Block(dialect.rows(chain(head, stream), head), body_reader)
+    return whole_table(tables_from_blocks(iter([block]), options, dialect.separator))
+
+
+def delimited_pieces(texts: Iterator[Text], options: Options) -> Iterator[Table]:
+    head, dialect = _dialect((first := next(texts)).lines(), options)
+    blocks = (
+        Block(
+            dialect.rows(one.lines(), head, one.first_line),
+            _body_reader(one.text.encode, dialect),
+            one.is_last,
+        )
+        for one in chain([first], texts)
+    )
+    return tables_from_blocks(blocks, options, dialect.separator)
+
+
+def _body_reader(content: Callable[[], bytes], dialect: Dialect) -> BodyReader | None:
+    if dialect.spaced or dialect.options.quotes is False:
+        return None
+    from kentropy.tables.bulk import read_body
+
+    return lambda skip, width: read_body(content(), dialect.separator, skip, width)
+
+
+def _dialect(stream: Iterator[str], options: Options) -> tuple[list[str], Dialect]:
+    """The first lines, and how they are written."""
     head, plain = [], []
     for line in stream:
         head.append(line)
@@ -45,11 +86,7 @@ def read_delimited(stream: Iterator[str], options: Options, path: Path | None = 
     # In "a, b, c" the spaces belong to the separator.
     spaced = all(line.count(separator) == line.count(f"{separator} ") for line in plain[:3])
     spaced = separator == " " or (spaced and any(separator in line for line in plain[:3]))
-    dialect = Dialect.of(plain, separator, spaced, options)
-    long = path and path.stat().st_size * len(head) > BULK_ROWS * sum(map(len, head))
-    regular = long and not spaced and options.quotes is not False
-    body_reader = partial(read_body, path, separator) if path and regular else None
-    return table_from_rows(dialect.rows(chain(head, stream), head), options, separator, body_reader)
+    return head, Dialect.of(plain, separator, spaced, options)
 
 
 def refuse_other_formats(start: str) -> None:

@@ -76,7 +76,8 @@ class Dialect:
                 found = number, line
         return found
 
-    def rows(self, lines: Iterator[str], head: list[str]) -> Iterator[Row]:
+    def rows(self, lines: Iterator[str], head: list[str], first_line: int = 1) -> Iterator[Row]:
+        """`head` is the start of the file, and `lines` are those from `first_line` on."""
         header_number, header = self._commented_header(head)
         below = [self._cells(line) for line in head[header_number:] if line.strip() and line[0] != "#"][:1]
         # Above a row without values, which may be the header, the line is left as it is.
@@ -86,7 +87,7 @@ class Dialect:
 
         def uncommented() -> Iterator[str]:
             nonlocal number
-            for number, line in enumerate(lines, 1):
+            for number, line in enumerate(lines, first_line):
                 if number == header_number and self._is_comment(head[number - 1]):
                     line = header
                 elif not taken and line.startswith("#") and self._is_comment(line):

@@ -68,11 +68,6 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_disown_connections)
 
 
-def quoted(name: str) -> str:
-    """A column's name as an SQL identifier."""
-    return '"' + name.replace('"', '""') + '"'
-
-
 def literal(text: str) -> str:
     """A text as an SQL string."""
     return "'" + text.replace("'", "''") + "'"

@@ -1,5 +1,7 @@
 """Turns a table into coordinates in comparable units, and records how each column was used."""
 
+from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,6 +15,7 @@ from kentropy.runtime.threads import parallel_map
 from kentropy.tables import uses
 from kentropy.tables.assigning import assign_uses
 from kentropy.tables.blanks import Donors
+from kentropy.tables.census import Census
 from kentropy.tables.frames import as_table
 from kentropy.tables.options import Options
 from kentropy.tables.parse import Column
@@ -176,14 +179,38 @@ def features(
     return encoding._without_blanks(matrix), encoding
 
 
+def refitted(encoding: Encoding, sample: Table, rows: int, census: Mapping[str, Census]) -> Encoding:
+    """The encoding of a `sample`, with the means, spreads and blanks of all the `rows` that it came from."""
+    whole = Encoding(list(map(copy, encoding.uses)), encoding.standardised)
+    _share_widths(whole.uses, rows)
+    means = {}
+    for use in whole.measured:
+        if use.name not in census or type(use) not in (Quantity, Labels):
+            continue
+        own = census[use.name]
+        use.blanks = use.blanks and max(use.blanks, own.blanks)
+        if isinstance(use, Quantity) and (spread := own.spread(rows)) and len(own.mean) == use.width:
+            means[use.name] = own.mean
+            if whole.standardised and not use.two_valued:
+                use.centre, use.spread = own.mean, spread
+    matrix = whole._assemble({use.name: use.read(sample) for use in whole.measured}, len(sample))
+    if encoding.placeholders is not None:
+        whole.placeholders = np.nanmean(matrix, axis=0)
+        for use, start in zip(whole.measured, whole.edges, strict=False):
+            if use.name in means:
+                use.place(means[use.name][None], whole.placeholders[None, start : start + use.width])
+    elif encoding.donors is not None:
+        whole.donors = Donors.of(matrix, whole.edges)
+    return whole
+
+
 def numbers(table: Table, name: str) -> Floats:
     """A column that must have a number in every row, such as weights."""
     values = Column(table, table.find(name)).numbers(required=True)
     assert values is not None
     if np.isnan(values).any():
-        raise InputError(
-            f"column {name!r} needs a number in every row, but row {np.isnan(values).argmax()} has none"
-        )
+        place = table.place(int(np.isnan(values).argmax()))
+        raise InputError(f"column {name!r} needs a number in every row, but {place} has none")
     return values
 
 
@@ -192,7 +219,9 @@ def selection_columns(table: Table) -> list[str]:
     if table.names[:2] != ["row", "weight"] or len(table.names) == 2:
         return []
     weights = Column(table, "weight").numbers()
-    return ["row", "weight"] if weights is not None and abs(weights.sum() - 1) < 1e-6 else []
+    if weights is None or not abs(weights.sum() - 1) < 1e-6:
+        return []
+    return table.names[: 4 if table.names[2:4] == ["file", "file_row"] else 2]
 
 
 def _share_widths(every_use: list[Use], rows: int) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,11 +28,52 @@ MOST_STRINGS = 200_000
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?|summe|gesamt")
 
 
-def table_from_rows(
-    rows: Iterator[Row], options: Options, separator: str | None = None, read_body: BodyReader | None = None
-) -> Table:
-    """The cells are text if there is a `separator`, and otherwise any values."""
-    notes: list[str] = []
+class Block(NamedTuple):
+    """A stretch of a file's rows, and perhaps a quicker way to them."""
+
+    rows: Iterator[Row]
+    read_body: BodyReader | None = None
+    is_last: bool = True
+
+
+def table_from_rows(rows: Iterator[Row], options: Options) -> Table:
+    """From cells that may be any values."""
+    return whole_table(tables_from_blocks(iter([Block(rows)]), options, None))
+
+
+def whole_table(tables: Iterator[Table]) -> Table:
+    """The table of a file that was read as one block."""
+    if (table := next(tables, None)) is None:
+        raise InputError("it has a header but no data rows")
+    return table
+
+
+def tables_from_blocks(blocks: Iterator[Block], options: Options, separator: str | None) -> Iterator[Table]:
+    """One for each block that has data rows, under the header that the first block has."""
+    header: list[str] = []
+    before = 0
+    for block in blocks:
+        notes: list[str] = []
+        if header:
+            rows, above, comments = _without_empty(block.rows, notes), 0, 0
+        else:
+            header, rows, above, comments = _top(block.rows, options, separator, notes)
+        columns: Sequence[Held]
+        if block.read_body and above >= 0 and (body := block.read_body(above, len(header))):
+            _note_comments(comments, notes)
+            columns = _without_footers(body, notes) if block.is_last else body
+        elif not (columns := _columns(rows, len(header), separator, notes, before, block.is_last)):
+            continue
+        before += len(columns[0])
+        # A separator at the end of each line, or a margin beside the table, is no column.
+        real = [place for place, name in enumerate(header) if name.strip() or _has_cells(columns[place])]
+        yield Table([header[at] for at in real], [columns[at] for at in real], options, notes, separator)
+
+
+def _top(
+    rows: Iterator[Row], options: Options, separator: str | None, notes: list[str]
+) -> tuple[list[str], Iterator[Row], int, int]:
+    """The header, the data rows, how many lines are above them (-1 if very many), and the comments there."""
     top = list(islice(rows, _HEAD_ROWS))
     rows = _without_empty(chain(top, rows), notes)
     head = list(islice(rows, _HEAD_ROWS))
@@ -40,17 +82,8 @@ def table_from_rows(
     texts = [fold_all(list(row if separator else map(cell_text, row))) for row in head]
     header, start, stop = _heading(head, texts, _gaps(top), options, notes)
     last = max(start, stop - 1)
-    above = next((place + (stop > start) for place, row in enumerate(top) if row is head[last]), None)
-    columns: Sequence[Held]
-    if read_body and above is not None and (body := read_body(above, len(header))):
-        _note_comments(sum(row is COMMENT for row in top), notes)
-        columns = _without_footers(body, notes)
-    else:
-        columns = _columns(chain(head[stop:], rows), len(header), separator, notes)
-    # A separator at the end of each line, or a margin beside the table, is no column.
-    real = [place for place, name in enumerate(header) if name.strip() or _has_cells(columns[place])]
-    header, columns = [header[place] for place in real], [columns[place] for place in real]
-    return Table(header, columns, options, notes, separator)
+    above = next((place + (stop > start) for place, row in enumerate(top) if row is head[last]), -1)
+    return header, chain(head[stop:], rows), above, sum(row is COMMENT for row in top)
 
 
 def _gaps(top: list[Row]) -> list[int]:
@@ -116,7 +149,9 @@ def _without_empty(rows: Iterator[Row], notes: list[str]) -> Iterator[Row]:
         notes.append(f"skipped {skipped:,} empty row(s), which row numbers do not count")
 
 
-def _columns(rows: Iterator[Row], width: int, separator: str | None, notes: list[str]) -> list[Held]:
+def _columns(
+    rows: Iterator[Row], width: int, separator: str | None, notes: list[str], before: int, is_last: bool
+) -> list[Held]:
     """Transposes a piece at a time, so that a large file is never held as Python objects."""
     pieces: list[list[Cells]] = [[] for _ in range(width)]
     size = max(256, _CELLS_A_PIECE // width)
@@ -124,12 +159,12 @@ def _columns(rows: Iterator[Row], width: int, separator: str | None, notes: list
     piece = list(islice(rows, size))
     while piece:
         following = list(islice(rows, size))
-        if len(following) <= _MOST_FOOTERS:
+        if is_last and len(following) <= _MOST_FOOTERS:
             piece, following = piece + following, []
             _drop_footers(piece, width, notes)
         if set(map(len, piece)) != {width}:
             short += sum(len(row) < width for row in piece)
-            piece = [_fit(row, width, done + place, separator) for place, row in enumerate(piece)]
+            piece = [_fit(row, width, before + done + place, separator) for place, row in enumerate(piece)]
         done += len(piece)
         block = np.fromiter(chain.from_iterable(piece), object, len(piece) * width).reshape(-1, width)
         packed = separator is not None and done * width > MOST_STRINGS
@@ -137,7 +172,7 @@ def _columns(rows: Iterator[Row], width: int, separator: str | None, notes: list
             column.append(cells.astype(TEXT) if packed else cells)
         piece = following
     if not done:
-        raise InputError("it has a header but no data rows")
+        return []
     if short:
         notes.append(f"{short:,} row(s) end early; their last cells count as blank")
     if packed:

@@ -1,33 +1,63 @@
 """Parquet, read and written by Arrow. Rows that go from one such file to another keep their types."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from kentropy.runtime.arrays import Indices
 from kentropy.runtime.errors import InputError
-from kentropy.tables.cells import TEXT, Cells, Held, LazyText, as_cells, cell_text
+from kentropy.tables.arrow_text import ArrowText
+from kentropy.tables.cells import Held, as_cells, cell_text
 from kentropy.tables.options import Options
 from kentropy.tables.table import Table
 
 
 def read_parquet(path: Path, options: Options) -> Table:
-    with path.open("rb") as stream:
-        try:
-            arrow = pq.ParquetFile(stream).read()
-            arrow.validate(full=True)
-            columns = [_cells(column) for column in arrow.columns]
-        except MemoryError:
-            raise
-        except (pa.ArrowException, OSError, OverflowError) as error:
-            raise InputError(f"it is not a Parquet file that can be opened ({error})") from None
-    return Table(arrow.column_names, columns, options, arrow=arrow)
+    with path.open("rb") as stream, _opening():
+        return _table(pq.ParquetFile(stream).read(), options)
+
+
+def parquet_pieces(path: Path, options: Options, cells: int) -> Iterator[Table]:
+    """Tables of about so many values each."""
+    with path.open("rb") as stream, _opening():
+        file = pq.ParquetFile(stream, buffer_size=1 << 16, pre_buffer=False)
+        for batch in file.iter_batches(max(1, int(cells / _width(file.metadata)))):
+            yield _table(pa.Table.from_batches([batch]), options)
+
+
+def parquet_size(path: Path) -> tuple[int, float]:
+    """The rows, and the values in each."""
+    with path.open("rb") as stream, _opening():
+        metadata = pq.read_metadata(stream)
+        return metadata.num_rows, _width(metadata)
+
+
+def _width(metadata: Any) -> float:
+    """Each entry of a list counts, and so does each 16 bytes of text."""
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    if (group := next((group for group in groups if group.num_rows), None)) is None:
+        return 1.0
+    chunks = map(group.column, range(group.num_columns))
+    return sum(max(chunk.num_values, chunk.total_uncompressed_size / 16) for chunk in chunks) / group.num_rows
+
+
+@contextmanager
+def _opening() -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise
+    except (pa.ArrowException, OSError, OverflowError) as error:
+        raise InputError(f"it is not a Parquet file that can be opened ({error})") from None
+
+
+def _table(arrow: Any, options: Options) -> Table:
+    arrow.validate(full=True)
+    return Table(arrow.column_names, [_cells(column) for column in arrow.columns], options, arrow=arrow)
 
 
 def _cells(column: Any) -> Held:
@@ -36,7 +66,7 @@ def _cells(column: Any) -> Held:
         return _cells(column.cast(kind.value_type))
     is_text = types.is_string(kind) or types.is_large_string(kind) or types.is_string_view(kind)
     if is_text or getattr(kind, "tz", None):
-        return _ArrowText(column)
+        return ArrowText(column.cast(pa.large_string()).fill_null("").chunks)
     whole = (types.is_integer(kind) or types.is_boolean(kind)) and not column.null_count
     timed = types.is_timestamp(kind) or types.is_date(kind) or types.is_duration(kind)
     if whole or timed or types.is_floating(kind) or _holds_vectors(column):
@@ -49,17 +79,10 @@ def _holds_vectors(column: Any) -> bool:
     return pa.types.is_floating(getattr(column.type, "value_type", pa.null()))
 
 
-class _ArrowText(LazyText):
-    def __init__(self, column: Any) -> None:
-        super().__init__(len(column))
-        self._column = column.cast(pa.large_string()).fill_null("").combine_chunks()
-
-    def take(self, rows: Indices) -> Cells:
-        return np.array(self._column.take(rows).to_numpy(zero_copy_only=False), dtype=TEXT)
-
-    def distinct(self) -> tuple[list[str], Indices]:
-        encoded = self._column.dictionary_encode()
-        return encoded.dictionary.to_pylist(), encoded.indices.to_numpy().astype(np.intp)
+def joined_arrow(tables: list[Any]) -> Any:
+    """None if their types differ, and a written file's types must come from the cells."""
+    is_alike = all(table.schema.equals(tables[0].schema) for table in tables)
+    return pa.concat_tables(tables) if is_alike else None
 
 
 def parquet_bytes(names: list[str], columns: list[Sequence[Any]], arrow: Any, rows: Sequence[int]) -> bytes:

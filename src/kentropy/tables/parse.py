@@ -224,7 +224,8 @@ class Column:
 
     def _place(self, rows: Mask) -> str:
         row = int(rows.argmax())
-        return f"{as_text(self.cells[row : row + 1])[0][:60]!r} in column {self.name!r}, row {row},"
+        cell = as_text(self.cells[row : row + 1])[0]
+        return f"{cell[:60]!r} in column {self.name!r}, {self.table.place(row)},"
 
 
 def _is_number(text: str) -> bool:

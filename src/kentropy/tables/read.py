@@ -33,12 +33,12 @@ _FENCE = re.compile(r"```\w*\s*")
 def read_table(path: str | Path, options: Options | None = None) -> Table:
     """The suffix names the format; anything unknown is delimited text, and "-" is standard input."""
     path = Path(path)
-    with _reading(path):
+    with naming(path):
         table = _READERS.get(path.suffix.lower(), _read_records)(path, options or Options())
         if not len(table):
             raise InputError("it has no data rows")
         table = transposed(table) if table.options.transpose else table
-    table.text_format = _text_format(path, table.separator)
+    table.text_format = text_format(path, table.separator)
     return table
 
 
@@ -47,7 +47,7 @@ def suffix_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def _text_format(path: Path, separator: str | None) -> str | None:
+def text_format(path: Path, separator: str | None) -> str | None:
     """What a spreadsheet would take the file for. In any other, a cell such as =1+1 is plain text."""
     if separator == "\t":
         return ".tsv"
@@ -57,7 +57,7 @@ def _text_format(path: Path, separator: str | None) -> str | None:
 
 def read_text(path: str | Path, options: Options | None = None) -> str:
     """A whole text file, with its line ends as they are."""
-    with _reading(Path(path)), _open_text(Path(path), (options or Options()).encoding) as stream:
+    with naming(Path(path)), open_text(Path(path), (options or Options()).encoding) as stream:
         text = stream.read()
         refuse_other_formats(text[:100_000])
     return text
@@ -68,7 +68,7 @@ def source_name(path: str | Path) -> str:
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def naming(path: Path) -> Iterator[None]:
     """Puts the file's name in every failure, and refuses what was read if the file changed meanwhile."""
     watch = Watch([] if str(path) == STANDARD_INPUT else [path])
     with reading(path):
@@ -87,7 +87,7 @@ def _reading(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _open_text(path: Path, encoding: str) -> Iterator[TextIO]:
+def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
     encoding = "utf-8-sig" if encoding.lower() in _UTF8 else encoding
     try:
         "".encode(encoding)
@@ -103,7 +103,7 @@ def _open_text(path: Path, encoding: str) -> Iterator[TextIO]:
 
 def _read_records(path: Path, options: Options) -> Table:
     size = path.stat().st_size if path.is_file() and path.suffix.lower() != ".gz" else 0
-    with _open_text(path, options.encoding) as stream, track("Reading" if size else None, size) as advance:
+    with open_text(path, options.encoding) as stream, track("Reading" if size else None, size) as advance:
 
         def batches() -> Iterator[list[str]]:
             while batch := stream.readlines(1 << 18):
@@ -134,13 +134,24 @@ def _read_parquet(path: Path, options: Options) -> Table:
 
 
 def _read_npy(path: Path, options: Options) -> Table:
+    # The copy does not follow later writes to the file.
+    return array_table(np.array(map_array(path)), options)
+
+
+def map_array(path: Path) -> Any:
+    """Mapping checks the declared size against the file's."""
     try:
-        # Mapping checks the declared size against the file's. The copy does not follow later writes to it.
-        array = np.array(np.lib.format.open_memmap(path, mode="r"))
+        array = np.lib.format.open_memmap(path, mode="r")
     except (ValueError, SyntaxError, TokenError) as error:
         raise InputError(f"it is not a .npy file of numbers or text ({error})") from None
+    if not array.ndim or 0 in array.shape[1:]:
+        raise InputError(f"its array has shape {array.shape}, so no data rows")
+    return array
+
+
+def array_table(array: Any, options: Options) -> Table:
     array.flags.writeable = False
-    if not array.ndim or not array.size:
+    if not len(array):
         raise InputError(f"its array has shape {array.shape}, so no data rows")
     if array.dtype.names:
         return Table(list(array.dtype.names), [_field(array[name]) for name in array.dtype.names], options)

@@ -21,7 +21,7 @@ from kentropy.tables.objects.request import Request
 from kentropy.tables.options import Options
 from kentropy.tables.read import STANDARD_INPUT, read_table
 from kentropy.tables.table import Table
-from kentropy.tables.write import OWN_COLUMNS, output_names
+from kentropy.tables.write import output_names, own_columns
 
 
 @dataclass(frozen=True)
@@ -91,8 +91,9 @@ def _check_cells(listed: Table, table: Table, rows: Indices) -> None:
 
     A spreadsheet respells dates and a user fills in labels, so up to half of the columns may differ.
     """
-    written = Table([*OWN_COLUMNS, *output_names(table)], []).names[len(OWN_COLUMNS) :]
-    if len(listed.names) > len(OWN_COLUMNS) + 1 and not any(map(listed.has, written)):
+    ours = own_columns(table)
+    written = Table([*ours, *output_names(table)], []).names[len(ours) :]
+    if len(listed.names) > len(ours) + 1 and not any(map(listed.has, written)):
         raise InputError("it shares no column with the data, so it was not picked from it")
     agreeing, differences = 0, []
     for name, cells in zip(written, zip(*table.rows(rows), strict=True), strict=True):

@@ -1,6 +1,6 @@
 """A user's table, with every cell as it was typed."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -15,6 +15,10 @@ from kentropy.tables.patterns import is_pattern, matching
 
 # Columns by name: a list, or one text with commas. None leaves the choice open.
 Columns = str | Iterable[object] | None
+
+
+def _row_number(row: int) -> str:
+    return f"row {row}"
 
 
 @dataclass
@@ -35,8 +39,11 @@ class Table:
     arrow: Any = None
     smiles: str | None = None
     molblocks: list[str] | None = None
-    # The number of rows from each file, if there were several.
+    # If there were several files, their names and the number of rows from each.
+    files: tuple[str, ...] = ()
     parts: tuple[int, ...] = ()
+    # How a message says where a row is.
+    place: Callable[[int], str] = field(default=_row_number)
 
     def __post_init__(self) -> None:
         self.names = unique_names(name.strip() or f"x{place}" for place, name in enumerate(self.header))
@@ -94,6 +101,10 @@ class Table:
 
     def texts(self, name: object) -> list[str]:
         return as_strings(self.column(name))
+
+    def holding(self, rows: NDArray[np.intp]) -> tuple["Table", NDArray[np.intp]]:
+        """A table in memory that has those rows, and their numbers in it."""
+        return self, rows
 
     def rows(self, rows: Sequence[int] | NDArray[np.intp]) -> list[list[Any]]:
         """Those rows' cells as Python values."""

@@ -13,15 +13,17 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Self
 
+import numpy as np
+
 from kentropy.runtime.arrays import Floats, Indices
 from kentropy.runtime.atomic import atomic_path
 from kentropy.runtime.errors import InputError
 from kentropy.tables.cells import cell_text, json_value
 from kentropy.tables.molecule_files import sdf_text, smiles_text
 from kentropy.tables.names import fold, unique_names
+from kentropy.tables.stacking import origins
 from kentropy.tables.table import Table
 
-OWN_COLUMNS = ("row", "weight")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _FORMULA_AFTER_SEPARATOR = re.compile(r"[;\t]\s*[=+\-@]")
 _SIGNED_NUMBER = re.compile(r"[+-]([$€£]?[\d.,]+([eE][+-]?\d+)?%?)?")
@@ -38,14 +40,19 @@ class Output:
     rows: list[list[Any]]
     table: Table | None = None
     source_rows: tuple[int, ...] = ()
+    names_files: bool = False
 
     @classmethod
     def of_rows(
         cls, table: Table, rows: Indices, own: Mapping[str, list[Any]], names: list[str] | None = None
     ) -> Self:
         """Our `own` columns, and then the table's cells, under `names` or those of `output_names`."""
-        body = [[*ours, *theirs] for *ours, theirs in zip(*own.values(), table.rows(rows), strict=True)]
-        return cls([*own, *(names or output_names(table))], body, table, tuple(rows.tolist()))
+        own = {**own, **file_columns(table, rows)}
+        held, places = table.holding(rows)
+        body = [[*ours, *theirs] for *ours, theirs in zip(*own.values(), held.rows(places), strict=True)]
+        return cls(
+            [*own, *(names or output_names(table))], body, held, tuple(places.tolist()), bool(table.files)
+        )
 
     @classmethod
     def of_selection(cls, table: Table, rows: Indices, weights: Floats) -> Self:
@@ -56,12 +63,25 @@ class Output:
         return [dict(zip(names, row, strict=True)) for row in self.rows]
 
 
+def own_columns(table: Table) -> list[str]:
+    """What an output has before the user's cells."""
+    return ["row", "weight", *file_columns(table, np.arange(0))]
+
+
+def file_columns(table: Table, rows: Indices) -> dict[str, list[Any]]:
+    """Where each row is, if the table came from several files."""
+    if not table.files:
+        return {}
+    which, own = origins(table.parts, rows)
+    return {"file": [table.files[place] for place in which], "file_row": own.tolist()}
+
+
 def output_names(table: Table) -> list[str]:
-    """The header as typed, except that the user's own `row` or `weight` gets the prefix `input_`."""
-    taken = {fold(name) for name in table.names}
+    """The header as typed, except that a name of one of our own columns gets the prefix `input_`."""
+    taken, ours = {fold(name) for name in table.names}, own_columns(table)
 
     def beside_ours(name: str) -> str:
-        if name.strip() in OWN_COLUMNS:
+        if name.strip() in ours:
             while fold(name) in taken:
                 name = f"input_{name.strip()}"
         return name
@@ -135,8 +155,12 @@ def _delimited(output: Output, separator: str) -> bytes:
     plain, quoting = (
         csv.writer(sink, delimiter=separator, quoting=how) for how in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL)
     )
+    # A file's name was not a cell of any file.
+    named = output.header.index("file") if output.names_files else None
     for row in (output.header, *output.rows):
         cells = list(map(as_cell, row))
+        if named is not None:
+            cells[named] = _inert(row[named])
         # Where the spreadsheet's separator is a semicolon, bare text after one would start a cell.
         splits = not verbatim and any(map(_FORMULA_AFTER_SEPARATOR.search, cells))
         (quoting if splits else plain).writerow(cells)

@@ -10,7 +10,7 @@ from kentropy.kernels.registry import make_kernel
 from kentropy.runtime.errors import InputError
 from kentropy.tables.options import Options
 from kentropy.tables.read import STANDARD_INPUT, read_table, read_text, suffix_of
-from kentropy.tables.reshaping import stacked
+from kentropy.tables.stacking import stacked
 from kentropy.tables.table import Columns, Table
 
 _SAMPLED_ROWS = 200

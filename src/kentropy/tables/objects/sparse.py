@@ -13,7 +13,7 @@ from kentropy.runtime.errors import InputError
 from kentropy.runtime.stamps import Watch
 from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.objects.request import Request
-from kentropy.tables.reshaping import stacked
+from kentropy.tables.stacking import stacked
 from kentropy.tables.table import Table
 
 SPARSE_SUFFIXES = (".npz", ".mtx")
