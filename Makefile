@@ -4,6 +4,7 @@
 #   make sweep | tables   the grid alone | every table
 #   make paper            the same as `make`, on the larger grids of configs/paper.yaml
 #   make audit            recompute results/ independently
+#   make docs             the manual as a site, in build/site
 # ARGS goes to Snakemake, as in: make sweep ARGS="--configfile mine.yaml"
 
 PYTHON ?= python3
@@ -13,6 +14,8 @@ PEERS := .venv-peers
 BIN := $(VENV)/bin
 LOCK := $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --generate-hashes \
 	--no-header --no-annotate
+MANUAL := README.md CHANGELOG.md LICENSE docs examples/*.md examples/paper/article.tex results/published \
+	benchmarks/README.md benchmarks/results.csv
 README_FIGURES := $(sort $(shell grep -rhoE 'results/published/figures/[A-Za-z0-9_]+\.[a-z]+' README.md docs))
 
 # uv is quick, but does not read pip's settings; where only pip can reach an index, pip does the work.
@@ -40,7 +43,7 @@ build/$@/env/bin/kentropy audit build/$@/tiny/results
 build/$@/env/bin/pytest -n 2 $(ARGS)
 endef
 
-.PHONY: all sweep tables paper audit list setup test lint bench publish lock
+.PHONY: all sweep tables paper audit list setup test lint docs bench publish lock
 .PHONY: test-pipeline test-paper test-install test-cluster test-versions test-lowest test-newest test-generic-cpu
 .DELETE_ON_ERROR:
 
@@ -72,7 +75,7 @@ $(PEERS)/sentences: benchmarks/sentences.txt $(PEERS)/installed
 	touch $@
 
 # The pipeline goes first, so that the tests find its code compiled.
-test: lint test-pipeline
+test: lint docs test-pipeline
 	$(BIN)/pytest -n 2
 
 lint: setup
@@ -82,6 +85,13 @@ lint: setup
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
+
+# The pages link to one another as they lie in the repository, so the site is built from a copy of that layout.
+docs: setup
+	rm -rf build/manual
+	mkdir -p build/manual
+	tar cf - $(MANUAL) | tar xf - -C build/manual
+	$(BIN)/mkdocs build
 
 test-pipeline: setup
 	$(BIN)/kentropy run --directory build/tiny --configfile configs/tiny.yaml

@@ -11,7 +11,7 @@ from kentropy.runtime.atomic import atomic_path
 
 PAGE = ROOT / "docs" / "benchmarks.md"
 CHOSEN = ROOT / "benchmarks" / "chosen.toml"
-_HEADER = ["Job", "Time", "Peer", "Its time", "Speed", "Result"]
+_HEADER = ["Job", "Time", "Beside the peer", "Result"]
 _TABLE = re.compile(r"(<!-- table: (\w+) -->\n\n)(?:\|.*\n)*")
 
 
@@ -57,15 +57,12 @@ def _cells(choice: dict[str, str], suites: dict[str, list[Row]]) -> list[str]:
         cold=report.duration(row.cold_seconds, 2),
         memory=report.figure(row.peak_mb, " MB", 2),
     )
-    times = report.duration(row.seconds, 2), report.duration(row.baseline_seconds, 2)
-    if row.baseline == "the time aimed for":
-        return [choice["job"], times[0], "", "", "", result]
-    return [choice["job"], times[0], row.baseline, times[1], _speed(row.ratio), result]
+    return [choice["job"], report.duration(row.seconds, 2), _beside_peer(row), result]
 
 
-def _speed(ratio: float | None) -> str:
-    if ratio is None:
+def _beside_peer(row: Row) -> str:
+    if row.ratio is None or row.baseline == "the time aimed for":
         return ""
-    if ratio >= 1:
-        return report.figure(ratio, "x faster", 2)
-    return f"**{report.figure(1 / ratio, 'x slower', 2)}**"
+    if row.ratio >= 1:
+        return f"{report.figure(row.ratio, 'x', 2)} faster than {row.baseline}"
+    return f"**{report.figure(1 / row.ratio, 'x', 2)} slower** than {row.baseline}"

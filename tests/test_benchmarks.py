@@ -37,7 +37,7 @@ def test_new_results_replace_only_their_own_suite(copy):
     slower = [replace(row, seconds=70.0, baseline_seconds=10.0) for row in copy.before["scores"]]
     assert copy.publish(slower) == copy.before | {"scores": slower}
     (line,) = [line for line in copy.page.read_text().splitlines() if line.startswith("| H_K of")]
-    assert "| 70 s |" in line and "| 10 s | **7.0x slower** |" in line
+    assert "| 70 s | **7.0x slower** than blocked NumPy" in line
 
 
 def test_a_chosen_row_that_is_gone_is_named(copy):
