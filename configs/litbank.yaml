@@ -1,4 +1,5 @@
-# The active-learning study on LitBank's entity files, copied to a folder `litbank`. See docs/committee.md.
+# The active-learning study on LitBank's entity files, copied to a folder `litbank`.
+# See docs/studies/labelling.md.
 
 active_learning:
   corpus: [litbank]

@@ -1,4 +1,4 @@
-"""The manifest: what a results folder holds and what made it. docs/auditing.md has the format."""
+"""The manifest: what a results folder holds and what made it. docs/results.md has the format."""
 
 import json
 import os

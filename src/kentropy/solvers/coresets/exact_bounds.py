@@ -1,4 +1,4 @@
-"""Lower bounds on C_K over all weights on a support. None assumes convexity; docs/exact.md proves them.
+"""Lower bounds on C_K over all weights on a support. None assumes convexity; docs/proofs.md proves them.
 
 C_K = 1 + A - B, with the row terms A = -E_p log τ_q and the atom terms B = E_q[τ_p / τ_q].
 """

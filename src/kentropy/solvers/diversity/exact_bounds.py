@@ -1,4 +1,4 @@
-"""Lower bounds on what each candidate adds to a partial selection. docs/exact.md proves them.
+"""Lower bounds on what each candidate adds to a partial selection. docs/proofs.md proves them.
 
 A subset's value is the sum over its rows i of `costs[i] + log1p(sum of pairs[i, j] over its rows j)`.
 `pairs` has a zero diagonal, but need not be positive, symmetric or positive definite.

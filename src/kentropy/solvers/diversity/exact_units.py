@@ -1,6 +1,6 @@
 """Rewrites the diversity objective so that float64 tells good subsets apart at any scale.
 
-Every form is n times the objective, less a constant, and perhaps magnified. See docs/exact.md.
+Every form is n times the objective, less a constant, and perhaps magnified. See docs/proofs.md.
 """
 
 import math

@@ -1,4 +1,4 @@
-"""On a line, the value of n ordered points is a convex function of their positions. See docs/exact.md.
+"""On a line, the value of n ordered points is a convex function of their positions. See docs/proofs.md.
 
 K factorises into the similarities of consecutive points, so the value and its gradient cost O(n).
 """

@@ -1,4 +1,4 @@
-"""The part of D_K that lies between two consecutive atoms, the tail and the head. See docs/line.md.
+"""The part of D_K that lies between two consecutive atoms, the tail and the head. See docs/proofs.md.
 
 An atom's level is log(τ_q / τ_p) there. With levels a at the tail and b at the head, the step s = b - a and
 ψ(x) = eˣ - 1 - x, a link costs
