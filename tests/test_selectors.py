@@ -82,6 +82,14 @@ def test_a_grid_search_sets_the_scale_of_a_copy_of_the_kernel(kernel):
     assert getattr(kernel, "scale", 7.0) == 7.0
 
 
+def test_imbalanced_learns_pipeline_trains_on_just_the_picks():
+    pipeline, y = pytest.importorskip("imblearn.pipeline"), X[:, 0] > 0.5
+    model = pipeline.make_pipeline(ke.Resampler(ke.DiverseSelector(10, quotas="equal")), LogisticRegression())
+    rows = ke.diverse(X, 10, groups=y, quotas="equal").indices
+    expected = LogisticRegression().fit(X[rows], y[rows]).predict_proba(X)
+    np.testing.assert_allclose(model.fit(X, y).predict_proba(X), expected)
+
+
 def test_a_resampler_is_a_sampler_and_no_transformer_and_can_balance_the_classes():
     sampler, y = ke.Resampler(ke.DiverseSelector(quotas="equal")), np.arange(40) < 8
     rows, labels = clone(sampler).set_params(selector__n=0.25).fit_resample(X, y)

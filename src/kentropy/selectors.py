@@ -224,6 +224,7 @@ class CoresetSelector(_RowSelector):
 class Resampler(MetaEstimatorMixin, BaseEstimator):
     """A selector as a step of imbalanced-learn's pipeline, which takes no step that can also `transform`.
 
+    scikit-learn's pipeline takes no step that cannot, so one object cannot serve both.
     If the selector has `quotas`, the classes are its groups. Fitting sets `selector_`.
     """
 
