@@ -8,8 +8,10 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import yaml
 
 import kentropy
+from kentropy.pipeline.config import load_schema, resolve_config
 
 ROOT = Path(__file__).parent.parent
 MANUAL = sorted([ROOT / "README.md", ROOT / "CHANGELOG.md", *ROOT.glob("docs/**/*.md")])
@@ -78,6 +80,16 @@ def test_python_examples_run(page, tmp_path, monkeypatch):
     names = {"__name__": "example"}
     exec(compile("\n".join(python_blocks(page)), page.name, "exec"), names)
     assert len(names) > 2
+
+
+def test_configs_in_the_manual_are_valid():
+    blocks = [block for page in PAGES for block in BLOCK.findall(page.read_text())]
+    documents = [yaml.safe_load(text) for language, _, text in blocks if language == "yaml"]
+    # A study's own declaration is the only other YAML.
+    configs, schema = [document for document in documents if "steps" not in document], load_schema()
+    assert len(configs) > 5
+    for config in configs:
+        assert resolve_config(config, schema).keys() >= config.keys()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
