@@ -113,3 +113,13 @@ def test_old_entries_are_pruned_and_no_other_file(tmp_path, monkeypatch, most_by
     compiled.read_entry(f"used-{key}")
     compiled.write_entry(f"added-{key}", b"")
     assert {path.name.partition("-")[0] for path in tmp_path.iterdir()} == kept | {"added", "notes"}
+
+
+def test_a_callers_own_functions_compile_as_usual_after_ours(package):
+    (package / "functions.py").write_text(_FUNCTIONS)
+    own = """
+import numba
+inner = numba.cfunc("float64(float64)")(lambda x: x + 1)
+print(inner.ctypes(1.0), numba.njit(lambda values: np.cumsum(np.sort(values)))(np.array([5.0, 2.0])))
+"""
+    assert python(package, _CALLS + own).splitlines()[1] == "2.0 [2. 7.]"

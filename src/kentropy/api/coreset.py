@@ -10,6 +10,7 @@ from kentropy.api.purposes import setting_for
 from kentropy.api.selection import Selection
 from kentropy.api.units import Units, UnitSelection
 from kentropy.kernels.base import KernelLike
+from kentropy.runtime.ahead import compiling_ahead
 from kentropy.runtime.arrays import tally
 from kentropy.runtime.errors import InputError
 from kentropy.solvers.candidates import count_of, find_candidates
@@ -22,6 +23,7 @@ from kentropy.solvers.effort import read_effort
 from kentropy.solvers.problems import CoresetProblem, Solution
 
 
+@compiling_ahead("coreset")
 def coreset(
     X: Any,
     n: int | float,

@@ -11,6 +11,7 @@ from kentropy.api.inputs import resolve
 from kentropy.api.selection import Selection
 from kentropy.api.units import Units, UnitSelection
 from kentropy.kernels.base import Kernel, KernelLike, Space
+from kentropy.runtime.ahead import compiling_ahead
 from kentropy.runtime.arrays import Floats
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.validation import check_per_row
@@ -23,6 +24,7 @@ from kentropy.solvers.problems import DiversityProblem
 from kentropy.solvers.quotas import read_groups
 
 
+@compiling_ahead("diverse")
 def diverse(
     X: Any,
     n: int | float | None = None,

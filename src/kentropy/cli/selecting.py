@@ -17,6 +17,7 @@ from kentropy.cli.options import SOLVERS
 from kentropy.cli.selection_report import report
 from kentropy.kernels.precomputed import Distances
 from kentropy.methods import METHODS, get_method
+from kentropy.runtime.ahead import compiling_ahead
 from kentropy.runtime.errors import InputError
 from kentropy.solvers.candidates import count_of
 from kentropy.tables.names import fold
@@ -55,7 +56,7 @@ def select(goal: str, args: argparse.Namespace) -> int:
     if args.assign:
         check_molecules(None, args.assign)
     summarising = goal == "coreset" and baseline is None and args.purpose != "prototypes"
-    with start(args, summarising) as job:
+    with compiling_ahead(goal), start(args, summarising) as job:
         data = job.data
         check_plot(job)
         units = _units(job) if args.unit else None

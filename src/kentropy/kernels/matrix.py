@@ -80,7 +80,7 @@ def tabulated_if_costly(space: Space) -> Space:
     return MatrixSpace.tabulating(space) if pays else space
 
 
-@jit
+@jit(allocates=False)
 def _gather(matrix: Floats, rows: Indices, columns: Indices, block: Floats) -> None:
     for row in range(len(rows)):
         source = matrix[rows[row]]

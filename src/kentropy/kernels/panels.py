@@ -11,10 +11,10 @@ from kentropy.kernels.copying import PIECE_ENTRIES
 from kentropy.kernels.profile import similarity
 from kentropy.runtime import simd
 from kentropy.runtime.arrays import Floats, Indices
-from kentropy.runtime.jit import jit
+from kentropy.runtime.jit import INNER, jit
 from kentropy.runtime.threads import parallel_map, spans
 
-_INNER: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
+_INLINE: dict[str, Any] = INNER | {"forceinline": True}
 
 
 class Norm(NamedTuple):
@@ -44,33 +44,29 @@ def packed(points: Floats) -> Floats:
     return panels
 
 
-@jit
 def _pack(points: Floats, panels: Floats) -> None:
     """Fill `panels`; spare lanes repeat the last point."""
-    lanes, last = panels.shape[2], len(points) - 1
-    for panel in range(len(panels)):
-        for first in range(0, lanes, 4):
-            row = panel * lanes + first
-            a, b = points[min(row, last)], points[min(row + 1, last)]
-            c, d = points[min(row + 2, last)], points[min(row + 3, last)]
-            for axis in range(points.shape[1]):
-                four = panels[panel, axis, first:]
-                four[0], four[1], four[2], four[3] = a[axis], b[axis], c[axis], d[axis]
+    _, dimensions, lanes = panels.shape
+    whole, left = divmod(len(points), lanes)
+    panels[:whole] = points[: whole * lanes].reshape(whole, lanes, dimensions).transpose(0, 2, 1)
+    if left:
+        panels[whole] = points[-1, :, None]
+        panels[whole, :, :left] = points[-left:].T
 
 
-@jit(**_INNER)
+@jit(**_INLINE)
 def _four_rows(first: int, end: int) -> Any:
     """Row numbers from `first`, of which those from `end` on repeat the last."""
-    last = np.uintp(end - 1)
+    last = end - 1
     return (
         np.uintp(first),
-        min(np.uintp(first + 1), last),
-        min(np.uintp(first + 2), last),
-        min(np.uintp(first + 3), last),
+        np.uintp(min(first + 1, last)),
+        np.uintp(min(first + 2, last)),
+        np.uintp(min(first + 3, last)),
     )
 
 
-@jit(**_INNER)
+@jit(**_INLINE)
 def _squares(rows: Floats, four: Any, panels: Floats, panel: int, axes: int, start: Any) -> Any:
     """`start` plus the squared distances from four rows to one panel, over the first `axes` coordinates."""
     lanes, dimensions = simd.lanes(panels), panels.shape[1]
@@ -85,7 +81,7 @@ def _squares(rows: Floats, four: Any, panels: Floats, panel: int, axes: int, sta
     return s0, s1, s2, s3
 
 
-@jit(**_INNER)
+@jit(**_INLINE)
 def _distances(rows: Floats, first: int, panels: Floats, panel: int, norm: Norm) -> Any:
     """From the four rows that begin at `first` to one panel."""
     lanes, dimensions = simd.lanes(panels), panels.shape[1]
@@ -102,17 +98,16 @@ def _distances(rows: Floats, first: int, panels: Floats, panel: int, norm: Norm)
     return d0, d1, d2, d3
 
 
-@jit(**_INNER)
-def _cached_panels(panels: Floats) -> int:
+@jit(**_INLINE)
+def _cached_panels(dimensions: int) -> int:
     """How many panels to hold in cache while the rows pass by."""
-    return max(1, min(32, 2048 // panels.shape[1]))
+    return 32 if dimensions <= 64 else 2048 // dimensions or 1
 
 
-@jit
+@jit(allocates=False)
 def distance_block(rows: Floats, panels: Floats, norm: Norm, unit: float, block: Floats) -> None:
     """Fill `block` with `unit` times the distances."""
-    lanes, columns, step = simd.lanes(panels), block.shape[1], _cached_panels(panels)
-    tail = np.empty(lanes, block.dtype)
+    lanes, columns, step = simd.lanes(panels), block.shape[1], _cached_panels(panels.shape[1])
     for start in range(0, len(panels), step):
         for first in range(0, len(rows), 4):
             for panel in range(start, min(start + step, len(panels))):
@@ -122,12 +117,9 @@ def distance_block(rows: Floats, panels: Floats, norm: Norm, unit: float, block:
                     if (panel + 1) * lanes <= columns:
                         simd.store(block, row * columns + panel * lanes, distance)
                     else:
-                        simd.store(tail, 0, distance)
-                        for lane in range(columns - panel * lanes):
-                            block[row, panel * lanes + lane] = tail[lane]
+                        simd.store_first(block, row * columns + panel * lanes, distance, columns % lanes)
 
 
-@jit
 def weighted_sums(
     rows: Floats,
     row_weights: Floats,
@@ -137,10 +129,24 @@ def weighted_sums(
     profile: tuple[float, int, bool],
 ) -> tuple[Floats, Floats]:
     """`K @ weights` and, unless `row_weights` is empty, `row_weights @ K`. `weights` is padded with zeros."""
-    lanes, step = simd.lanes(panels), _cached_panels(panels)
+    by_row, by_column = np.zeros(len(rows) + 3), np.zeros(len(weights), weights.dtype)
+    _add_sums(rows, row_weights, panels, weights, norm, profile, by_row, by_column)
+    return by_row[: len(rows)], by_column
+
+
+@jit(allocates=False)
+def _add_sums(
+    rows: Floats,
+    row_weights: Floats,
+    panels: Floats,
+    weights: Floats,
+    norm: Norm,
+    profile: tuple[float, int, bool],
+    by_row: Floats,
+    by_column: Floats,
+) -> None:
+    lanes, step = simd.lanes(panels), _cached_panels(panels.shape[1])
     rate, power, complement = profile
-    by_row = np.zeros(len(rows) + 3)
-    by_column = np.zeros(len(weights), weights.dtype)
     both_ways = len(row_weights) > 0
     for start in range(0, len(panels), step):
         for first in range(0, len(rows), 4):
@@ -162,20 +168,31 @@ def weighted_sums(
             by_row[first + 1] += simd.total(t1)
             by_row[first + 2] += simd.total(t2)
             by_row[first + 3] += simd.total(t3)
-    return by_row[: len(rows)], by_column
 
 
-@jit
 def spread_out(points: Floats, panels: Floats, nearest: Floats, picks: Indices, radii: Floats) -> None:
     """Farthest-point sampling, from `nearest`: each row's squared distance to the rows already chosen.
 
     A panel catches up with the picks only when its stale maximum is the largest, four picks at a time.
     Rows that may not be picked have a negative `nearest`.
     """
-    lanes, zero = simd.lanes(panels), simd.splat(panels, 0.0)
     centres = np.empty((len(picks), points.shape[1]), points.dtype)
-    seen = np.zeros(len(panels), np.intp)
-    ceilings = np.full(len(panels), np.inf)
+    seen, ceilings = np.zeros(len(panels), np.intp), np.full(len(panels), np.inf)
+    _pick_farthest(points, panels, nearest, picks, radii, centres, seen, ceilings)
+
+
+@jit(allocates=False)
+def _pick_farthest(
+    points: Floats,
+    panels: Floats,
+    nearest: Floats,
+    picks: Indices,
+    radii: Floats,
+    centres: Floats,
+    seen: Indices,
+    ceilings: Floats,
+) -> None:
+    lanes, zero = simd.lanes(panels), simd.splat(panels, 0.0)
     for count in range(len(picks)):
         best, best_panel = -1.0, 0
         for panel in range(len(panels)):

@@ -3,18 +3,16 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from kentropy.runtime import simd
 from kentropy.runtime.arrays import Floats
-from kentropy.runtime.jit import jit
+from kentropy.runtime.jit import INNER, jit
 
 _TAYLOR = tuple(1 / math.factorial(order) for order in range(14))
 # ln 2 in two parts, the first short enough that whole multiples of it are exact in float32.
 _LN2_HIGH, _LN2_LOW = 0.693359375, -2.1219444005469058277e-4
 
 
-@jit(forceinline=True, no_cpython_wrapper=True)
+@jit(forceinline=True, **INNER)
 def similarity(distance: Any, rate: float, power: int, complement: bool) -> Any:
     """K, or 1 - K, for a vector of distances, each to a few units in the last place."""
     single = simd.lanes(distance) == simd.VECTOR_BYTES // 4
@@ -35,16 +33,12 @@ def similarity(distance: Any, rate: float, power: int, complement: bool) -> Any:
     return simd.fma(series * rest, factor, factor)
 
 
-@jit
+@jit(allocates=False)
 def apply(values: Floats, rate: float, power: int, complement: bool) -> None:
     """Replace distances by similarities."""
     lanes = simd.lanes(values)
     whole = len(values) - len(values) % lanes
     for start in range(0, whole, lanes):
         simd.store(values, start, similarity(simd.load(values, start), rate, power, complement))
-    tail = np.zeros(lanes, values.dtype)
-    for position in range(whole, len(values)):
-        tail[position - whole] = values[position]
-    simd.store(tail, 0, similarity(simd.load(tail, 0), rate, power, complement))
-    for position in range(whole, len(values)):
-        values[position] = tail[position - whole]
+    tail = simd.load_first(values, whole, len(values) - whole)
+    simd.store_first(values, whole, similarity(tail, rate, power, complement), len(values) - whole)

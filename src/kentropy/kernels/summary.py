@@ -125,7 +125,7 @@ def _survey(values: Floats, masses: Floats | None) -> tuple[Floats, Floats, floa
     return knots, ranks, float(np.sum(masses * values * values))
 
 
-@jit
+@jit(allocates=False)
 def _place(
     points: Floats, unit: float, centre: Floats, stretch: float, knots: Floats, ranks: Floats, placed: Floats
 ) -> None:

@@ -17,12 +17,15 @@ import numba
 import numpy as np
 
 from kentropy.runtime.compiled import read_entry, write_entry
+from kentropy.runtime.compiler import SparingCompiler
 from kentropy.runtime.sources import is_unedited, source_hash
 
 # Lets a loop's sum run in vector lanes. Infinities and NaN keep their meaning.
 VECTOR_SUMS = {"reassoc", "contract", "nsz"}
 # Left unset, fastmath would be inherited from whichever caller happened to be compiled first.
 _DEFAULTS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "fastmath": False}
+# For a function that only compiled code calls, and that neither makes nor returns an array.
+INNER: dict[str, Any] = {"no_cpython_wrapper": True, "allocates": False}
 
 
 class _ContentCache:
@@ -81,8 +84,12 @@ def _optional() -> Iterator[None]:
         warnings.warn(f"kentropy cannot use its cache of compiled code: {error!r}", stacklevel=1)
 
 
-def jit(function: Callable[..., Any] | None = None, **options: Any) -> Any:
-    """`numba.njit`, cached, releasing the GIL so that `kentropy.runtime.threads` can run it in parallel."""
+def jit(function: Callable[..., Any] | None = None, allocates: bool = True, **options: Any) -> Any:
+    """`numba.njit`, cached, releasing the GIL so that `kentropy.runtime.threads` can run it in parallel.
+
+    A function that neither makes nor returns an array compiles sooner with `allocates=False`.
+    """
+    options |= {"_nrt": allocates, "pipeline_class": SparingCompiler}
 
     def compile_lazily(function: Callable[..., Any]) -> Any:
         dispatcher = numba.njit(**(_DEFAULTS | options))(function)

@@ -150,6 +150,38 @@ def store(typing: Any, array: Any, position: Any, vector: Any) -> Any:
     return (types.void(array, types.intp, Vector(array.dtype)), generate) if array.layout == "C" else None
 
 
+def _masked(builder: Any, action: str, kind: Vector, count: Any, address: Any, vector: Any) -> Any:
+    """LLVM's masked load or store of the first `count` lanes, which touches no memory beyond them."""
+    counts = _repeat(builder, builder.trunc(count, _I32), kind.lanes)
+    mask = builder.icmp_signed("<", counts.type(list(range(kind.lanes))), counts)
+    name = f"llvm.masked.{action}.v{kind.lanes}f{kind.bits}.p0"
+    if action == "load":
+        return _call(builder, name, vector.type, address, _I32(1), mask, vector)
+    return _call(builder, name, ir.VoidType(), vector, address, _I32(1), mask)
+
+
+@intrinsic
+def load_first(typing: Any, array: Any, position: Any, count: Any) -> Any:
+    """`count` entries, with zeros in the other lanes."""
+    kind = Vector(array.dtype)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        zeros = context.get_value_type(kind)(None)
+        return _masked(builder, "load", kind, values[2], _address(context, builder, array, values), zeros)
+
+    return (kind(array, types.intp, types.intp), generate) if array.layout == "C" else None
+
+
+@intrinsic
+def store_first(typing: Any, array: Any, position: Any, vector: Any, count: Any) -> Any:
+    kind = Vector(array.dtype)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        _masked(builder, "store", kind, values[3], _address(context, builder, array, values), values[2])
+
+    return (types.void(array, types.intp, kind, types.intp), generate) if array.layout == "C" else None
+
+
 def _reduction(combine: Callable[..., Any]) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         rest = values[0]

@@ -114,7 +114,7 @@ def _swap(
     return saved
 
 
-@jit
+@jit(allocates=False)
 def _rank(cover: Cover, moved: Floats) -> None:
     """Each row's two nearest medoids, where a change at distance `moved` matters, and each medoid's worth."""
     table, masses, owners, first, second, losses = cover

@@ -14,7 +14,7 @@ def lowest_in_cells(scores: Floats, cells: Indices, places: Indices) -> Indices:
     return rows[rows >= 0]
 
 
-@jit
+@jit(allocates=False)
 def _insert(scores: Floats, cells: Indices, bounds: Indices, rows: Indices, kept: Floats) -> None:
     for row in range(len(scores)):
         place, first = bounds[cells[row] + 1] - 1, bounds[cells[row]]

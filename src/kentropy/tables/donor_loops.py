@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kentropy.runtime.arrays import Floats, Indices, Mask
-from kentropy.runtime.jit import jit
+from kentropy.runtime.jit import INNER, jit
 
 # Shares of the three nearest donors. They sum to 1 and so do their squares, which keeps mean and spread
 # without making the row one donor's twin.
@@ -24,7 +24,7 @@ class DonorTable(NamedTuple):
     highest: Floats
 
 
-@jit
+@jit(**INNER)
 def _three_nearest(squares: Floats, cells: Floats) -> tuple[int, int, int]:
     """Among the donors whose cell is not blank. The nearest stands in for any that are lacking."""
     first = second = third = -1

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kentropy.runtime.arrays import Floats, Indices
-from kentropy.runtime.jit import VECTOR_SUMS, jit
+from kentropy.runtime.jit import INNER, VECTOR_SUMS, jit
 from kentropy.solvers.coresets.objective import atom_terms, row_terms
 from kentropy.solvers.coresets.simplex import (
     KKT_TOLERANCE,
@@ -52,6 +52,14 @@ def fit_support(
 
     The error in C_K is about the tolerance squared. A row unrelated to every atom makes it infinite.
     """
+    return fit_in_loop(problem, support, weights, tolerance)
+
+
+@jit(no_cpython_wrapper=True)
+def fit_in_loop(
+    problem: DenseProblem, support: Indices, weights: Floats, tolerance: float
+) -> tuple[float, bool]:
+    """`fit_support` for compiled callers, which then need not wait for its entry from Python to compile."""
     atoms, rows = len(support), len(problem.masses)
     wide, square = np.empty((atoms + 2, rows)), np.empty((2 * atoms + 6, atoms))
     block, typical, curvature = wide[:atoms], wide[atoms], wide[atoms + 1]
@@ -95,7 +103,7 @@ def fit_support(
     return value + constant, residual <= max(tolerance, STALLED_TOLERANCE) * unit
 
 
-@jit(no_cpython_wrapper=True)
+@jit(**INNER)
 def _gather(problem: DenseProblem, support: Indices, block: Floats, inner: Floats, own: Floats) -> float:
     """Fill the support's blocks. Scale up the rows where K underflows, and return what that takes off C_K."""
     for atom in range(len(support)):

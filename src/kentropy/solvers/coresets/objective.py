@@ -43,7 +43,7 @@ def row_terms(
     return value
 
 
-@jit(fastmath=VECTOR_SUMS)
+@jit(fastmath=VECTOR_SUMS, allocates=False)
 def atom_terms(
     inner: Floats, own: Floats, offset: float, weights: Floats, typical: Floats, gradient: Floats
 ) -> float:
@@ -68,13 +68,17 @@ def atom_terms(
     return value
 
 
-@jit
 def column_leaders(block: Floats) -> tuple[Indices, Floats]:
     """`argmin` and `min` down each column in one pass; NumPy's would transpose the block."""
     leaders, least = np.zeros(block.shape[1], np.intp), np.full(block.shape[1], np.inf)
+    _lower_leaders(block, leaders, least)
+    return leaders, least
+
+
+@jit(allocates=False)
+def _lower_leaders(block: Floats, leaders: Indices, least: Floats) -> None:
     for atom in range(len(block)):
         for row in range(block.shape[1]):
             value = block[atom, row]
             leaders[row] = atom if value < least[row] else leaders[row]
             least[row] = min(value, least[row])
-    return leaders, least

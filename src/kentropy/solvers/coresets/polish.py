@@ -5,7 +5,7 @@ import numpy as np
 from kentropy.runtime.arrays import Floats, Indices
 from kentropy.runtime.jit import jit
 from kentropy.solvers.coresets import tuning
-from kentropy.solvers.coresets.dense import DenseProblem, dense_problem, fit_support
+from kentropy.solvers.coresets.dense import DenseProblem, dense_problem, fit_in_loop
 from kentropy.solvers.coresets.streaming import UNRELATED
 from kentropy.solvers.effort import Effort
 from kentropy.solvers.problems import TIE_TOLERANCE, CoresetProblem, Solution
@@ -56,7 +56,7 @@ def _descend(
     trials: int,
 ) -> tuple[float, int]:
     """Take improving swaps, nearest replacements first, until none is left or the trials run out."""
-    value, trial_weights = fit_support(dense, rows, weights, tuning.POLISH_TOLERANCE)[0], weights.copy()
+    value, trial_weights = fit_in_loop(dense, rows, weights, tuning.POLISH_TOLERANCE)[0], weights.copy()
     rank = 1
     while rank < len(neighbours) and trials > 0:
         improved = False
@@ -69,7 +69,7 @@ def _descend(
                 trial_weights[other] = weights[other]
             if allowed:
                 rows[slot], trials = new, trials - 1
-                trial, settled = fit_support(dense, rows, trial_weights, tuning.POLISH_TOLERANCE)
+                trial, settled = fit_in_loop(dense, rows, trial_weights, tuning.POLISH_TOLERANCE)
                 if settled and trial < value - TIE_TOLERANCE * abs(value):
                     value, improved = trial, True
                     for other in range(len(rows)):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from kentropy.runtime.arrays import Floats
-from kentropy.runtime.jit import VECTOR_SUMS, jit
+from kentropy.runtime.jit import INNER, VECTOR_SUMS, jit
 
 KKT_TOLERANCE = 1e-10
 MOST_STEPS = 200
@@ -15,7 +15,7 @@ _VANISHING = 1e30
 _STEEP = 1e3
 
 
-@jit
+@jit(allocates=False)
 def kkt_residual(weights: Floats, gradient: Floats) -> float:
     """How far the gradient is from level on the weighted atoms, and no lower on the rest."""
     level = 0.0
@@ -28,7 +28,7 @@ def kkt_residual(weights: Floats, gradient: Floats) -> float:
     return worst if np.isfinite(level) else np.inf
 
 
-@jit
+@jit(allocates=False)
 def is_progress(value: float, previous: float, residual: float, previous_residual: float) -> bool:
     """Near the solution the value no longer changes in float64, and the KKT residual decides.
 
@@ -42,7 +42,7 @@ def is_progress(value: float, previous: float, residual: float, previous_residua
     return value <= previous + rounding and (residual < previous_residual or unmoved)
 
 
-@jit
+@jit(allocates=False)
 def spare_emptied(hessian: Floats, weights: Floats, target: Floats) -> bool:
     """Give a little weight back to the atoms that `target` all but empties, and say if there were any.
 
@@ -115,7 +115,7 @@ def newton_target(hessian: Floats, gradient: Floats, weights: Floats, target: Fl
         _remove(factor, blocked, step)
 
 
-@jit(fastmath=VECTOR_SUMS, no_cpython_wrapper=True)
+@jit(fastmath=VECTOR_SUMS, **INNER)
 def _factorise(matrix: Floats) -> bool:
     """Cholesky's L in the lower triangle, in place; False if the matrix is not positive definite."""
     for i in range(len(matrix)):
@@ -129,7 +129,7 @@ def _factorise(matrix: Floats) -> bool:
     return True
 
 
-@jit(fastmath=VECTOR_SUMS, no_cpython_wrapper=True)
+@jit(fastmath=VECTOR_SUMS, **INNER)
 def _solve(factor: Floats, right: Floats, result: Floats) -> None:
     for i in range(len(factor)):
         rest = right[i]
@@ -142,7 +142,7 @@ def _solve(factor: Floats, right: Floats, result: Floats) -> None:
             result[k] -= factor[i, k] * solved
 
 
-@jit(no_cpython_wrapper=True)
+@jit(**INNER)
 def _remove(factor: Floats, gone: int, column: Floats) -> None:
     """Make one variable independent of the rest, by rotating its column into the later ones."""
     for i in range(len(factor)):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kentropy.runtime.arrays import Floats, Indices
-from kentropy.runtime.jit import jit
+from kentropy.runtime.jit import INNER, jit
 
 # The part of its own bound that a candidate passes to its partners. Any is valid; this one prunes well.
 _PASSED_ON = 1 / 3
@@ -26,7 +26,7 @@ class Terms(NamedTuple):
     groups: Indices
 
 
-@jit
+@jit(allocates=False)
 def subset_value(pairs: Floats, costs: Floats, rows: Indices) -> float:
     total = 0.0
     for row in rows:
@@ -37,7 +37,7 @@ def subset_value(pairs: Floats, costs: Floats, rows: Indices) -> float:
     return total
 
 
-@jit
+@jit(**INNER)
 def linear_bounds(
     terms: Terms,
     chosen: Indices,
@@ -79,7 +79,7 @@ def linear_bounds(
         floors[candidate] = 1.0 + crowding[place]
 
 
-@jit
+@jit(**INNER)
 def partner_bounds(
     terms: Terms,
     candidates: Indices,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kentropy.runtime.arrays import Floats, Indices
-from kentropy.runtime.jit import jit
+from kentropy.runtime.jit import INNER, jit
 from kentropy.solvers.diversity.exact_bounds import Terms, linear_bounds, partner_bounds, subset_value
 from kentropy.solvers.problems import DiversityProblem
 from kentropy.solvers.proofs.driver import State, Visit
@@ -61,8 +61,9 @@ class SubsetTree:
         tables = np.empty((4, levels + 2, len(state)))
         branches = _Branches(np.zeros((levels, len(state)), np.int8), np.empty(levels), np.empty(levels))
         tallies = np.empty((4, max(levels, len(quotas))), np.intp)
+        dearest = np.empty(len(needs))
         count, value, spent = _explore(
-            self._terms, self._twins, rows, needs, lists, window, work, tables, tallies, branches
+            self._terms, self._twins, rows, needs, lists, window, work, tables, tallies, dearest, branches
         )
         found = None if math.isnan(value) else (value, np.sort(rows))
         return Visit(
@@ -70,7 +71,7 @@ class SubsetTree:
         )
 
 
-@jit
+@jit(**INNER)
 def _narrow(
     candidates: Indices,
     bounds: Floats,
@@ -111,7 +112,7 @@ def _narrow(
     return count, total
 
 
-@jit
+@jit(**INNER)
 def _mark(chosen: Indices, candidates: Indices, marks: State) -> None:
     for row in range(len(marks)):
         marks[row] = 0
@@ -121,7 +122,7 @@ def _mark(chosen: Indices, candidates: Indices, marks: State) -> None:
         marks[row] = _CANDIDATE
 
 
-@jit
+@jit(**INNER)
 def _may_come_before(marks: State, groups: Indices, needs: Indices, rival: Indices, taken: Indices) -> bool:
     """Whether the branch's first subset in row order comes before `rival`."""
     for group in range(len(needs)):
@@ -137,7 +138,7 @@ def _may_come_before(marks: State, groups: Indices, needs: Indices, rival: Indic
     return False
 
 
-@jit
+@jit(allocates=False)
 def _explore(
     terms: Terms,
     twins: Indices,
@@ -148,6 +149,7 @@ def _explore(
     work: float,
     tables: Floats,
     tallies: Indices,
+    dearest: Floats,
     branches: _Branches,
 ) -> tuple[int, float, float]:
     """Depth first: take the cheapest candidate, then go on without it or its twins.
@@ -158,7 +160,6 @@ def _explore(
     own, floors, bounds, scratch = tables[0], tables[1], tables[2], tables[3]
     counts, refreshed, taken = tallies[0], tallies[1], tallies[2]
     groups, start = terms.groups, len(rows) - len(lists) + 1
-    dearest = np.empty(len(needs))
     counts[0] = lists.shape[1]
     level, entering, spent, found = 0, True, 0.0, np.nan
     while level >= 0:

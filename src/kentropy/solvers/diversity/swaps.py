@@ -8,7 +8,7 @@ import numpy as np
 from kentropy.kernels.profile import similarity
 from kentropy.runtime import simd
 from kentropy.runtime.arrays import Floats, Indices
-from kentropy.runtime.jit import VECTOR_SUMS, jit
+from kentropy.runtime.jit import INNER, VECTOR_SUMS, jit
 
 # More than the rounding error that running sums of K gather, so that the filter stays a lower bound.
 _SLACK = 1e-13
@@ -118,7 +118,7 @@ def anneal(pool: Pool, chosen: Indices, noise: Floats, heat: float, budget: floa
         chosen[slot] = best[slot]
 
 
-@jit(no_cpython_wrapper=True)
+@jit(**INNER)
 def _is_clear(pool: Pool, chosen: Indices, slot: int, row: int) -> bool:
     for other in range(len(chosen) if pool.limit < 1 else 0):
         if other != slot and pool.between[row, chosen[other]] > pool.limit:
@@ -126,7 +126,7 @@ def _is_clear(pool: Pool, chosen: Indices, slot: int, row: int) -> bool:
     return True
 
 
-@jit(fastmath=VECTOR_SUMS, no_cpython_wrapper=True)
+@jit(fastmath=VECTOR_SUMS, **INNER)
 def _score(pool: Pool, chosen: Indices, shares: Floats, slot: int, row: int) -> float:
     """What `row` adds to Σ log d in `slot`, the others having 1 / d = `shares`. Nothing here cancels."""
     similar = pool.between[row]
