@@ -71,4 +71,4 @@ if not os.fork():
     sys.exit(table.rows([70_000]) != [["140000", "140001"]])
 print(type(table.columns[0]).__name__, os.waitstatus_to_exitcode(os.wait()[1]))
 """
-    assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True) == "_StoredText 0\n"
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True) == "ArrowText 0\n"
