@@ -82,8 +82,8 @@ def diverse(
         problem = DiversityProblem(
             found.of(everything), kernel, found.n, found.keep, found.groups, found.quotas, quality
         )
-        problem = problem if others is None else beside(problem, others)
-        solution, scaled = solve(problem, found.even_copies, method, effort, time_limit)
+        problem = problem if others is None else beside(problem, others, effort)
+        solution, scaled = solve(problem, found.even_copies, method, effort)
         chosen = Selection(
             everything,
             scaled,

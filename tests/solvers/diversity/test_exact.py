@@ -18,6 +18,7 @@ from small_problems import (
 import kentropy as ke
 from kentropy.solvers.diversity import exact
 from kentropy.solvers.diversity.exact import prove
+from kentropy.solvers.effort import read_effort
 from kentropy.solvers.problems import DiversityProblem, Solution
 from kentropy.solvers.proofs import allowance, driver
 
@@ -53,7 +54,7 @@ def plain_problem(X, n, kernel):
 
 def solve(problem, seed_rows=None, automatic=False, time_limit=None):
     seed = Solution(np.arange(problem.n) if seed_rows is None else np.asarray(seed_rows))
-    return prove(problem, lambda: seed, automatic=automatic, time_limit=time_limit)
+    return prove(problem, lambda: seed, automatic=automatic, effort=read_effort("exact", 0, time_limit))
 
 
 def objective(problem, rows):

@@ -1,6 +1,7 @@
 """Proves a diverse subset optimal, or bounds how far from optimal it can be."""
 
 import math
+import time
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -8,9 +9,11 @@ import numpy as np
 
 from kentropy.runtime.arrays import Floats, Indices
 from kentropy.scoring.typicality import line_positions
+from kentropy.solvers.diversity.deadlines import has_time_for, until_deadline
 from kentropy.solvers.diversity.exact_tree import SubsetTree
 from kentropy.solvers.diversity.exact_units import Units
 from kentropy.solvers.diversity.line_tree import LineTree
+from kentropy.solvers.effort import Effort
 from kentropy.solvers.problems import DiversityProblem, Solution
 from kentropy.solvers.proofs.allowance import Allowance, log_subsets
 from kentropy.solvers.proofs.driver import branch_and_bound
@@ -26,17 +29,24 @@ _UNDERFLOW = 1e-250
 
 
 def prove(
-    problem: DiversityProblem, search: Callable[[], Solution], *, automatic: bool, time_limit: float | None
+    problem: DiversityProblem, search: Callable[[], Solution], *, automatic: bool, effort: Effort
 ) -> Solution:
     """The optimal subset, or the best one found when the work or time allowed runs out."""
-    allowance = Allowance(automatic, time_limit)
+    allowance = Allowance(
+        automatic, None if effort.deadline == math.inf else effort.deadline - time.monotonic()
+    )
     if len(problem.keep) == problem.n:
         return Solution(np.sort(problem.keep), exhaustive=True, gap=0.0)
     positions, general = _line_positions(problem, automatic), _general_method_fits(problem, allowance)
     if positions is None and not general:
         allowance.decline(problem, _MOST_ROWS)
-        return search() if automatic else _with_plain_gap(problem, search())
+        return search() if automatic else _with_plain_gap(problem, search(), effort)
     seed = search()
+    general = general and has_time_for(len(problem.space) ** 2 * (problem.space.pair_cost() + 5), effort)
+    if positions is not None and not has_time_for(100 * len(positions), effort):
+        positions = None
+    if positions is None and not general:
+        return seed if automatic else _with_plain_gap(problem, seed, effort)
     rows = np.ascontiguousarray(seed.rows, np.intp)
     problem = _without_overflow(problem, rows)
     if positions is not None and not _kept_rows_dominate(problem, rows):
@@ -46,7 +56,7 @@ def prove(
     if general:
         return _improve(problem, rows, None, allowance)
     allowance.decline(problem, _MOST_ROWS)
-    return _with_plain_gap(problem, seed)
+    return _with_plain_gap(problem, seed, effort)
 
 
 def _line_positions(problem: DiversityProblem, automatic: bool) -> Floats | None:
@@ -115,9 +125,11 @@ def _improve(
         units = finer
 
 
-def _with_plain_gap(problem: DiversityProblem, solution: Solution) -> Solution:
-    """No subset has a negative redundancy, or more than the n best qualities."""
+def _with_plain_gap(problem: DiversityProblem, solution: Solution, effort: Effort) -> Solution:
+    """No subset has a negative redundancy, or more than the n best qualities. The sum needs time."""
     n, quality = problem.n, problem.quality
-    counts = problem.space.take(solution.rows).self_sums(np.ones(n), problem.kernel)
-    shortfall = np.partition(quality, -n)[-n:].mean() - quality[solution.rows].mean()
-    return replace(solution, gap=float(np.log(counts).mean() + shortfall) + ROUNDING)
+    with until_deadline(n * n / 2 * problem.space.pair_cost(), effort):
+        counts = problem.space.take(solution.rows).self_sums(np.ones(n), problem.kernel)
+        shortfall = np.partition(quality, -n)[-n:].mean() - quality[solution.rows].mean()
+        return replace(solution, gap=float(np.log(counts).mean() + shortfall) + ROUNDING)
+    return solution

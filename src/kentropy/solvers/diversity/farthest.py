@@ -8,12 +8,16 @@ from kentropy.kernels.base import Space
 from kentropy.kernels.fingerprints import FingerprintSpace
 from kentropy.runtime.arrays import Floats, Indices
 from kentropy.scoring.scales import median_distance
+from kentropy.solvers.diversity import tuning
 from kentropy.solvers.diversity.fingerprints import far_apart
+from kentropy.solvers.diversity.sampling import LazySample, extend
+from kentropy.solvers.effort import Effort
 
 # At the default scale the closest pair has K = exp(-16), so the closest pairs dominate the redundancy.
 _SEPARATION = 16
 # Keeps the redundancy well clear of underflow.
 _MOST_NARROWING = 16
+_NO_LIMIT = Effort(fast=False, seed=0)
 
 
 class Spread(NamedTuple):
@@ -21,16 +25,23 @@ class Spread(NamedTuple):
 
     rows: Indices
     radius: float
+    finished: bool = True  # False if time ran out
 
 
-def farthest_sample(space: Space, keep: Indices, groups: Indices, quotas: Indices) -> Spread:
-    """Add the row farthest from those so far until each group has its quota. It uses no seed."""
+def farthest_sample(
+    space: Space, keep: Indices, groups: Indices, quotas: Indices, effort: Effort = _NO_LIMIT
+) -> Spread:
+    """Add the row farthest from those so far until each group has its quota. It uses no seed.
+
+    If time runs out, the rest are drawn from the rows that may be far, and the radius is that reached so far.
+    """
     guess = median_distance(space.take(slice(0, len(space), max(1, len(space) // 16))))
     quick = space.coarse(guess)
-    spread = _sample(quick, space, keep, groups, quotas)
+    spread = _sample(quick, space, keep, groups, quotas, effort)
     if space.coarse(spread.radius / _SEPARATION) is quick:
         return spread
-    return _sample(space, space, keep, groups, quotas)
+    finer = _sample(space, space, keep, groups, quotas, effort)
+    return finer if finer.finished else spread
 
 
 def shortcut_sample(space: Space, count: int) -> Spread | None:
@@ -41,29 +52,28 @@ def shortcut_sample(space: Space, count: int) -> Spread | None:
     return Spread(rows, space.take(rows).closest_pair())
 
 
-def _sample(quick: Space, space: Space, keep: Indices, groups: Indices, quotas: Indices) -> Spread:
+def _sample(
+    quick: Space, space: Space, keep: Indices, groups: Indices, quotas: Indices, effort: Effort
+) -> Spread:
     needed = quotas - np.bincount(groups[keep], minlength=len(quotas))
-    nearest = np.full(len(space), np.inf)
-    rows, latest, radii = keep, keep, np.full(len(keep), np.inf)
-    while needed.any():
-        if len(latest):
-            np.minimum(nearest, quick.nearest(quick.take(latest))[1], out=nearest)
-            nearest[latest] = -1.0
-        if not needed.all():
-            nearest[needed[groups] == 0] = -1.0
-        count = int(needed.sum()) if np.count_nonzero(needed) == 1 else min(int(needed.sum()), 32)
-        latest, reached = quick.farthest_points(nearest, count)
-        for taken, group in enumerate(groups[latest].tolist(), 1):
-            needed[group] -= 1
-            if needed[group] == 0:
-                latest, reached = latest[:taken], reached[:taken]
-                break
-        rows, radii = np.concatenate([rows, latest]), np.concatenate([radii, reached])
+    finished = True
+    if not needed.any():
+        rows, radii = keep, np.full(len(keep), np.inf)
+    elif len(space) * quotas.sum() * quick.pair_cost() > tuning.BRIEF_WORK:
+        sample = LazySample(quick, keep, groups, needed)
+        rows, radii = sample.complete(effort)
+        finished = not sample.needed.any()
+    else:
+        nearest = quick.nearest(quick.take(keep))[1] if len(keep) else np.full(len(space), np.inf)
+        nearest[keep] = -1.0
+        rows, radii = extend(quick, nearest, groups, needed)
+        rows, radii = np.append(keep, rows), np.append(np.full(len(keep), np.inf), radii)
 
     last = int(np.where(radii > 0, radii, np.inf).argmin())
     gaps = space.take(rows[last : last + 1]).distances(space.take(rows))
     gaps = gaps[(gaps > 0) & (gaps < np.inf)]
-    return Spread(rows, float(gaps.min()) if len(gaps) else median_distance(space.take(slice(0, 1024))))
+    radius = float(gaps.min()) if len(gaps) else median_distance(space.take(slice(0, 1024)))
+    return Spread(rows, radius, finished)
 
 
 def neighbourhoods(space: Space, spread: Spread, kept: int) -> Floats:

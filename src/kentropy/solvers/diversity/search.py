@@ -2,41 +2,42 @@
 
 Each round rates rows against the selection, pools the best replacements for each chosen row with the
 rows of the emptiest regions, and anneals within the pool. A round is kept only if it lowers the objective.
+Thousands of rows at a narrow scale take their rounds from `graph_search`.
 """
 
-from typing import NamedTuple
+from contextlib import suppress
 
 import numpy as np
 
 from kentropy.kernels.base import Kernel
 from kentropy.progress import track
 from kentropy.runtime.arrays import Floats, Indices
-from kentropy.runtime.threads import parallel_map, spans
+from kentropy.runtime.threads import OutOfTimeError, interruptible
 from kentropy.solvers.diversity import tuning
 from kentropy.solvers.diversity.farthest import Spread
-from kentropy.solvers.diversity.swaps import Pool, anneal, crowding, step_cost
+from kentropy.solvers.diversity.graph_search import GraphSwaps
+from kentropy.solvers.diversity.ratings import Ratings, rate
+from kentropy.solvers.diversity.swaps import Pool, anneal, step_cost
 from kentropy.solvers.effort import Effort
 from kentropy.solvers.pools import lowest_in_cells
 from kentropy.solvers.problems import DiversityProblem, Solution
 
 
-class _Ratings(NamedTuple):
-    rows: Indices
-    cells: Indices  # the slot of each row's nearest chosen row
-    instead: Floats  # its log cost in that slot
-    elsewhere: Floats  # its log cost in any other
-
-
 def search(problem: DiversityProblem, start: Spread, effort: Effort, default_scale: bool) -> Solution:
     """Rows no worse than `start`."""
-    run, rounds = _Search(problem, start, effort, default_scale), _plan(problem, effort)
-    with track("Searching", len(rounds)) as advance:
-        for step in rounds:
-            if effort.out_of_time():
-                break
-            run.improve(step)
-            advance(1)
-    return Solution(np.sort(run.rows))
+    rows = start.rows
+    with suppress(OutOfTimeError), interruptible(effort.out_of_time):
+        run = _Search(problem, start, effort, default_scale)
+        rounds = run.graph.plan(effort.fast) if run.graph else _plan(problem, effort)
+        with track("Searching", len(rounds)) as advance:
+            for step in rounds:
+                try:
+                    run.improve(step)
+                finally:
+                    # Each pool leaves the best state that it saw, so a part of a round counts too.
+                    rows = run.rows
+                advance(1)
+    return Solution(np.sort(rows))
 
 
 def _plan(problem: DiversityProblem, effort: Effort) -> list[tuning.Round]:
@@ -73,16 +74,33 @@ class _Search:
         self.rating_kernel = _within(problem.kernel, start.radius, 1e-2, 500)
         self.exponent = float(self.kernel.exponents(np.array(start.radius)))
         self.space = problem.space.coarse(min(start.radius, self.kernel.length * 16))
-        self.vectors_in_piece = max(2048, int(8192 / max(1.0, self.space.pair_cost())))
         self.rows, self.contenders = start.rows.copy(), np.arange(len(self.space))
         # One round cannot repair a closer pair, and at the default scale that pair is what users look at.
         guarded = self.fast and default_scale and not problem.quality.any()
         self.limit = float(np.exp(-self.exponent)) if guarded else 1.0
         self.slots = np.arange(len(problem.keep), problem.n)
         self.neighbours = self._neighbours(self.rows)
+        self.graph: GraphSwaps | None = None
+        is_linear = not problem.quality.any() and self.neighbours[self.slots].max() < tuning.LINEAR
+        if problem.n >= tuning.MANY_ROWS and is_linear:
+            graph = GraphSwaps(problem, self.space, self.kernel, start.radius, default_scale, self.random)
+            self.graph = graph if graph.suits(start) else None
 
     def improve(self, step: tuning.Round) -> None:
-        order, quality, before = self.random.permutation(self.slots), self.problem.quality, self.rows.copy()
+        before, quality = self.rows.copy(), self.problem.quality
+        if self.graph:
+            rows = self.graph.improved(before, step)
+        else:
+            self._anneal_in_turns(step)
+            rows = self.rows
+        neighbours = self._neighbours(rows)
+        if np.sum(np.log1p(neighbours) - np.log1p(self.neighbours)) < np.sum(quality[rows] - quality[before]):
+            self.rows, self.neighbours = rows, neighbours
+        else:
+            self.rows = before
+
+    def _anneal_in_turns(self, step: tuning.Round) -> None:
+        order = self.random.permutation(self.slots)
         pooled = max(
             tuning.LEAST_POOL, (1 + step.nearby + step.elsewhere) * min(len(order), tuning.MOST_SLOTS)
         )
@@ -92,13 +110,8 @@ class _Search:
                 self._anneal(slots, np.arange(len(self.space)), step)
             else:
                 self._anneal(slots, self._best(ratings, slots, step.nearby, step.elsewhere), step)
-        neighbours = self._neighbours(self.rows)
-        if np.sum(np.log1p(neighbours) - np.log1p(self.neighbours)) < np.sum(
-            quality[self.rows] - quality[before]
-        ):
-            self.neighbours = neighbours
-        else:
-            self.rows = before
+                # Later turns need empty places that are still free.
+                ratings.elsewhere[np.searchsorted(ratings.rows, self.rows[slots])] = np.inf
 
     def _anneal(self, slots: Indices, others: Indices, step: tuning.Round) -> None:
         candidates = np.concatenate([self.rows[slots], np.setdiff1d(others, self.rows, assume_unique=True)])
@@ -113,20 +126,12 @@ class _Search:
     def _neighbours(self, rows: Indices) -> Floats:
         return self.kernel.to_others(self.problem.space.take(rows), np.ones(len(rows)))
 
-    def _rate(self, step: tuning.Round) -> _Ratings:
+    def _rate(self, step: tuning.Round) -> Ratings:
         rows = np.arange(len(self.space)) if step.everything else self.contenders
-        atoms, kernel, groups = self.space.take(self.rows), self.rating_kernel, self.problem.groups
-        padded = np.resize(rows, -(-len(rows) // 32) * 32)
+        kernel, groups = self.rating_kernel, self.problem.groups
         summed = not self.fast or self.exponent < tuning.STEEP
-
-        def rate(span: slice) -> Floats:
-            # A slice of a space shares its data.
-            part = self.space.take(span if step.everything and span.stop <= len(rows) else padded[span])
-            return crowding(atoms.distances(part), 1 / kernel.length, kernel.power, summed)
-
-        pieces = spans(len(padded), 32 * max(1, self.vectors_in_piece // len(atoms)))
-        nearest, first, second, rest = np.concatenate(parallel_map(rate, pieces), axis=1)[:, : len(rows)]
-        scores = np.array([np.log(rest) - second, np.log1p(rest * np.exp(first - second)) - first], float)
+        ratings = rate(self.space, rows, self.rows, kernel.length, kernel.power, summed)
+        scores = np.array([ratings.instead, ratings.elsewhere])
         if self.problem.quality.any():
             scores = 2 * np.logaddexp(0, scores) - self.problem.quality[rows]
         elif step.heat and not self.fast:
@@ -136,7 +141,7 @@ class _Search:
                 / (1 + self.neighbours.mean())
                 * self.random.random(len(rows))
             )
-        ratings = _Ratings(rows, nearest.astype(np.intp), *scores)
+        ratings = Ratings(rows, ratings.cells, *scores)
         if len(self.problem.quotas) > 1:
             ratings.instead[groups[rows] != groups[self.rows][ratings.cells]] = np.inf
         chosen = np.isin(rows, self.rows, kind="table")
@@ -148,7 +153,7 @@ class _Search:
             )
         return ratings
 
-    def _best(self, ratings: _Ratings, slots: Indices, nearby: int, elsewhere: int) -> Indices:
+    def _best(self, ratings: Ratings, slots: Indices, nearby: int, elsewhere: int) -> Indices:
         groups, wanted = self.problem.groups, np.zeros(len(self.rows), np.intp)
         wanted[slots] = nearby
         by_group = np.bincount(groups[self.rows[slots]], minlength=len(self.problem.quotas))
@@ -160,9 +165,12 @@ class _Search:
         background: Floats = np.zeros(len(candidates))
         costs = -self.problem.quality[candidates]
         if len(slots) < len(self.rows):
-            held = self.problem.space.take(np.delete(self.rows, slots))
-            background = space.sums(held, np.ones(len(held)), self.kernel)
-            costs += space.sums(held, 1 / (1 + np.delete(self.neighbours, slots)), self.kernel)
+            # Sums over many rows are most of the work, and float32 holds them unless K is tiny or near 1.
+            is_coarse = self.problem.n >= tuning.MANY_ROWS and 1 < self.exponent < 40
+            summing = self.space if is_coarse else self.problem.space
+            pooled, held = summing.take(candidates), summing.take(np.delete(self.rows, slots))
+            background = pooled.sums(held, np.ones(len(held)), self.kernel)
+            costs += pooled.sums(held, 1 / (1 + np.delete(self.neighbours, slots)), self.kernel)
         ceiling = min(1.0, 1e3 * self.neighbours[slots].max() + np.ptp(costs) + 1e-300)
         return Pool(
             self.kernel.block(space, space),

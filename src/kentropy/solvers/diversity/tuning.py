@@ -38,3 +38,25 @@ QUALITY_HEAT = 0.1
 QUALITY_ROUNDS = 3
 # From this -log K at the closest pair, `fast` rates a row by its nearest neighbours alone.
 STEEP = 8
+
+# A step of less work than this runs to its end, whatever the time limit.
+BRIEF_WORK = 3e8
+
+# The search swaps on a graph if it chooses MANY_ROWS or more, no row's sum of K to the others reaches LINEAR,
+# and a typical one has at most MOST_NEIGHBOURS whose K is within LEAST_REACH nats of the closest pair's.
+# To retune what follows, run `make bench ARGS=many_diverse`.
+MANY_ROWS, LINEAR, MOST_NEIGHBOURS, LEAST_REACH = 1025, 1e-2, 32, 4.0
+# The graph holds the pairs within REACH nats of the closest, as far as a mean of MOST_DEGREE a row allows.
+REACH, MOST_DEGREE = 8.0, 128
+# Where that is not even LEAST_REACH, the pool shrinks, down to about this many rivals for each chosen row.
+FEWEST_RIVALS = 0.25
+# Here `elsewhere` counts all pooled rivals for each chosen row, and `nearby` is the most from one cell.
+GRAPH_FAST = Round(heat=0.4, sweeps=10, nearby=6, elsewhere=1, everything=True)
+GRAPH = Round(heat=1.0, sweeps=80, nearby=12, elsewhere=3, everything=True)
+GRAPH_ROUNDS, GRAPH_WORK = 6, 6e9
+# A round cools to this heat, and ends with so many sweeps at none.
+GRAPH_LAST_HEAT, QUENCHES = 0.05, 6
+# As RATING_NOISE. It varies the pool from round to round.
+GRAPH_NOISE = 0.5
+# At the default scale, a pair costs extra if this share of the chosen rows have no neighbour as near.
+KNEE = 0.98
