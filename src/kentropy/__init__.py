@@ -13,9 +13,11 @@ if TYPE_CHECKING:
     from kentropy.api.coreset import fit_weights as fit_weights
     from kentropy.api.curves import score_curve as score_curve
     from kentropy.api.diverse import diverse as diverse
+    from kentropy.api.files import Files as Files
     from kentropy.api.scores import cross_entropy as cross_entropy
     from kentropy.api.scores import divergence as divergence
     from kentropy.api.scores import entropy as entropy
+    from kentropy.api.scores import entropy_estimate as entropy_estimate
     from kentropy.api.scores import find_concavity_violation as find_concavity_violation
     from kentropy.api.scores import typicality as typicality
     from kentropy.api.selection import Selection as Selection
@@ -69,9 +71,11 @@ _HOMES = {
     "Custom": "kernels.custom",
     "typicality": "api.scores",
     "entropy": "api.scores",
+    "entropy_estimate": "api.scores",
     "cross_entropy": "api.scores",
     "divergence": "api.scores",
     "Selection": "api.selection",
+    "Files": "api.files",
     "diverse": "api.diverse",
     "coreset": "api.coreset",
     "fit_weights": "api.coreset",

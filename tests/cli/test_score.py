@@ -74,4 +74,3 @@ def test_files_that_cannot_be_scored_together_are_refused(command):
     assert "other.csv has no column 'name'" in command("score other.csv data.csv --ignore z").err
     assert len(command("score data.csv other.csv --columns x").records) == 2
     assert "would overwrite" in command("score data.csv other.csv --columns x -o other.csv").err
-    assert "one file" in command("score data.csv other.csv --subset other.csv").err

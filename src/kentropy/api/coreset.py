@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from kentropy.api.files import also_from_files
 from kentropy.api.purposes import setting_for
 from kentropy.api.selection import Selection
 from kentropy.api.units import Units, UnitSelection
@@ -24,6 +25,7 @@ from kentropy.solvers.problems import CoresetProblem, Solution
 
 
 @compiling_ahead("coreset")
+@also_from_files
 def coreset(
     X: Any,
     n: int | float,

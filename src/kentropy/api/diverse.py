@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from kentropy.api.files import also_from_files
 from kentropy.api.inputs import resolve
 from kentropy.api.selection import Selection
 from kentropy.api.units import Units, UnitSelection
@@ -25,6 +26,7 @@ from kentropy.solvers.quotas import read_groups
 
 
 @compiling_ahead("diverse")
+@also_from_files
 def diverse(
     X: Any,
     n: int | float | None = None,

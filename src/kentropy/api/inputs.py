@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from kentropy.api.files import is_stored
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.cosine import Cosine
 from kentropy.kernels.custom import Custom
@@ -28,6 +29,16 @@ def resolve(objects: Any, kernel: Any, weights: Any = None, dates: bool = True) 
     rarity of words, ranks under the `weights`) goes into the kernel, so that it treats later objects alike.
     Without `dates`, a frame's dates are not measured.
     """
+    if is_stored(objects, kernel):
+        from kentropy.api.stored import Stored
+
+        objects, kernel, _ = Stored(objects, kernel).loaded()
+    if (
+        isinstance(objects, EncodedRows)
+        and isinstance(kernel, Pullback)
+        and isinstance(kernel.function, _Encoder)
+    ):
+        return objects, Pullback(resolve(np.asarray(objects), kernel.kernel, weights)[1], kernel.function)
     if kernel is None:
         kernel = default_kernel(objects)
     elif isinstance(kernel, str):
@@ -105,6 +116,11 @@ class _Encoder:
 
     def __repr__(self) -> str:
         return f"<{'; '.join(self.encoding.describe())}>"
+
+
+def on_table(kernel: Kernel, encoding: "Encoding") -> Kernel:
+    """For frames, which are first put into that encoding."""
+    return Pullback(kernel, _Encoder(encoding))
 
 
 def _encoded(frame: Any, kernel: Kernel, dates: bool) -> tuple[EncodedRows, _Encoder]:

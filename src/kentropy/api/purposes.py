@@ -42,6 +42,8 @@ def setting_for(
 ) -> Setting:
     if not (isinstance(purpose, str) and purpose in PURPOSES):
         raise InputError(f"purpose must be {' or '.join(PURPOSES)}, not {purpose!r}")
+    if isinstance(objects, Setting):
+        return objects
     if kernel is None and purpose == "summary":
         is_table = isinstance(default_kernel(objects), Laplace) and not is_sparse(objects)
         kernel = Summary() if is_table else None

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from kentropy.api.inputs import resolve
+from kentropy.api.selection import Selection
 from kentropy.kernels.base import Kernel, KernelLike
 from kentropy.runtime.arrays import Floats
 from kentropy.runtime.errors import InputError
@@ -42,6 +43,14 @@ def entropy(X: Any, *, kernel: KernelLike = None, weights: Any = None) -> float:
     X, kernel = resolve(X, kernel, weights)
     p = Distribution.on(kernel.space(X), weights)
     return p.entropy(with_comparison_scale(kernel, p.space))
+
+
+def entropy_estimate(X: Any, *, kernel: KernelLike = None, weights: Any = None) -> tuple[float, float]:
+    """`entropy` and its standard error, in time linear in the size of X, which may be larger than memory.
+
+    The error is 0 where the exact value takes no more than seconds.
+    """
+    return Selection.of(X, [0], kernel=kernel, sample_weight=weights).data_entropy_estimate()
 
 
 def cross_entropy(

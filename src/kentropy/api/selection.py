@@ -1,15 +1,16 @@
 """A chosen subset and its scores."""
 
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from kentropy.api.files import Origin, is_stored
 from kentropy.api.inputs import resolve
 from kentropy.kernels.base import Kernel, KernelLike, Space
 from kentropy.kernels.gaussian_profile import GaussianProfile
 from kentropy.kernels.summary import SummarySpace
-from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.arrays import Floats, Indices, origins
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.validation import check_rows, check_weights
 from kentropy.scoring.distribution import Distribution
@@ -54,7 +55,9 @@ class Selection:
         self.kernel, self.exhaustive, self.gap = kernel, exhaustive, gap
         self.space, self._masses = space, masses
         self.atoms, self._weights = self.space.take(indices), self.weights.copy()
-        self._has_default_scale = has_default_scale
+        self.has_default_scale = has_default_scale
+        # Where X is files: their names in order, and the number of rows in each.
+        self.files: dict[str, int] = {}
 
     @classmethod
     def of(
@@ -64,8 +67,12 @@ class Selection:
         weights: Any = None,
         kernel: KernelLike = None,
         sample_weight: Any = None,
-    ) -> Self:
+    ) -> "Selection":
         """Any rows of X, to be scored. Weights are equal unless given."""
+        if is_stored(X, kernel):
+            from kentropy.api.stored import score_stored
+
+            return score_stored(X, indices, weights, kernel, sample_weight)
         X, kernel = resolve(X, kernel, sample_weight)
         space = kernel.space(X)
         rows = check_rows(indices, len(space), "indices")
@@ -88,6 +95,14 @@ class Selection:
         return Assignment(picks, distances)
 
     @property
+    def origins(self) -> list[Origin]:
+        """Where X is files, each chosen row's `file` and its `row` there."""
+        if not self.files:
+            raise InputError("X was not files, so its rows have no other numbers than `indices`")
+        names, (which, rows) = list(self.files), origins(list(self.files.values()), self.indices)
+        return [Origin(names[place], row) for place, row in zip(which, rows.tolist(), strict=True)]
+
+    @property
     def rest(self) -> Indices:
         """The positions in X that were not chosen."""
         return np.delete(np.arange(len(self.space)), self.indices)
@@ -106,7 +121,7 @@ class Selection:
     @cached_property
     def effective_count(self) -> float:
         """exp H_K. A job's default scale makes that N or 1 by design, so the comparison scale is used."""
-        if not self._has_default_scale:
+        if not self.has_default_scale:
             return float(np.exp(self.entropy))
         space = self.space.values() if isinstance(self.space, SummarySpace) else self.space
         chosen = Distribution.on(space.take(self.indices), self._weights)
@@ -128,6 +143,15 @@ class Selection:
         if self.data.entropy_is_affordable(self.kernel):
             return self.divergence, 0.0
         return self.data.estimate_divergence(self.chosen, self.kernel)
+
+    def data_entropy_estimate(self) -> tuple[float, float]:
+        """H_K of all of X and its standard error: the mean of -log τ, over a sample if the rows are many."""
+        data = self.data
+        if data.entropy_is_affordable(self.kernel):
+            return data.entropy(self.kernel), 0.0
+        rows = np.random.default_rng(0).choice(len(data.weights), 2000, p=data.weights)
+        surprises = -data.log_typicality(data.space.take(rows), self.kernel)
+        return float(surprises.mean()), float(surprises.std(ddof=1) / np.sqrt(len(rows)))
 
     @cached_property
     def closest_pair(self) -> float:

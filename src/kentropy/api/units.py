@@ -89,7 +89,7 @@ class UnitSelection(Selection):
             masses=units.masses,
             exhaustive=chosen.exhaustive,
             gap=chosen.gap,
-            has_default_scale=chosen._has_default_scale,
+            has_default_scale=chosen.has_default_scale,
         )
         self.units, self.labels = chosen, [units.names[unit] for unit in chosen.indices]
         self._codes, self._firsts = units.codes, units.firsts

@@ -4,23 +4,26 @@ import argparse
 import os
 import stat
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import combinations
 from pathlib import Path
 
 from kentropy.runtime.errors import InputError
+from kentropy.shards.listing import is_shard_name
 from kentropy.tables.read import STANDARD_INPUT
 from kentropy.tables.write import check_format
 
 _PLOT_FORMATS = (".png", ".pdf", ".svg")
 
 
-def check_destinations(args: argparse.Namespace) -> None:
-    """Also turns `-o -` into standard output."""
+def check_destinations(args: argparse.Namespace, paths: Sequence[Path] = ()) -> None:
+    """`paths` are the files of the data, if they were listed. Also turns `-o -` into standard output."""
     if str(args.output) in ("-", "/dev/stdout"):
         args.output = None
-    named = args.file, *(getattr(args, name, None) for name in ("keep", "subset", "unlike"))
-    sources = [name for name in (*named, *getattr(args, "more_files", [])) if name]
+    named = (getattr(args, name, None) for name in ("keep", "subset", "unlike"))
+    given = [args.file, *getattr(args, "more_files", [])]
+    sources = [*map(str, paths or given), *filter(None, named)]
     if sources.count(STANDARD_INPUT) > 1:
         raise InputError("only one file can come from standard input")
     tables = [path for name in ("output", "rest", "assign") if (path := getattr(args, name, None))]
@@ -40,6 +43,11 @@ def check_destinations(args: argparse.Namespace) -> None:
             raise InputError(f"standard output is the input {source}; send it to another file")
     for table in tables:
         check_format(table)
+        for folder in given if paths and is_shard_name(table) else []:
+            if Path(folder).is_dir() and Path(folder).resolve() in table.resolve().parents:
+                raise InputError(
+                    f"{table} would be read as part of {folder} next time; write it outside that folder"
+                )
     if args.plot and args.plot.suffix.lower() not in _PLOT_FORMATS:
         raise InputError(f"cannot draw {args.plot}: end its name with one of {', '.join(_PLOT_FORMATS)}")
     for destination in destinations:

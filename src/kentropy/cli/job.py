@@ -4,27 +4,30 @@ import argparse
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from kentropy.cli.destinations import check_destinations
+from kentropy.cli.opening import open_data
 from kentropy.kernels.base import Kernel
+from kentropy.kernels.sequences import abridged
 from kentropy.progress import show_progress
 from kentropy.runtime.arrays import Floats, Indices
 from kentropy.runtime.compiling import announce_compilation
 from kentropy.runtime.errors import InputError
-from kentropy.tables.encode import numbers
-from kentropy.tables.objects import load
+from kentropy.shards.listing import list_files
+from kentropy.tables.encode import numbers, weights_in
 from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.read import source_name
 from kentropy.tables.subsets import Subset, read_subset
-from kentropy.tables.table import Options
 from kentropy.tables.write import Output, check_molecules, json_line, write_output, write_stdout
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from kentropy.shards.whole import Whole
 
 JSON_VERSION = 1
 NEGATIVE_DIVERGENCE = (
@@ -38,6 +41,9 @@ NEGATIVE_DIVERGENCE = (
 class Job:
     args: argparse.Namespace
     data: Dataset
+    # Data that is read in pieces. `data` then holds a sample of its rows, with these `masses`.
+    whole: "Whole | None" = None
+    masses: Floats | None = None
 
     def say(self, *lines: str) -> None:
         """To standard error, where no cell of the user's may act as a terminal's control code."""
@@ -51,11 +57,9 @@ class Job:
 
     def sample_weight(self) -> Floats | None:
         name = getattr(self.args, "sample_weight", None)
-        weights = self.numbers(name)
-        if weights is not None and weights.min() < 0:
-            row = self.data.rows[weights.argmin()]
-            raise InputError(f"column {name!r} has the negative weight {weights.min():g} in row {row}")
-        return weights
+        if self.masses is not None or name is None:
+            return self.masses
+        return weights_in(self.data.table, name)[self.data.rows]
 
     def subset(self, path: str) -> Subset:
         """The objects that a file lists."""
@@ -78,7 +82,12 @@ class Job:
             write_output(output, args.output)
         if args.json:
             about = {"version": JSON_VERSION, "file": args.file, "data_rows": len(self.data.table)}
+            about |= {"files": self.files()} if self.data.table.files else {}
             write_stdout(json_line(about | {"columns": self._column_uses(), "notes": self.notes()} | facts))
+
+    def files(self) -> list[dict[str, Any]]:
+        table = self.data.table
+        return [{"file": name, "rows": rows} for name, rows in zip(table.files, table.parts, strict=True)]
 
     def notes(self) -> list[str]:
         return [*self.data.table.notes, *self.data.description]
@@ -94,36 +103,29 @@ class Job:
 
 
 @contextmanager
-def start(args: argparse.Namespace, summarising: bool = False) -> Iterator[Job]:
-    """When `summarising`, a table gets the summary kernel, unless the user names a kernel or a scale."""
+def start(args: argparse.Namespace, summarising: bool = False, in_pieces: bool = False) -> Iterator[Job]:
+    """When `summarising`, a table gets the summary kernel, unless the user names a kernel or a scale.
+
+    With `in_pieces`, the job can do without having large data in memory.
+    """
     table_kernel = "summary" if summarising and args.scale is None else "laplace"
-    check_destinations(args)
-    paths = [args.file, *getattr(args, "more_files", [])]
+    names = [args.file, *getattr(args, "more_files", [])]
+    paths = list_files(names)
+    check_destinations(args, paths)
     with show_progress(False) if args.quiet else announce_compilation():
         with users_code():
-            data = load(paths, args.kernel, args.columns, args.scale, reading_options(args), table_kernel)
+            data, whole = open_data(args, paths, table_kernel, in_pieces)
         if getattr(args, "unit", None) and not args.columns:
             data = data.undated()
         for table in filter(None, (args.output, getattr(args, "rest", None))):
             check_molecules(data.table, table)
-        job = Job(args, data)
-        sources = ", ".join(map(source_name, paths))
-        job.say(f"{sources}: {len(data.table):,} rows", *(f"  {line}" for line in job.notes()))
+        job = Job(args, data, whole, None if whole is None else whole.sample.masses)
+        sources, files = (
+            abridged(list(map(source_name, names)), 4),
+            f" in {len(paths):,} files" * (len(paths) > 1),
+        )
+        job.say(f"{sources}: {len(data.table):,} rows{files}", *(f"  {line}" for line in job.notes()))
         yield job
-
-
-def reading_options(args: argparse.Namespace) -> Options:
-    # A column with a role is not also a coordinate, unless --columns names it.
-    roles = filter(None, (getattr(args, role, None) for role in ("sample_weight", "quality", "unit")))
-    given = {option.name: getattr(args, option.name) for option in fields(Options)}
-    converted: dict[str, Any] = {
-        "missing": tuple(args.missing),
-        "ignore": (*args.ignore, *roles),
-        "position": None if args.position is None else tuple(args.position),
-        "circular": dict(args.circular),
-        "column_weights": dict(args.column_weights),
-    }
-    return Options(**given | converted)
 
 
 def users_code() -> redirect_stdout:

@@ -46,8 +46,12 @@ def _named_numbers(text: str) -> list[tuple[str, float]]:
 def add_data(parser: argparse.ArgumentParser, kernels: bool = True) -> None:
     """The file, how to read it, and what in it to measure."""
     parser.add_argument(
-        "file", metavar="FILE", help="CSV, TSV, Excel, Parquet, JSON Lines, .npy, ...; - for stdin"
+        "file", metavar="FILE", help="CSV, TSV, Excel, Parquet, JSON Lines, .npy, ...; a folder; - for stdin"
     )
+    if kernels:
+        parser.add_argument(
+            "more_files", nargs="*", metavar="FILE", help="further files of the same data set"
+        )
     add = parser.add_argument_group("what is measured").add_argument
     add(
         "--columns",

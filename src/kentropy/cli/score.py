@@ -12,7 +12,7 @@ examples:
   kentropy score penguins.csv --subset row-numbers.txt --draws 100 --json
 
 Prints CSV, one measure a line. The default scale depends on the data alone, so subsets can be compared.
-Several files share one encoding and one scale, and get a line each."""
+Several files are one data set. The summary also gives the effective count of each, on the same terms."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +33,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_sample_weight(parser)
     options.add_plot_columns(parser)
     options.add_data(parser)
-    add("more_files", nargs="*", metavar="FILE", help="further files, to compare with the first")
     options.add_results(parser, "the subset over the data")
 
 

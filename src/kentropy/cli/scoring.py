@@ -1,6 +1,7 @@
 """Runs `kentropy score`."""
 
 import argparse
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -8,17 +9,22 @@ import numpy as np
 
 from kentropy.api.purposes import setting_for
 from kentropy.api.selection import Selection
+from kentropy.api.sharded import ShardedSelection
 from kentropy.cli.fidelity import check_plot, report_fidelity
 from kentropy.cli.job import Job, divergence_lines, kernel_facts, kernel_text, start, users_code
+from kentropy.cli.large import sampled_for_scoring
 from kentropy.cli.selecting import draw
 from kentropy.kernels.summary import Summary
 from kentropy.progress import track
 from kentropy.runtime.arrays import Floats, Indices
 from kentropy.runtime.errors import InputError
+from kentropy.runtime.validation import check_weights
 from kentropy.solvers.coresets.weights import fit_atoms
 from kentropy.tables.encode import features
+from kentropy.tables.subsets import Subset, read_subset
 from kentropy.tables.write import Output
 
+_FILES_SHOWN = 20
 _HIGHER_IS_BETTER = ("entropy", "effective_count", "closest_pair")
 _HEADER = [
     "measure",
@@ -36,25 +42,35 @@ def score(args: argparse.Namespace) -> int:
         raise InputError("--plot draws a subset: add --subset")
     if args.draws < 2:
         raise InputError(f"--draws must be at least 2, not {args.draws}")
-    if args.subset and args.more_files:
-        raise InputError("--subset lists rows of one file, so give just that file")
-    with start(args) as job:
-        data = job.data
+    with start(args, in_pieces=True) as job:
         check_plot(job)
-        subset = job.subset(args.subset) if args.subset else None
-        rows, weights = (subset.rows, subset.weights) if subset else ([0], None)
         with users_code():
-            given = Selection.of(data.objects, rows, weights, data.kernel, job.sample_weight())
-            summarised = _as_summarised(job) if subset else job
-            whole = _each_file if args.more_files else _whole_file
-            output, facts = _beside_random(job, summarised, given) if subset else whole(job, given)
+            given = _given(job)
+            summarised, estimate = job, None
+            if args.subset and isinstance(given, ShardedSelection):
+                job, given, summarised, estimate = sampled_for_scoring(job, given, _is_summarised(job))
+            elif args.subset:
+                summarised = _as_summarised(job)
+            output, facts = (
+                _beside_random(job, summarised, given, estimate) if args.subset else _whole(job, given)
+            )
         facts = {"command": "score"} | kernel_facts(given.kernel) | facts
         job.deliver(output, facts, lambda: draw(summarised if args.plot_columns else job, given, "subset"))
     return 0
 
 
-def _whole_file(job: Job, given: Selection) -> tuple[Output, dict[str, Any]]:
-    entropy, error = _entropy_estimate(given)
+def _given(job: Job) -> Selection:
+    """The subset, or else any one row."""
+    path, data = job.args.subset, job.data
+    if job.whole:
+        listed = read_subset(path, data.table) if path else Subset(data.rows[:1])
+        return ShardedSelection.given(job.whole, listed.rows, listed.weights)
+    listed = job.subset(path) if path else Subset(np.arange(1))
+    return Selection.of(data.objects, listed.rows, listed.weights, data.kernel, job.sample_weight())
+
+
+def _whole(job: Job, given: Selection) -> tuple[Output, dict[str, Any]]:
+    entropy, error = given.data_entropy_estimate()
     count = float(np.exp(entropy))
     note = f" (an estimate, standard error {error:.2g})" if error else ""
     job.say(
@@ -62,60 +78,62 @@ def _whole_file(job: Job, given: Selection) -> tuple[Output, dict[str, Any]]:
         f"  entropy H_K: {entropy:.6g} nats{note}",
         f"  effective count: {count:.4g}",
     )
-    if job.args.scale is None or (job.data.encoding and job.data.encoding.standardised):
-        job.say("  that is relative to this file's own spread; to compare files, score them together")
     rows = [["entropy", entropy, error], ["effective_count", count, count * error]]
-    facts = {"entropy": entropy, "effective_count": count, "entropy_standard_error": error}
+    facts: dict[str, Any] = {"entropy": entropy, "effective_count": count, "entropy_standard_error": error}
+    if job.data.table.files and not job.whole:
+        facts["files"] = _each_file(job, given)
+    elif job.args.scale is None or (job.data.encoding and job.data.encoding.standardised):
+        job.say("  that is relative to this file's own spread; to compare files, score them together")
     return Output(["measure", "value", "standard_error"], rows), facts
 
 
-def _each_file(job: Job, given: Selection) -> tuple[Output, dict[str, Any]]:
-    """Every file under the encoding and the scale of them all."""
-    paths, masses, rows = [job.args.file, *job.args.more_files], job.sample_weight(), []
-    owners = np.searchsorted(np.cumsum(job.data.table.parts), job.data.rows, side="right")
-    for place, path in enumerate(paths):
-        own = np.flatnonzero(owners == place)
-        if not (len(own) if masses is None else masses[own].any()):
-            raise InputError(f"{path} has no row that can be measured and has weight")
-        part = Selection(
-            given.space.take(own), given.kernel, own[:1] * 0, masses=None if masses is None else masses[own]
-        )
-        entropy, error = _entropy_estimate(part)
-        rows.append([path, len(own), entropy, float(np.exp(entropy)), error])
-    job.say(f"{kernel_text(given.kernel)}, shared by the {len(paths)} files")
-    output = Output(["file", "rows", "entropy", "effective_count", "entropy_standard_error"], rows)
-    return output, {"files": output.records()}
+def _each_file(job: Job, given: Selection) -> list[dict[str, Any]]:
+    """Every file that has weight, under the encoding and the scale of them all."""
+    masses, files = check_weights(job.sample_weight(), len(job.data)), job.files()
+    bounds = np.searchsorted(job.data.rows, np.cumsum([0, *job.data.table.parts]))
+    for place, (file, own) in enumerate(zip(files, map(slice, bounds, bounds[1:]), strict=True)):
+        if masses[own].any():
+            part = Selection(given.space.take(own), given.kernel, np.arange(1), masses=masses[own])
+            entropy, error = part.data_entropy_estimate()
+            file |= {
+                "entropy": entropy,
+                "effective_count": math.exp(entropy),
+                "entropy_standard_error": error,
+            }
+            if place < _FILES_SHOWN:
+                job.say(f"  of {file['file']} alone: {file['effective_count']:.4g}")
+    return files
 
 
-def _entropy_estimate(given: Selection) -> tuple[float, float]:
-    """H_K of the data and its standard error: the mean of -log τ, over sampled rows if all are too many."""
-    data, kernel = given.data, given.kernel
-    if data.entropy_is_affordable(kernel):
-        return data.entropy(kernel), 0.0
-    rows = np.random.default_rng(0).choice(len(data.weights), 2000, p=data.weights)
-    surprises = -data.log_typicality(data.space.take(rows), kernel)
-    return float(surprises.mean()), float(surprises.std(ddof=1) / np.sqrt(len(rows)))
+def _is_summarised(job: Job) -> bool:
+    """Whether `kentropy coreset` would take the summary kernel, with the same options."""
+    return not (job.data.encoding is None or job.args.kernel or job.args.scale)
 
 
 def _as_summarised(job: Job) -> Job:
     """The data as `kentropy coreset` sees it with the same options, so that both give the same D_K."""
     args, data = job.args, job.data
-    if data.encoding is None or args.kernel or args.scale:
+    if not _is_summarised(job):
         return job
     matrix, encoding = features(data.table, args.columns, mark_blanks=True)
     return Job(args, replace(data, objects=matrix, encoding=encoding, kernel=encoding.fitted(Summary())))
 
 
-def _beside_random(job: Job, summarised: Job, given: Selection) -> tuple[Output, dict[str, Any]]:
-    """Every D_K shares the data's entropy, so that is found once, and its error is common to them all."""
+def _beside_random(
+    job: Job, summarised: Job, given: Selection, estimate: tuple[float, float] | None
+) -> tuple[Output, dict[str, Any]]:
+    """Every D_K shares the data's entropy, so that is found once, and its error is common to them all.
+
+    Where the data is a sample, `estimate` is the subset's D_K from the whole, with its standard error.
+    """
     args, size = job.args, len(given.indices)
     space = given.kernel.space(job.data.objects)
     masses = job.sample_weight()
     wide = setting_for(summarised.data.objects, summarised.data.kernel, masses)
     summary = Selection(wide.space, wide.kernel, given.indices, given.weights, masses=masses)
-    divergence, error = summary.divergence_estimate()
+    divergence, error = estimate or summary.divergence_estimate()
     constant = (
-        summary.cross_entropy - divergence if np.isfinite(divergence) else _entropy_estimate(summary)[0]
+        summary.cross_entropy - divergence if np.isfinite(divergence) else summary.data_entropy_estimate()[0]
     )
 
     def measure(rows: Indices) -> dict[str, float]:

@@ -9,22 +9,27 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import kentropy
+from kentropy.api.pooling import Pooling
 from kentropy.api.selection import Selection
+from kentropy.api.sharded import ShardedSelection
 from kentropy.api.units import UnitSelection
 from kentropy.cli.fidelity import check_plot, draw_columns
 from kentropy.cli.job import Job, kernel_facts, start, users_code
+from kentropy.cli.large import on_sample, write_by_products
 from kentropy.cli.options import SOLVERS
 from kentropy.cli.selection_report import report
 from kentropy.kernels.precomputed import Distances
 from kentropy.methods import METHODS, get_method
 from kentropy.runtime.ahead import compiling_ahead
 from kentropy.runtime.errors import InputError
+from kentropy.shards.listing import list_files
 from kentropy.solvers.candidates import count_of
+from kentropy.tables.encode import BLANK_GROUP, group_labels
 from kentropy.tables.names import fold
 from kentropy.tables.objects.alike import load_like
-from kentropy.tables.parse import Column
 from kentropy.tables.read import source_name
-from kentropy.tables.write import Output, check_molecules, write_output
+from kentropy.tables.subsets import read_subset
+from kentropy.tables.write import Output, assignment_output, check_molecules, write_output
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -42,7 +47,6 @@ _SOLVERS_ONLY = (
     "unlike",
     "min_distance",
 )
-_BLANK_GROUP = "(blank)"
 
 
 def select(goal: str, args: argparse.Namespace) -> int:
@@ -56,11 +60,12 @@ def select(goal: str, args: argparse.Namespace) -> int:
     if args.assign:
         check_molecules(None, args.assign)
     summarising = goal == "coreset" and baseline is None and args.purpose != "prototypes"
-    with compiling_ahead(goal), start(args, summarising) as job:
+    with compiling_ahead(goal), start(args, summarising, in_pieces=True) as job:
         data = job.data
         check_plot(job)
         units = _units(job) if args.unit else None
-        n = _count(args.n, len(data), "rows") if units is None else _count(args.n, len(set(units)), "units")
+        size = len(job.whole or data)
+        n = _count(args.n, size, "rows") if units is None else _count(args.n, len(set(units)), "units")
         with users_code():
             if baseline is None:
                 selection = _solve(goal, job, n, units)
@@ -69,8 +74,8 @@ def select(goal: str, args: argparse.Namespace) -> int:
                 if goal == "diverse":
                     selection = selection.reweighted(np.ones(len(selection.indices)))
             scores = report(goal, job, selection, n)
-            by_products = _by_products(job, selection)
-        rows = data.rows[selection.indices]
+            by_products = {} if job.whole else _by_products(job, selection)
+        rows = selection.indices if job.whole else data.rows[selection.indices]
         output = Output.of_selection(data.table, rows, selection.weights)
         facts = {"command": goal, "method": args.method, "seed": args.seed, "n": len(rows)}
         picks = {
@@ -82,6 +87,8 @@ def select(goal: str, args: argparse.Namespace) -> int:
             picks |= {"units": selection.labels, "unit_weights": selection.units.weights}
         for path, table in by_products.items():
             write_output(table, path)
+        if isinstance(selection, ShardedSelection):
+            write_by_products(job, selection)
         job.deliver(
             output,
             facts | kernel_facts(selection.kernel) | scores | picks,
@@ -94,6 +101,8 @@ def draw(job: Job, selection: Selection, name: str) -> "Figure":
     from kentropy.figures.picks import draw_picks
     from kentropy.tables.view import plane_view
 
+    if isinstance(selection, ShardedSelection):
+        job, selection = on_sample(job, selection)
     if getattr(job.args, "plot_columns", False):
         return draw_columns(job, selection, name)
     return draw_picks(plane_view(job.data), selection.indices, selection.weights, name, job.sample_weight())
@@ -128,40 +137,31 @@ def _by_products(job: Job, selection: Selection) -> dict[Path, Output]:
         outputs[args.rest] = Output.of_rows(data.table, rest, {"row": rest.tolist()})
     if args.assign:
         pick, distance = selection.assign()
-        cells = np.full((len(data.table), 3), None)
-        cells[:, 0], cells[data.rows, 1], cells[data.rows, 2] = range(len(cells)), data.rows[pick], distance
-        outputs[args.assign] = Output(["row", "pick", "distance"], cells.tolist())
+        outputs[args.assign] = assignment_output(range(len(data.table)), data.rows, data.rows[pick], distance)
     return outputs
 
 
 def _solve(goal: str, job: Job, n: int | None, units: list[str] | None) -> Selection:
-    args, data = job.args, job.data
-    extra = (
-        {
-            "quality": job.numbers(args.quality),
-            "unlike": _unlike(job) if args.unlike else None,
-            "min_distance": args.min_distance,
-        }
-        if goal == "diverse"
-        else {
-            "sample_weight": job.sample_weight(),
-            "purpose": args.purpose or "summary",
-            "equal_weights": bool(args.equal_weights),
-        }
-    )
-    return getattr(kentropy, goal)(
-        data.objects,
-        n,
-        kernel=data.kernel,
-        method=args.method,
-        seed=args.seed,
-        time_limit=args.time_limit,
-        keep=job.subset(args.keep).rows if args.keep else None,
-        groups=_groups(job) if args.groups else None,
-        quotas=_quotas(args.quotas),
-        units=units,
-        **extra,
-    )
+    args, data, solver = job.args, job.data, getattr(kentropy, goal)
+    options = {
+        "method": args.method,
+        "seed": args.seed,
+        "time_limit": args.time_limit,
+        "quotas": _quotas(args.quotas),
+    }
+    if goal == "coreset":
+        options |= {"purpose": args.purpose or "summary", "equal_weights": bool(args.equal_weights)}
+    elif args.unlike:
+        options["unlike"] = _unlike(job)
+    if job.whole and n:
+        keep = read_subset(args.keep, data.table).rows if args.keep else None
+        return Pooling(solver, job.whole, n, keep=keep, **options).run()
+    if goal == "coreset":
+        options["sample_weight"] = job.sample_weight()
+    else:
+        options |= {"quality": job.numbers(args.quality), "min_distance": args.min_distance}
+    keep, groups = job.subset(args.keep).rows if args.keep else None, _groups(job) if args.groups else None
+    return solver(data.objects, n, kernel=data.kernel, keep=keep, groups=groups, units=units, **options)
 
 
 def _unlike(job: Job) -> Any:
@@ -170,7 +170,7 @@ def _unlike(job: Job) -> Any:
     if isinstance(job.data.kernel, Distances):
         return job.subset(path).rows
     try:
-        others = load_like(job.data, Path(job.args.file), job.args.kernel, Path(path))
+        others = load_like(job.data, list_files([job.args.file])[0], job.args.kernel, Path(path))
     except InputError as error:
         raise InputError(f"--unlike {path}: {error}") from None
     job.say(
@@ -192,8 +192,8 @@ def _units(job: Job) -> list[str]:
 
 
 def _groups(job: Job) -> np.ndarray:
-    labels, codes = Column(job.data.table, job.data.table.find(job.args.groups)).labels()
-    return np.array([*labels, _BLANK_GROUP], dtype=object)[codes[job.data.rows]]
+    labels, codes = group_labels(job.data.table, job.args.groups)
+    return np.array(labels, dtype=object)[codes[job.data.rows]]
 
 
 def _quotas(text: str | None) -> str | dict[str, int] | None:
@@ -205,4 +205,4 @@ def _quotas(text: str | None) -> str | dict[str, int] | None:
         raise InputError(
             f"--quotas must be proportional, equal, or counts such as north=4,south=6, not {text!r}"
         )
-    return {fold(name).rstrip(".") or _BLANK_GROUP: int(count) for name, count in re.findall(pair, text)}
+    return {fold(name).rstrip(".") or BLANK_GROUP: int(count) for name, count in re.findall(pair, text)}

@@ -3,9 +3,11 @@
 from typing import Any
 
 from kentropy.api.selection import Selection
+from kentropy.api.sharded import ShardedSelection
 from kentropy.api.units import UnitSelection
 from kentropy.cli.fidelity import report_fidelity
 from kentropy.cli.job import Job, divergence_lines, kernel_text
+from kentropy.cli.large import on_sample
 from kentropy.tables.write import output_names
 
 
@@ -36,9 +38,11 @@ def report(goal: str, job: Job, selection: Selection, asked: int | None) -> dict
         job.say(f"  effective count{at}: {selection.effective_count:.4g}{closest}")
     else:
         value, error = selection.divergence_estimate()
-        scores |= {"cross_entropy": selection.cross_entropy, "divergence": value}
+        scores |= {"cross_entropy": selection.cross_entropy if args.json else None, "divergence": value}
         scores |= {"divergence_is_estimate": error > 0, "divergence_standard_error": error}
-        scores |= report_fidelity(job, rows)
+        scores |= report_fidelity(
+            *on_sample(job, rows) if isinstance(rows, ShardedSelection) else (job, rows)
+        )
         job.say(*divergence_lines(value, error), f"  effective count{at}: {selection.effective_count:.4g}")
     if asked:
         job.say(f"  {_guarantee(goal, selection)}")

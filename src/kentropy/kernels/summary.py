@@ -162,6 +162,10 @@ class Summary(Kernel):
         """For an encoding's `columns`, of which there are none if nothing is measured."""
         return type(self)(self.scale, columns if len(columns) else None, emphasis)
 
+    @property
+    def has_learnt(self) -> bool:
+        return self._coordinates is not None
+
     def learn(self, objects: Any, weights: Any = None) -> Self:
         """This kernel if it has learnt already, and otherwise a copy that has learnt from the rows."""
         if self._coordinates is not None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.arrays import Floats, Indices, tally
 from kentropy.runtime.errors import InputError
 
 
@@ -39,19 +39,28 @@ def apportion(
     if len(names) == 1 and quotas is None:
         return np.array([n])
     sizes, least = np.bincount(labels), np.bincount(labels[kept], minlength=len(names))
+    return share_out(
+        n, names, quotas, least, sizes, tally(labels, labels >= 0 if masses is None else masses, len(names))
+    )
+
+
+def share_out(
+    n: int, names: list[Any], quotas: Any, least: Indices, sizes: Indices, masses: Floats
+) -> Indices:
+    """The same from each group's kept rows, size and mass."""
     if isinstance(quotas, Mapping):
         return _stated(n, names, quotas, least, sizes)
     if not (quotas is None or (isinstance(quotas, str) and quotas in ("proportional", "equal"))):
         raise InputError(
             f'quotas must be "proportional", "equal" or a mapping from group to count, not {quotas!r}'
         )
-    shares = np.ones(len(names)) if quotas == "equal" else np.bincount(labels, masses)
+    shares = np.ones(len(names)) if quotas == "equal" else masses
     owed = n * shares / shares.sum()
     # Each place goes to the group that is owed most: the largest-remainder rule, where no bound binds.
     counts = least.copy()
     queue = [(round(counts[g] - owed[g], 9), g) for g in range(len(names)) if counts[g] < sizes[g]]
     heapq.heapify(queue)
-    for _ in range(n - len(kept)):
+    for _ in range(n - least.sum()):
         _, group = heapq.heappop(queue)
         counts[group] += 1
         if counts[group] < sizes[group]:

@@ -22,7 +22,7 @@ _CUT_LIST = re.compile(r"\[\s*[-+]?[\d.]+(e[-+]?\d+)?$")
 
 def embedding_features(source: Any, columns: Columns = None) -> tuple[Floats, Encoding]:
     """The named columns; else those that hold lists; else those that hold numbers. None is standardised."""
-    table = _with_lists(as_table(source))
+    table = with_lists(as_table(source))
     if columns is None and table.matrix is None and len(table):
         kinds = {name: _kind(Column(table, name)) for name in table.chosen(None)}
         wanted = uses.VECTOR if uses.VECTOR in kinds.values() else uses.NUMBER
@@ -38,7 +38,7 @@ def _kind(column: Column) -> str:
     return decide(column, named=True)[0].kind if kind in (uses.CONSTANT, uses.TICK_BOX) else kind
 
 
-def _with_lists(table: Table) -> Table:
+def with_lists(table: Table) -> Table:
     """A copy in which cells like "[0.1, 0.2]", as a list is saved in a CSV file, are lists again."""
     columns = [_lists(cells, name) for name, cells in zip(table.names, table.columns, strict=True)]
     # Coordinates are taken as they are: none is a latitude, and none a code for a blank.

@@ -25,6 +25,7 @@ from kentropy.tables.uses import Labels, Quantity, Use
 # Categories share this many matrix entries (256 MB), but each gets between these numbers of coordinates.
 _LABEL_ENTRIES = 1 << 25
 _LABEL_WIDTHS = 8, 64
+BLANK_GROUP = "(blank)"
 _ROWS_WORTH_THREADS = 100_000
 _UNITS = {uses.DATE: "in days", uses.DURATION: "in days", uses.POSITION: "in kilometres"}
 _NAMES_SHOWN, _ALL_NAMES_UP_TO = 8, 100
@@ -212,6 +213,20 @@ def numbers(table: Table, name: str) -> Floats:
         place = table.place(int(np.isnan(values).argmax()))
         raise InputError(f"column {name!r} needs a number in every row, but {place} has none")
     return values
+
+
+def weights_in(table: Table, name: str) -> Floats:
+    weights = numbers(table, name)
+    if weights.min() < 0:
+        place = table.place(int(weights.argmin()))
+        raise InputError(f"column {name!r} has the negative weight {weights.min():g} in {place}")
+    return weights
+
+
+def group_labels(table: Table, name: str) -> tuple[list[str], Indices]:
+    """A column's labels, folded, and each row's place among them. Blanks are a group too."""
+    labels, codes = Column(table, table.find(name)).labels()
+    return [*labels, BLANK_GROUP], codes % (len(labels) + 1)
 
 
 def selection_columns(table: Table) -> list[str]:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date, datetime, time
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -85,13 +86,24 @@ def joined_arrow(tables: list[Any]) -> Any:
     return pa.concat_tables(tables) if is_alike else None
 
 
-def parquet_bytes(names: list[str], columns: list[Sequence[Any]], arrow: Any, rows: Sequence[int]) -> bytes:
+def arrow_table(names: list[str], columns: list[Sequence[Any]], arrow: Any, rows: Sequence[int]) -> Any:
     """The columns, of which the last are those `rows` of an Arrow table, if there is one."""
     kept = [] if arrow is None else arrow.take(pa.array(rows, pa.int64())).columns
     arrays = [*map(_array, columns[: len(names) - len(kept)]), *kept]
-    sink = pa.BufferOutputStream()
-    pq.write_table(pa.table(arrays, names), sink)
-    return sink.getvalue().to_pybytes()
+    return pa.table(arrays, names)
+
+
+def write_parquet(tables: Iterator[Any], stream: BinaryIO) -> None:
+    """With the types of the first that has rows."""
+    first = next(tables)
+    while not len(first) and (following := next(tables, None)) is not None:
+        first = following
+    with pq.ParquetWriter(stream, first.schema) as writer:
+        for table in chain([first], tables):
+            try:
+                writer.write_table(table.cast(first.schema))
+            except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
+                raise InputError(f"the files' types differ, so write CSV and not Parquet ({error})") from None
 
 
 def _array(cells: Sequence[Any]) -> Any:

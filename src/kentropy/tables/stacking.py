@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from kentropy.runtime.arrays import Indices
+from kentropy.runtime.arrays import Indices, origins
 from kentropy.runtime.errors import InputError
 from kentropy.tables.cells import Held, LazyText, as_cells, as_text, python_values
 from kentropy.tables.encode import selection_columns
@@ -42,13 +42,6 @@ def stacked(tables: Sequence[Table], paths: Sequence[Path], columns: Columns) ->
 def place_among(files: Sequence[str], parts: Sequence[int], row: int) -> str:
     which, own = origins(parts, np.array([row]))
     return f"row {own[0]} of {files[which[0]]}"
-
-
-def origins(parts: Sequence[int], rows: Indices) -> tuple[Indices, Indices]:
-    """For rows of files of these lengths, which file each is in, and its row there."""
-    starts = np.cumsum([0, *parts])
-    which = np.searchsorted(starts, rows, side="right") - 1
-    return which, rows - starts[which]
 
 
 def with_columns(table: Table, names: list[str]) -> Table:

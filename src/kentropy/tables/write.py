@@ -6,24 +6,25 @@ import json
 import math
 import re
 import sys
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from datetime import date, time, timedelta
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, Self
+from typing import Any, BinaryIO, Self
 
 import numpy as np
 
-from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.arrays import Floats, Indices, origins
 from kentropy.runtime.atomic import atomic_path
 from kentropy.runtime.errors import InputError
 from kentropy.tables.cells import cell_text, json_value
 from kentropy.tables.molecule_files import sdf_text, smiles_text
 from kentropy.tables.names import fold, unique_names
-from kentropy.tables.stacking import origins
 from kentropy.tables.table import Table
 
+PIECEWISE_FORMATS = (".csv", ".txt", "", ".tsv", ".jsonl", ".parquet")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _FORMULA_AFTER_SEPARATOR = re.compile(r"[;\t]\s*[=+\-@]")
 _SIGNED_NUMBER = re.compile(r"[+-]([$€£]?[\d.,]+([eE][+-]?\d+)?%?)?")
@@ -61,6 +62,13 @@ class Output:
     def records(self) -> list[dict[str, Any]]:
         names = unique_names(self.header)
         return [dict(zip(names, row, strict=True)) for row in self.rows]
+
+
+def assignment_output(rows: range, measured: Indices, picks: Indices, distances: Floats) -> Output:
+    """Each of the `rows` with its pick and its distance, or with blanks if it is not among the `measured`."""
+    cells = np.full((len(rows), 3), None)
+    cells[:, 0], cells[measured - rows.start, 1], cells[measured - rows.start, 2] = rows, picks, distances
+    return Output(["row", "pick", "distance"], cells.tolist())
 
 
 def own_columns(table: Table) -> list[str]:
@@ -102,12 +110,30 @@ def write_output(output: Output, path: Path | None) -> None:
     check_format(path)
     check_molecules(output.table, path)
     content = _WRITERS[path.suffix.lower()](output)
-    if path.exists() and not path.is_file():
-        # A pipe or a device is written to, never replaced.
-        path.write_bytes(content)
-        return
-    with atomic_path(path) as partial:
-        partial.write_bytes(content)
+    with _opened(path) as stream:
+        stream.write(content)
+
+
+def write_pieces(outputs: Iterator[Output], path: Path) -> None:
+    """Rows under one header, in one of the PIECEWISE_FORMATS."""
+    suffix = path.suffix.lower()
+    with _opened(path) as stream:
+        if suffix == ".parquet":
+            from kentropy.tables.parquet import write_parquet
+
+            write_parquet(map(_arrow, outputs), stream)
+            return
+        for place, output in enumerate(outputs):
+            heading = _WRITERS[suffix](replace(output, rows=[])) if place else b""
+            stream.write(_WRITERS[suffix](output).removeprefix(heading))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[BinaryIO]:
+    """A pipe or a device is written to, never replaced."""
+    is_special = path.exists() and not path.is_file()
+    with nullcontext(path) if is_special else atomic_path(path) as target, target.open("wb") as stream:
+        yield stream
 
 
 def write_stdout(content: bytes) -> None:
@@ -202,12 +228,19 @@ def _sheet_value(value: Any) -> Any:
 
 
 def _parquet(output: Output) -> bytes:
-    from kentropy.tables.parquet import parquet_bytes
+    from kentropy.tables.parquet import write_parquet
+
+    write_parquet(iter([_arrow(output)]), stream := io.BytesIO())
+    return stream.getvalue()
+
+
+def _arrow(output: Output) -> Any:
+    from kentropy.tables.parquet import arrow_table
 
     names = unique_names(name or "unnamed" for name in output.header)
     columns: list[Any] = list(zip(*output.rows, strict=True)) or [()] * len(names)
     arrow = None if output.table is None else output.table.arrow
-    return parquet_bytes(names, columns, arrow, output.source_rows)
+    return arrow_table(names, columns, arrow, output.source_rows)
 
 
 def check_molecules(table: Table | None, path: Path) -> None:

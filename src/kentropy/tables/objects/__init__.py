@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from kentropy.kernels.registry import kind_of
 from kentropy.kernels.summary import Summary
 from kentropy.runtime.errors import InputError
@@ -24,6 +26,7 @@ from kentropy.tables.objects.texts import load_texts
 from kentropy.tables.options import Options
 from kentropy.tables.parse import Column
 from kentropy.tables.read import suffix_of
+from kentropy.tables.stacking import excerpt
 from kentropy.tables.table import Columns, Table
 
 _DEFAULT_KERNELS = dict.fromkeys(MOLECULE_SUFFIXES, "tanimoto") | dict.fromkeys(GRAPH_SUFFIXES, "wl")
@@ -42,8 +45,7 @@ def load(
     Several files are read as one, under one encoding, and `table.parts` has the number of rows from each.
     """
     first, *others = map(Path, [path] if isinstance(path, str | Path) else path)
-    otherwise = "laplace" if suffix_of(first) in SPARSE_SUFFIXES else table_kernel
-    name = kernel_name or _DEFAULT_KERNELS.get(suffix_of(first), otherwise)
+    name = kernel_for(first, kernel_name, table_kernel)
     request = Request(first, name, columns or None, scale, options or Options(), tuple(others))
     kind = kind_of(name)
     has_columns = kind in ("table", "embeddings") and request.suffix not in SPARSE_SUFFIXES
@@ -64,6 +66,11 @@ def load(
     return _load_table(request, kernel_name is None) if kind == "table" else _LOADERS[kind](request)
 
 
+def kernel_for(path: Path, kernel_name: str | None, table_kernel: str) -> str:
+    otherwise = "laplace" if suffix_of(path) in SPARSE_SUFFIXES else table_kernel
+    return kernel_name or _DEFAULT_KERNELS.get(suffix_of(path), otherwise)
+
+
 def _load_table(request: Request, by_default: bool) -> Dataset:
     kernel = request.kernel()
     try:
@@ -82,15 +89,19 @@ def _table(request: Request) -> Table:
     """Files may each number their rows from 1, so the first alone says which columns are IDs."""
     table = request.table()
     if table.parts and table.matrix is None and request.columns is None:
-        first = replace(table, columns=[cells[: table.parts[0]] for cells in table.columns])
-        columns = [Column(first, name) for name in first.chosen(None)]
-        ids = [column for column in columns if decide(column, named=False)[0].kind == uses.ID]
-        ids = [column for column in ids if objects_in(column) is None]
-        if len(ids) < len(columns):
-            table.options = replace(
-                table.options, ignore=(*table.options.ignore, *(column.name for column in ids))
-            )
+        first = excerpt(table, np.arange(table.parts[0]))
+        table.options = replace(table.options, ignore=(*table.options.ignore, *id_columns(first)))
     return table
+
+
+def id_columns(table: Table, numeric: bool = False) -> list[str]:
+    """Those that name its rows, unless no other is left. With `numeric`, only a first that counts them."""
+    table = replace(table, options=replace(table.options, keep_extremes=True))
+    columns = [Column(table, name) for name in table.chosen(None)]
+    trials = [column for column in columns[:1] if column.numbers() is not None] if numeric else columns
+    ids = [column for column in trials if decide(column, named=False)[0].kind == uses.ID]
+    names = [column.name for column in ids if objects_in(column) is None]
+    return names if len(names) < len(columns) else []
 
 
 def _load_embeddings(request: Request) -> Dataset:

@@ -12,15 +12,15 @@ from kentropy.tables.molecule_files import MOLECULE_SUFFIXES, SMILES_SUFFIXES, r
 from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.objects.request import Request, text_sample
 from kentropy.tables.parse import Column
-from kentropy.tables.table import Table
+from kentropy.tables.table import Columns, Table
 
 
 def load_molecules(request: Request) -> Dataset:
     table, lines = read_molecules(request)
     if table.matrix is not None:
         return Dataset.of(table.matrix, request.kernel(), table, ["fingerprints, as given"])
-    names, kernel = table.chosen(request.columns), Tanimoto(request.scale, packed=True)
-    name = _smiles_column(table, names, kernel)
+    kernel = Tanimoto(request.scale, packed=True)
+    name = smiles_column(table, request.columns, kernel)
     if name is None:
         matrix, encoding = embedding_features(table, request.columns)
         return Dataset.of(
@@ -30,8 +30,7 @@ def load_molecules(request: Request) -> Dataset:
             ["fingerprints, as given", *encoding.describe()],
             columns=[use.name for use in encoding.measured],
         )
-    header = table.header[table.names.index(name)]
-    if request.options.header is None and request.columns is None and kernel.fingerprints([header])[1].all():
+    if is_headless(table, request.columns, kernel):
         return load_molecules(
             dataclasses.replace(request, options=dataclasses.replace(request.options, header=False))
         )
@@ -45,7 +44,7 @@ def load_molecules(request: Request) -> Dataset:
     ]
     if 2 * len(failures) > len(table):
         raise InputError(f"most of {name!r} is not SMILES that RDKit can parse: {abridged(failures, 5)}")
-    description = [f"molecules, by Morgan fingerprints (radius {kernel.radius}, {kernel.bits} bits): {name}"]
+    description = [describe_molecules(kernel, name)]
     if failures:
         description.append(f"left out {len(failures):,} that RDKit cannot parse: {abridged(failures, 100)}")
     return Dataset(fingerprints, kernel, table, description, np.flatnonzero(parsed), columns=[name])
@@ -64,8 +63,21 @@ def read_molecules(request: Request) -> tuple[Table, list[int] | None]:
     return request.table(), None
 
 
-def _smiles_column(table: Table, names: list[str], kernel: Tanimoto) -> str | None:
+def describe_molecules(kernel: Tanimoto, column: str) -> str:
+    return f"molecules, by Morgan fingerprints (radius {kernel.radius}, {kernel.bits} bits): {column}"
+
+
+def is_headless(table: Table, columns: Columns, kernel: Tanimoto) -> bool:
+    """Whether what was taken for a header is a molecule."""
+    if table.options.header is not None or columns is not None or table.matrix is not None:
+        return False
+    name = smiles_column(table, columns, kernel)
+    return name is not None and bool(kernel.fingerprints([table.header[table.names.index(name)]])[1].all())
+
+
+def smiles_column(table: Table, columns: Columns, kernel: Tanimoto) -> str | None:
     """The column called so, or else the one that parses best. None if the columns hold bits."""
+    names = table.chosen(columns)
     called = [name for name in names if "smiles" in name.lower()]
     if called:
         return called[0]

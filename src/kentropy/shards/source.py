@@ -1,0 +1,166 @@
+"""A data set's shards with what the user said of them, checked before any is read in full."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from kentropy.kernels.base import Kernel
+from kentropy.kernels.cosine import Cosine
+from kentropy.kernels.euclidean import EuclideanKernel
+from kentropy.kernels.metrics import RowKernel
+from kentropy.kernels.molecules import Tanimoto
+from kentropy.kernels.summary import Summary
+from kentropy.runtime.errors import InputError
+from kentropy.runtime.stamps import Stamp, changed_in_use, stamp
+from kentropy.shards.listing import Shard, can_be_pieces, measure
+from kentropy.shards.maps import map_pieces
+from kentropy.shards.mismatches import check_ending, check_kinds
+from kentropy.tables.embeddings import with_lists
+from kentropy.tables.molecule_files import SMILES_SUFFIXES
+from kentropy.tables.objects import id_columns
+from kentropy.tables.objects.molecules import is_headless, read_molecules
+from kentropy.tables.objects.request import Request
+from kentropy.tables.options import Options
+from kentropy.tables.pieces import read_pieces
+from kentropy.tables.read import suffix_of
+from kentropy.tables.stacking import excerpt, stacked, with_columns
+from kentropy.tables.table import Columns, Table
+
+# Kernels whose objects are rows of numbers, each of which comes from one row of a file.
+PIECEWISE_KERNELS = EuclideanKernel, RowKernel, Summary, Cosine, Tanimoto
+PIECE_CELLS, _HEAD_CELLS, _HEAD_ROWS = 1 << 21, 1 << 14, 100
+
+
+class Roles(NamedTuple):
+    """Each is a column's name, an array with an entry for every row of the data set, or None."""
+
+    sample_weight: Any = None
+    quality: Any = None
+    groups: Any = None
+
+
+class Piece(NamedTuple):
+    """Rows of a shard, from its row `first` on."""
+
+    table: Table
+    shard: int
+    first: int
+
+
+@dataclass(frozen=True)
+class Source:
+    """`header` has the columns that every shard has, and `width` is about how many values a row has."""
+
+    shards: tuple[Shard, ...]
+    kernel: Kernel
+    columns: Columns
+    roles: Roles
+    options: Options
+    header: Table
+    width: float
+    stamps: tuple[Stamp, ...]
+    checksums: dict[int, int] = field(default_factory=dict)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(str(shard) if isinstance(shard, Path) else "X" for shard in self.shards)
+
+    @property
+    def is_array(self) -> bool:
+        return not isinstance(self.shards[0], Path)
+
+    def pieces(self, shard: int) -> Iterator[Piece]:
+        """With the cells as typed."""
+        path, first = self.shards[shard], 0
+        tables = map_pieces(path, PIECE_CELLS, self.checksums) if self.is_array else self._tables(shard)
+        for table in tables:
+            table = with_columns(table, self.header.names)
+            table.options = self.header.options
+            table.place = lambda row, first=first: f"row {first + row} of {self.names[shard]}"  # type: ignore[misc]
+            yield Piece(table, shard, first)
+            first += len(table)
+
+    def measurable(self, table: Table) -> Table:
+        """With printed lists as numbers, where those are what the kernel compares."""
+        return with_lists(table) if isinstance(self.kernel, Cosine | Tanimoto) else table
+
+    def _tables(self, shard: int) -> Iterator[Table]:
+        path = self.shards[shard]
+        for table in _read(path, self.options, PIECE_CELLS):
+            if stamp(path) != self.stamps[shard]:
+                raise changed_in_use(path)
+            yield table
+
+
+def open_source(
+    shards: Sequence[Shard],
+    kernel: Kernel,
+    columns: Columns = None,
+    options: Options | None = None,
+    roles: Roles | None = None,
+) -> Source:
+    """Reads the start of every shard, so that one that is damaged or unlike the rest is named at once."""
+    roles, options = roles or Roles(), options or Options()
+    if not isinstance(kernel, PIECEWISE_KERNELS) or options.transpose:
+        raise InputError("only rows of tables, embeddings and molecules can be read in pieces")
+    unmeasured = [name for name in (roles.sample_weight, roles.quality) if isinstance(name, str)]
+    options = replace(options, ignore=(*options.ignore, *unmeasured))
+    width = measure(shards, isinstance(kernel, Tanimoto))[1]
+    if not isinstance(shards[0], Path):
+        header = Table([""] * int(np.prod(shards[0].shape[1:])), [], options)
+        return Source(tuple(shards), kernel, columns, roles, options, header, width, ())
+    stamps = tuple(map(stamp, shards))
+    heads = check_shards(shards, options, columns)
+    first = _first_piece(next(iter(heads)), options, PIECE_CELLS)
+    assert first is not None
+    if isinstance(kernel, Tanimoto) and is_headless(first, columns, kernel):
+        return open_source(shards, kernel, columns, replace(options, header=False), roles)
+    together = stacked(list(heads.values()), list(heads), _needed(shards, columns))
+    for name in filter(lambda role: isinstance(role, str), roles):
+        together.find(name)
+    # A sample cannot show that a column counts the rows.
+    counters = id_columns(first, numeric=True) if columns is None and first.matrix is None else []
+    ignored = (*together.options.ignore, *filter(together.has, counters))
+    header = Table(together.header, [], replace(options, ignore=ignored))
+    header.text_format, header.smiles = together.text_format, first.smiles
+    return Source(tuple(shards), kernel, columns, roles, options, header, width, stamps)
+
+
+def filled_shards(paths: Sequence[Path], options: Options, columns: Columns) -> list[Path]:
+    """For reading whole: those that have rows, after the same checks, where the format allows them."""
+    is_checked = len(paths) > 1 and can_be_pieces(paths) and not options.transpose
+    return list(check_shards(paths, options, columns) if is_checked else paths)
+
+
+def check_shards(paths: Sequence[Path], options: Options, columns: Columns) -> dict[Path, Table]:
+    """The first rows of each file that has any."""
+    heads = {}
+    for path in paths:
+        if (head := _first_piece(path, options, _HEAD_CELLS)) is not None:
+            check_ending(path, head)
+            heads[path] = excerpt(head, np.arange(min(len(head), _HEAD_ROWS)))
+    if not heads:
+        raise InputError(
+            f"cannot read {paths[0]}: it has no data rows" + ", nor has any other" * (len(paths) > 1)
+        )
+    check_kinds(heads, stacked(list(heads.values()), list(heads), _needed(paths, columns)).chosen(columns))
+    return heads
+
+
+def _needed(paths: Sequence[Path], columns: Columns) -> Columns:
+    return columns or ("*smiles*" if suffix_of(paths[0]) in SMILES_SUFFIXES else None)
+
+
+def _first_piece(path: Path, options: Options, cells: int) -> Table | None:
+    with closing(table for table in _read(path, options, cells)) as tables:
+        return next(tables, None)
+
+
+def _read(path: Path, options: Options, cells: int) -> Iterable[Table]:
+    if suffix_of(path) in SMILES_SUFFIXES:
+        return [read_molecules(Request(path, "tanimoto", None, None, options))[0]]
+    return read_pieces(path, options, cells)

@@ -1,0 +1,86 @@
+"""The second pass for a diverse set: a pool of rows that are far apart, from every piece.
+
+Each piece gives a farthest-point sample, and every other row of it is nearer to one of those than they
+are to each other. So the pool has a near neighbour of any row that a diverse set could want.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kentropy.kernels.base import Kernel
+from kentropy.runtime.arrays import Indices
+from kentropy.shards.rows import Rows
+from kentropy.solvers.diversity.farthest import farthest_sample
+from kentropy.solvers.pools import lowest_in_cells
+
+# A piece gives N rows and this many more, up to three times N.
+_SPARE_ROWS = 1000
+# In few dimensions, picks gain from a fine choice. So a pool has at least a quarter of its greatest size,
+# and is cut back to that when it outgrows these, unless N needs more.
+POOL_ROWS, POOL_CELLS = 1 << 17, 1 << 23
+
+
+@dataclass(frozen=True)
+class Spreading:
+    """`quotas` has each group's picks. `others` are the kept rows, and any objects to be unlike."""
+
+    kernel: Kernel
+    quotas: Indices
+    others: Any
+    total_rows: int
+
+    def of_shard(self, pieces: Iterable[Rows]) -> Rows | None:
+        n = int(self.quotas.sum())
+        least = n + min(3 * n, _SPARE_ROWS)
+        return self.merged(
+            self._thinned(rows, max(least, _most(rows) // 4 * len(rows) // self.total_rows))
+            for rows in _batches(pieces, 4 * least)
+        )
+
+    def merged(self, parts: Iterable[Rows | None]) -> Rows | None:
+        """Of the shards' parts, in order."""
+        held: list[Rows] = []
+        size, least = 0, 2 * (int(self.quotas.sum()) + _SPARE_ROWS)
+        for rows in filter(None, parts):
+            held.append(rows)
+            size += len(rows)
+            if size > max(_most(rows), 4 * least):
+                held = [self._thinned(Rows.joined(held), max(_most(rows) // 4, least))]
+                size = len(held[0])
+        return Rows.joined(held) if held else None
+
+    def _thinned(self, rows: Rows, count: int) -> Rows:
+        """About `count` rows that are far apart, shared among the groups, and the best near each."""
+        sizes = np.bincount(rows.groups, minlength=len(self.quotas))
+        quotas = np.minimum(sizes, -(-self.quotas * count // self.quotas.sum()))
+        if (quotas == sizes).all() or not quotas.any():
+            return rows.take(np.flatnonzero(quotas[rows.groups]))
+        kept = len(self.others)
+        space = self.kernel.space(np.concatenate([rows.objects, self.others]) if kept else rows.objects)
+        groups = np.append(rows.groups, np.full(kept, len(quotas)))
+        picks = farthest_sample(space, len(rows) + np.arange(kept), groups, np.append(quotas, kept)).rows[
+            kept:
+        ]
+        if np.ptp(rows.quality):
+            cells = space.take(slice(0, len(rows))).nearest(space.take(picks))[0]
+            nearby = lowest_in_cells(-rows.quality, cells, np.ones(len(picks), np.intp))
+            picks = np.concatenate([picks, nearby, lowest_in_cells(-rows.quality, rows.groups, quotas)])
+        return rows.take(np.unique(picks))
+
+
+def _most(rows: Rows) -> int:
+    return min(POOL_ROWS, POOL_CELLS // rows.objects[0].size)
+
+
+def _batches(pieces: Iterable[Rows], least: int) -> Iterator[Rows]:
+    held: list[Rows] = []
+    for rows in pieces:
+        held.append(rows)
+        if sum(map(len, held)) >= least:
+            yield Rows.joined(held)
+            held = []
+    if held:
+        yield Rows.joined(held)
