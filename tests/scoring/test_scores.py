@@ -9,7 +9,6 @@ from scipy.spatial.distance import cdist
 
 import kentropy as ke
 from kentropy import measures
-from kentropy.scoring.distribution import Distribution
 
 SUPPORT, WEIGHTS = np.array([-1.2, -0.6, 0.65, 1.65]), [0.325, 0.325, 0.25, 0.1]
 KERNELS = st.sampled_from([ke.Laplace, ke.Gaussian])
@@ -114,14 +113,6 @@ def test_other_measures_match_scipy():
     both, signed = np.r_[x, SUPPORT], np.r_[np.full(20, -0.05), WEIGHTS]
     square = signed @ plain.gram(both, both, kernel) @ signed
     assert measures.mmd(x, SUPPORT, kernel=kernel, y_weights=WEIGHTS) == close(square**0.5)
-
-
-def test_the_estimate_is_within_its_standard_error_despite_an_outlier():
-    x, kernel = plain.clusters(0, 6000, 3), ke.Laplace(3)
-    x[17] = 1e4
-    p, q = Distribution.on(kernel.space(x)), Distribution.on(kernel.space(x[100:140]))
-    value, error = p.estimate_divergence(q, kernel)
-    assert abs(value - ke.divergence(x, x[100:140], kernel=kernel)) < 4 * error < 0.1 * value
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """A chosen subset and its scores."""
 
+import math
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,7 +14,10 @@ from kentropy.kernels.summary import SummarySpace
 from kentropy.runtime.arrays import Floats, Indices, origins
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.validation import check_rows, check_weights
-from kentropy.scoring.distribution import Distribution
+from kentropy.scoring import estimates
+from kentropy.scoring.coverage import coverage_radius
+from kentropy.scoring.distribution import MOMENT, SECONDS, Distribution
+from kentropy.scoring.estimates import Estimate
 from kentropy.scoring.scales import comparison_scale, with_comparison_scale
 
 
@@ -121,12 +125,24 @@ class Selection:
     @cached_property
     def effective_count(self) -> float:
         """exp H_K. A job's default scale makes that N or 1 by design, so the comparison scale is used."""
+        chosen, kernel = self._comparable
+        return float(np.exp(self.entropy if chosen is self.chosen else chosen.entropy(kernel)))
+
+    def effective_count_estimate(self, work: float = SECONDS) -> Estimate:
+        """The effective count and its standard error, which is 0 if `work` nanoseconds give it exactly."""
+        chosen, kernel = self._comparable
+        if chosen.entropy_is_affordable(kernel, work):
+            return Estimate(self.effective_count)
+        return estimates.entropy(chosen, kernel, work).exp()
+
+    @cached_property
+    def _comparable(self) -> tuple[Distribution, Kernel]:
         if not self.has_default_scale:
-            return float(np.exp(self.entropy))
+            return self.chosen, self.kernel
         space = self.space.values() if isinstance(self.space, SummarySpace) else self.space
         chosen = Distribution.on(space.take(self.indices), self._weights)
         kernel = self.kernel.kernel if isinstance(self.kernel, GaussianProfile) else self.kernel
-        return float(np.exp(chosen.entropy(kernel.with_scale(comparison_scale(space, self._masses)))))
+        return chosen, kernel.with_scale(comparison_scale(space, self._masses))
 
     @cached_property
     def cross_entropy(self) -> float:
@@ -138,20 +154,22 @@ class Selection:
         """D_K from the data to the selection. Its constant, H_K of the data, takes time quadratic in M."""
         return 0.0 if self._is_the_data() else self.cross_entropy - self.data.entropy(self.kernel)
 
-    def divergence_estimate(self) -> tuple[float, float]:
-        """D_K and its standard error, which is 0 where the exact value takes no more than seconds."""
-        if self.data.entropy_is_affordable(self.kernel):
-            return self.divergence, 0.0
-        return self.data.estimate_divergence(self.chosen, self.kernel)
+    def divergence_estimate(self, work: float = SECONDS) -> Estimate:
+        """D_K and its standard error, which is 0 if `work` nanoseconds of one core give it exactly."""
+        if self.data.entropy_is_affordable(self.kernel, work):
+            return Estimate(self.divergence)
+        return estimates.divergence(self.data, self.chosen, self.kernel)
 
-    def data_entropy_estimate(self) -> tuple[float, float]:
+    def data_entropy_estimate(self) -> Estimate:
         """H_K of all of X and its standard error: the mean of -log τ, over a sample if the rows are many."""
-        data = self.data
-        if data.entropy_is_affordable(self.kernel):
-            return data.entropy(self.kernel), 0.0
-        rows = np.random.default_rng(0).choice(len(data.weights), 2000, p=data.weights)
-        surprises = -data.log_typicality(data.space.take(rows), self.kernel)
-        return float(surprises.mean()), float(surprises.std(ddof=1) / np.sqrt(len(rows)))
+        return estimates.entropy(self.data, self.kernel)
+
+    def cross_entropy_estimate(self) -> Estimate:
+        """C_K and its standard error, which is 0 where the exact value takes no more than seconds."""
+        if estimates.cross_entropy_is_affordable(len(self.space), self.atoms, self.kernel):
+            return Estimate(self.cross_entropy)
+        parts = self.divergence_estimate(MOMENT), estimates.entropy(self.data, self.kernel, MOMENT)
+        return Estimate(sum(part.value for part in parts), math.hypot(*(part.error for part in parts)))
 
     @cached_property
     def closest_pair(self) -> float:
@@ -161,7 +179,7 @@ class Selection:
     @cached_property
     def coverage_radius(self) -> float:
         """The greatest distance from a row of the data to its nearest chosen row."""
-        return float(self.data.space.nearest(self.atoms)[1].max())
+        return coverage_radius(self.data.space, self.atoms)
 
     @cached_property
     def data(self) -> Distribution:

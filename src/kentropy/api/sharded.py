@@ -11,7 +11,8 @@ from kentropy.kernels.base import Kernel, Space
 from kentropy.runtime.arrays import Floats, Indices
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.validation import check_rows, check_weights
-from kentropy.scoring.distribution import Distribution
+from kentropy.scoring.distribution import SECONDS, Distribution
+from kentropy.scoring.estimates import Estimate, cross_entropy_is_affordable
 from kentropy.scoring.scales import with_comparison_scale
 from kentropy.shards.listing import refuse_beyond_memory
 from kentropy.shards.rows import Rows
@@ -89,18 +90,29 @@ class ShardedSelection(Selection):
 
     @cached_property
     def effective_count(self) -> float:
-        distinct = self.picks.take(np.unique(self.indices, return_index=True)[1])
-        return self.among(self.whole.sample.including(distinct)).effective_count
+        return self._in_sample().effective_count
 
-    def divergence_estimate(self) -> tuple[float, float]:
+    def effective_count_estimate(self, work: float = SECONDS) -> Estimate:
+        return self._in_sample().effective_count_estimate(work)
+
+    def _in_sample(self) -> Selection:
+        distinct = self.picks.take(np.unique(self.indices, return_index=True)[1])
+        return self.among(self.whole.sample.including(distinct))
+
+    def cross_entropy_estimate(self) -> Estimate:
+        if cross_entropy_is_affordable(len(self.whole), self.atoms, self.kernel):
+            return Estimate(self.cross_entropy)
+        return self._estimate(lambda data: data.cross_entropy(self.chosen, self.kernel))
+
+    def divergence_estimate(self, work: float = SECONDS) -> Estimate:
         return self._estimate(
             lambda data: data.cross_entropy(self.chosen, self.kernel) - data.entropy(self.kernel)
         )
 
-    def data_entropy_estimate(self) -> tuple[float, float]:
+    def data_entropy_estimate(self) -> Estimate:
         return self._estimate(lambda data: data.entropy(self.kernel))
 
-    def _estimate(self, score: Callable[[Distribution], float]) -> tuple[float, float]:
+    def _estimate(self, score: Callable[[Distribution], float]) -> Estimate:
         """By the jackknife, which also removes the bias that a sample's own coarseness gives a score."""
         sampling, draw = self.judged()
         chances = draw.chances[:, JUDGE]
@@ -112,11 +124,10 @@ class ShardedSelection(Selection):
 
         full, edges = within((0, width)), np.linspace(0, width, _FOLDS + 1)
         if (chances == 1).all() or not np.isfinite(full):
-            return full, 0.0
+            return Estimate(full)
         without = np.array([within((0, edges[fold]), (edges[fold + 1], width)) for fold in range(_FOLDS)])
-        return float(full + (_FOLDS - 1) * (full - without.mean())), float(
-            np.sqrt((_FOLDS - 1) * without.var())
-        )
+        unbiased = full + (_FOLDS - 1) * (full - without.mean())
+        return Estimate(float(unbiased), float(np.sqrt((_FOLDS - 1) * without.var())))
 
     @cached_property
     def cross_entropy(self) -> float:

@@ -11,6 +11,7 @@ from kentropy.api.sharded import ShardedSelection
 from kentropy.cli.job import Job
 from kentropy.cli.opening import sampled_dataset
 from kentropy.kernels.summary import Summary
+from kentropy.scoring.estimates import Estimate
 from kentropy.shards.rows import Rows
 from kentropy.shards.table import ShardedTable
 from kentropy.shards.whole import Whole, learn
@@ -25,7 +26,7 @@ def on_sample(job: Job, selection: ShardedSelection) -> tuple[Job, Selection]:
 
 def sampled_for_scoring(
     job: Job, given: ShardedSelection, summarising: bool
-) -> tuple[Job, Selection, Job, tuple[float, float]]:
+) -> tuple[Job, Selection, Job, Estimate]:
     """The job and the subset on a sample; the job on the same rows as a summary sees them; and the D_K."""
     whole = given.whole
     if summarising:

@@ -26,8 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--draws",
         type=options.whole_number,
-        default=20,
-        help="how many random subsets to compare (default: 20)",
+        help="how many random subsets to compare (default: 20, or down to 5 where they take long)",
     )
     options.add_seed(parser)
     options.add_sample_weight(parser)

@@ -1,5 +1,6 @@
 """What `diverse` and `coreset` say about their selection."""
 
+import math
 from typing import Any
 
 from kentropy.api.selection import Selection
@@ -8,6 +9,9 @@ from kentropy.api.units import UnitSelection
 from kentropy.cli.fidelity import report_fidelity
 from kentropy.cli.job import Job, divergence_lines, kernel_text
 from kentropy.cli.large import on_sample
+from kentropy.scoring import estimates
+from kentropy.scoring.distribution import MOMENT, SECONDS, pairs_are_affordable
+from kentropy.scoring.estimates import Estimate
 from kentropy.tables.write import output_names
 
 
@@ -29,24 +33,65 @@ def report(goal: str, job: Job, selection: Selection, asked: int | None) -> dict
     for theirs, written in zip(job.data.table.header, output_names(job.data.table), strict=True):
         if theirs and theirs != written:
             job.say(f"  your column {theirs!r} is written as {written!r}")
-    at = " at the scale that `kentropy score` uses" if args.scale is None else ""
-    scores: dict[str, Any] = {"entropy": selection.entropy, "effective_count": selection.effective_count}
-    if goal == "diverse":
-        scores |= {"redundancy": selection.redundancy, "closest_pair": selection.closest_pair}
-        job.say(f"  entropy H_K: {selection.entropy:.6g} nats (redundancy {selection.redundancy:.3g})")
-        closest = f"; closest pair: {selection.closest_pair:.4g}" if count > 1 else ""
-        job.say(f"  effective count{at}: {selection.effective_count:.4g}{closest}")
-    else:
-        value, error = selection.divergence_estimate()
-        scores |= {"cross_entropy": selection.cross_entropy if args.json else None, "divergence": value}
-        scores |= {"divergence_is_estimate": error > 0, "divergence_standard_error": error}
-        scores |= report_fidelity(
-            *on_sample(job, rows) if isinstance(rows, ShardedSelection) else (job, rows)
-        )
-        job.say(*divergence_lines(value, error), f"  effective count{at}: {selection.effective_count:.4g}")
+    scores = _spread(job, selection) if goal == "diverse" else _fit(job, selection, rows)
     if asked:
         job.say(f"  {_guarantee(goal, selection)}")
     return scores | {"exhaustive": selection.exhaustive, "gap": selection.gap}
+
+
+def _spread(job: Job, selection: Selection) -> dict[str, Any]:
+    count, work = len(selection.indices), _work(job)
+    if pairs_are_affordable(selection.atoms, work):
+        entropy, redundancy = Estimate(selection.entropy), selection.redundancy
+        closest, bound = selection.closest_pair, ""
+    else:
+        (redundancy, error), closest = estimates.crowding(selection.atoms, selection.kernel)
+        entropy = Estimate(math.log(count) - redundancy, error)
+        closest, bound = (selection.closest_pair, "") if job.args.json else (closest, "at most ")
+    effective = selection.effective_count_estimate(work)
+    job.say(
+        f"  entropy H_K: {entropy.value:.6g} nats (redundancy {redundancy:.3g}){error_note(entropy)}",
+        _count_line(job, effective) + (f"; closest pair: {bound}{closest:.4g}" if count > 1 else ""),
+    )
+    exact = {"redundancy": redundancy, "closest_pair": closest}
+    return _with_errors(entropy=entropy, effective_count=effective) | exact
+
+
+def _fit(job: Job, selection: Selection, rows: Selection) -> dict[str, Any]:
+    divergence, effective = (
+        selection.divergence_estimate(MOMENT),
+        selection.effective_count_estimate(_work(job)),
+    )
+    fidelity = report_fidelity(*on_sample(job, rows) if isinstance(rows, ShardedSelection) else (job, rows))
+    job.say(*divergence_lines(*divergence), _count_line(job, effective))
+    if not job.args.json:
+        return {}
+    scores = _with_errors(
+        entropy=estimates.entropy(selection.chosen, selection.kernel),
+        effective_count=effective,
+        cross_entropy=selection.cross_entropy_estimate(),
+        divergence=divergence,
+    )
+    return scores | {"divergence_is_estimate": divergence.error > 0} | fidelity
+
+
+def _work(job: Job) -> float:
+    """A program may take these scores for exact, so it gets exact ones wherever they take only seconds."""
+    return SECONDS if job.args.json else MOMENT
+
+
+def _with_errors(**scores: Estimate) -> dict[str, float]:
+    errors = {f"{name}_standard_error": score.error for name, score in scores.items()}
+    return {name: score.value for name, score in scores.items()} | errors
+
+
+def _count_line(job: Job, effective: Estimate) -> str:
+    at = " at the scale that `kentropy score` uses" if job.args.scale is None else ""
+    return f"  effective count{at}: {effective.value:.4g}{error_note(effective)}"
+
+
+def error_note(score: Estimate) -> str:
+    return f" (an estimate, standard error {score.error:.2g})" if score.error else ""
 
 
 def _guarantee(goal: str, selection: Selection) -> str:

@@ -10,9 +10,11 @@ from kentropy.runtime.arrays import Floats
 from kentropy.runtime.validation import check_weights
 from kentropy.scoring.typicality import line_positions, log_typicality, mutual_log_typicality
 
-# Nanoseconds of one core that an estimate may spend, as counted by Space.pair_cost.
-_AFFORDABLE_WORK = 1e10
-_ESTIMATE_ROWS = 2000
+# What an exact score may cost, in nanoseconds of one core as counted by Space.pair_cost: in a command's
+# summary, and where it was asked for.
+MOMENT, SECONDS = 1e8, 1e10
+# Up to this many rows, an estimate would save little.
+_FEW_ROWS = 8000
 
 
 @dataclass(frozen=True)
@@ -46,24 +48,10 @@ class Distribution:
         log_ratio = log_p - other.log_typicality(other.space, kernel)
         return 0.0 - self.mean(log_q) - other.mean(np.expm1(log_ratio))
 
-    def entropy_is_affordable(self, kernel: Kernel) -> bool:
-        rows = len(self.space)
-        cheap = rows <= 4 * _ESTIMATE_ROWS or rows**2 / 2 * self.space.pair_cost() <= _AFFORDABLE_WORK
-        return cheap or line_positions(self.space, kernel) is not None
+    def entropy_is_affordable(self, kernel: Kernel, work: float = SECONDS) -> bool:
+        return pairs_are_affordable(self.space, work) or line_positions(self.space, kernel) is not None
 
-    def estimate_divergence(self, other: Self, kernel: Kernel) -> tuple[float, float]:
-        """An unbiased estimate of D_K(self, other), and its standard error, in time linear in the rows.
 
-        Only E_p log(τ_p / τ_q) is sampled. Rows that q covers badly have the large terms, so they are
-        drawn more often and weighted down.
-        """
-        log_q = other.log_typicality(self.space, kernel)
-        if np.isinf(log_q).any():
-            return np.inf, 0.0
-        surprise = self.weights * (log_q.max() - log_q + 1e-300)
-        chances = (self.weights + surprise / surprise.sum()) / 2
-        rows = np.random.default_rng(0).choice(len(chances), _ESTIMATE_ROWS, p=chances)
-        log_ratio = self.log_typicality(self.space.take(rows), kernel) - log_q[rows]
-        terms = log_ratio * self.weights[rows] / chances[rows]
-        exact_part = self.cross_entropy(other, kernel) + self.mean(log_q)
-        return exact_part + float(terms.mean()), float(terms.std(ddof=1) / np.sqrt(len(terms)))
+def pairs_are_affordable(space: Space, work: float) -> bool:
+    """Whether to go through every pair of rows, rather than estimate."""
+    return len(space) <= _FEW_ROWS or len(space) ** 2 / 2 * space.pair_cost() <= work

@@ -96,9 +96,12 @@ class Probes:
 
 def distribution_gap(values: Floats, masses: Floats, indices: Indices, weights: Floats) -> float:
     """The largest gap between the distribution function of `values` and that of some of them."""
+    if np.ptp(masses) == 0:
+        ordered = np.sort(values)
+    else:
+        order = np.argsort(values)
+        ordered, masses = values[order], masses[order]
     steps, places = np.unique(values[indices], return_inverse=True)
-    # Bin 2k holds what lies just below step k, and bin 2k + 1 what lies at it.
-    after = np.searchsorted(steps, values)
-    excess = tally(2 * after + (steps[after.clip(max=len(steps) - 1)] == values), masses, 2 * len(steps) + 1)
-    excess[1::2] -= tally(places, weights, len(steps))
-    return float(np.abs(np.cumsum(excess)).max())
+    theirs, own = (np.append(0.0, np.cumsum(part)) for part in (masses, tally(places, weights, len(steps))))
+    below, through = (theirs[np.searchsorted(ordered, steps, side)] for side in ("left", "right"))
+    return float(max(np.abs(below - own[:-1]).max(), np.abs(through - own[1:]).max()))
