@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from kentropy.kernels.base import Space
 from kentropy.runtime.arrays import Floats, Indices, Mask
-from kentropy.runtime.jit import jit
+from kentropy.runtime.jit import INNER, jit
 from kentropy.runtime.threads import parallel_map
 
 Numbers = NDArray[np.int32]
@@ -29,6 +29,12 @@ class Graph(NamedTuple):
     starts: Indices
     others: Numbers
     weights: Singles
+
+
+class Limits(NamedTuple):
+    settled: float  # a chosen row with less of a crowd has nothing to gain, and stays
+    roomy: float  # a row with less of a crowd is an empty place, which any chosen row may move to
+    heaviest: float  # no swap makes a pair of more weight
 
 
 def near_pairs(space: Space, cutoff: float, weigh: Callable[[Floats], Floats]) -> Graph:
@@ -55,14 +61,14 @@ def near_pairs(space: Space, cutoff: float, weigh: Callable[[Floats], Floats]) -
     return graph
 
 
-@jit
+@jit(allocates=False)
 def _count(first: Numbers, second: Numbers, degrees: Indices) -> None:
     for pair in range(len(first)):
         degrees[first[pair]] += 1
         degrees[second[pair]] += 1
 
 
-@jit
+@jit(allocates=False)
 def _link(graph: Graph, first: Numbers, second: Numbers, weights: Singles, ends: Indices) -> None:
     for pair in range(len(first)):
         for row, other in (first[pair], second[pair]), (second[pair], first[pair]):
@@ -80,7 +86,7 @@ def heaviest_pairs(graph: Graph, chosen: Mask) -> Floats:
     return found
 
 
-@jit
+@jit(allocates=False)
 def steepen(graph: Graph, chosen: Mask, crowd: Floats, knee: float, most: float) -> None:
     """Make the weights above `knee` rise as their cube, up to `most`."""
     for row in range(len(chosen)):
@@ -92,7 +98,7 @@ def steepen(graph: Graph, chosen: Mask, crowd: Floats, knee: float, most: float)
                     crowd[graph.others[edge]] += np.float64(graph.weights[edge]) - weight
 
 
-@jit
+@jit(allocates=False)
 def add_weights(graph: Graph, rows: Indices, crowd: Floats) -> None:
     for row in rows:
         _spread(graph, row, 1.0, crowd)
@@ -107,25 +113,23 @@ def sweep(
     noise: Floats,
     drawn: int,
     temperature: float,
-    least: float,
-    limit: float,
+    limits: Limits,
 ) -> None:
     """Let each chosen row draw a replacement, from its neighbours and a few empty places.
 
-    `crowd` is the sum of weights from each row to the chosen ones, and `groups` is sorted. A row whose crowd
-    is below `least` has nothing to gain and stays. No swap makes a pair of a weight above `limit`.
+    `crowd` is the sum of weights from each row to the chosen ones, and `groups` is sorted.
     `noise` holds numbers in [0, 1), and is read round and round from position `drawn`.
     """
     holes, firsts, count = np.empty(len(chosen), np.intp), np.zeros(groups[-1] + 2, np.intp), 0
     for row in range(len(chosen)):
-        if not chosen[row] and crowd[row] < 1 + temperature:
+        if not chosen[row] and crowd[row] < limits.roomy + temperature:
             holes[count] = row
             count += 1
         firsts[groups[row] + 1] = count
     for group in range(1, len(firsts)):
         firsts[group] = max(firsts[group], firsts[group - 1])
     for old in range(len(chosen)):
-        if not chosen[old] or crowd[old] < least:
+        if not chosen[old] or crowd[old] < limits.settled:
             continue
         group, start, stop = groups[old], graph.starts[old], graph.starts[old + 1]
         new, lowest = old, crowd[old] * (1 - 1e-6) + _jitter(noise, drawn, temperature)
@@ -147,19 +151,21 @@ def sweep(
                 drawn += 1
                 if score < lowest:
                     new, lowest = hole, score
-        if new != old and (crowd[new] <= limit or _is_clear(graph, chosen, old, new, limit)):
+        if new != old and (
+            crowd[new] <= limits.heaviest or _is_clear(graph, chosen, old, new, limits.heaviest)
+        ):
             chosen[old], chosen[new] = False, True
             _spread(graph, old, -1.0, crowd)
             _spread(graph, new, 1.0, crowd)
 
 
-@jit(no_cpython_wrapper=True)
+@jit(**INNER)
 def _jitter(noise: Floats, drawn: int, temperature: float) -> float:
     """Gumbel noise, which makes the least score a Gibbs sample."""
     return temperature * np.log(1e-300 - np.log1p(-noise[drawn % len(noise)]))
 
 
-@jit(no_cpython_wrapper=True)
+@jit(**INNER)
 def _is_clear(graph: Graph, chosen: Mask, old: int, new: int, limit: float) -> bool:
     for edge in range(graph.starts[new], graph.starts[new + 1]):
         if graph.weights[edge] > limit and chosen[graph.others[edge]] and graph.others[edge] != old:
@@ -167,7 +173,7 @@ def _is_clear(graph: Graph, chosen: Mask, old: int, new: int, limit: float) -> b
     return True
 
 
-@jit(no_cpython_wrapper=True)
+@jit(**INNER)
 def _spread(graph: Graph, row: int, sign: float, crowd: Floats) -> None:
     for edge in range(np.uintp(graph.starts[row]), np.uintp(graph.starts[row + 1])):
         crowd[np.uint32(graph.others[edge])] += sign * graph.weights[edge]

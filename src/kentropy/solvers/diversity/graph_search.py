@@ -11,7 +11,15 @@ from kentropy.runtime.arrays import Floats, Indices, Mask
 from kentropy.runtime.threads import parallel_map
 from kentropy.solvers.diversity import tuning
 from kentropy.solvers.diversity.farthest import Spread, neighbourhoods
-from kentropy.solvers.diversity.graph import Graph, add_weights, heaviest_pairs, near_pairs, steepen, sweep
+from kentropy.solvers.diversity.graph import (
+    Graph,
+    Limits,
+    add_weights,
+    heaviest_pairs,
+    near_pairs,
+    steepen,
+    sweep,
+)
 from kentropy.solvers.diversity.ratings import Ratings, rate
 from kentropy.solvers.diversity.sampling import ranks_in_runs
 from kentropy.solvers.pools import lowest_in_cells
@@ -24,7 +32,10 @@ _TIE = 1.001
 
 
 class GraphSwaps:
-    """`space` is the problem's at the precision needed. If `guarded`, no pair gets nearer than `radius`."""
+    """`space` is the problem's at the precision needed.
+
+    If `guarded`, no two free rows get nearer than `radius`, nor in a `fast` search a free and a kept one.
+    """
 
     def __init__(
         self,
@@ -33,9 +44,11 @@ class GraphSwaps:
         kernel: Kernel,
         radius: float,
         guarded: bool,
+        fast: bool,
         random: np.random.Generator,
     ) -> None:
-        self.guarded, self.random, self.contenders = guarded, random, np.arange(len(space))
+        self.guarded, self.fast, self.random = guarded, fast, random
+        self.contenders = np.arange(len(space))
         self.problem, self.space, self.radius, self.power = problem, space, radius, kernel.power
         # Near the closest pair any profile falls like a Laplace or Gaussian one of some length.
         low, high = kernel.exponents(radius * np.array([1.0, 1.1]))
@@ -48,13 +61,15 @@ class GraphSwaps:
         counts = np.count_nonzero(distances < self._distance(tuning.LEAST_REACH), axis=1)
         return bool(np.median(counts) <= tuning.MOST_NEIGHBOURS)
 
-    def plan(self, fast: bool) -> list[tuning.Round]:
+    def plan(self) -> list[tuning.Round]:
         n, free = self.problem.n, self.problem.n - len(self.problem.keep)
-        step, more = tuning.GRAPH_FAST if fast else tuning.GRAPH, max(1, tuning.MANY_ROWS // free)
+        step, more = tuning.GRAPH_FAST if self.fast else tuning.GRAPH, max(1, tuning.MANY_ROWS // free)
         step = step._replace(nearby=step.nearby * more, elsewhere=step.elsewhere * more)
         pooled = min(len(self.space), (1 + step.elsewhere) * free)
         round_cost = self.space.pair_cost() * (n * len(self.space) + pooled**2 / 2)
-        count = 1 if fast else int(np.clip(tuning.GRAPH_WORK / round_cost, 1, tuning.GRAPH_ROUNDS))
+        # Further rounds serve to bring in other rivals.
+        most = 1 if self.fast or pooled + n - free >= len(self.space) else tuning.GRAPH_ROUNDS
+        count = int(np.clip(tuning.GRAPH_WORK / round_cost, 1, most))
         return [step._replace(everything=turn % 2 == 0) for turn in range(count)]
 
     def improved(self, rows: Indices, step: tuning.Round) -> Indices:
@@ -117,7 +132,7 @@ class GraphSwaps:
         if len(kept):
             to_kept = rate(self.space, ratings.rows, kept, self.length, self.power).elsewhere
             fixed = np.maximum(fixed, self._weights(to_kept))
-        if self.guarded:
+        if self.guarded and self.fast:
             # The sweeps cannot see which rows are too near a kept one.
             fixed[(fixed > _TIE) & ~chosen] = np.inf
         return crowd + fixed
@@ -125,10 +140,11 @@ class GraphSwaps:
     def _anneal(self, graph: Graph, chosen: Mask, crowd: Floats, groups: Indices, step: tuning.Round) -> None:
         noise, least = self.random.random(4 * len(chosen) + 1), np.exp(-tuning.REACH)
         unit, limit = np.minimum(crowd[chosen], 1.0).mean(), _TIE if self.guarded else np.inf
+        roomy = max(1.0, np.quantile(crowd[chosen], tuning.KNEE))
 
         def visit(heat: float) -> None:
             start = self.random.integers(len(noise))
-            sweep(graph, chosen, crowd, groups, noise, start, heat * unit, least, limit)
+            sweep(graph, chosen, crowd, groups, noise, start, heat * unit, Limits(least, roomy, limit))
 
         heats = (
             np.geomspace(step.heat, tuning.GRAPH_LAST_HEAT, step.sweeps).tolist() + [0.0] * tuning.QUENCHES

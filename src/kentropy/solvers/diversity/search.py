@@ -28,14 +28,16 @@ def search(problem: DiversityProblem, start: Spread, effort: Effort, default_sca
     rows = start.rows
     with suppress(OutOfTimeError), interruptible(effort.out_of_time):
         run = _Search(problem, start, effort, default_scale)
-        rounds = run.graph.plan(effort.fast) if run.graph else _plan(problem, effort)
+        rounds = run.graph.plan() if run.graph else _plan(problem, effort)
         with track("Searching", len(rounds)) as advance:
             for step in rounds:
                 try:
-                    run.improve(step)
+                    gain = run.improve(step)
                 finally:
                     # Each pool leaves the best state that it saw, so a part of a round counts too.
                     rows = run.rows
+                if run.graph and gain < tuning.LEAST_GAIN:
+                    break
                 advance(1)
     return Solution(np.sort(rows))
 
@@ -79,25 +81,35 @@ class _Search:
         guarded = self.fast and default_scale and not problem.quality.any()
         self.limit = float(np.exp(-self.exponent)) if guarded else 1.0
         self.slots = np.arange(len(problem.keep), problem.n)
-        self.neighbours = self._neighbours(self.rows)
+        self.among_kept = np.zeros(problem.n)
+        if kept := len(problem.keep):
+            self.among_kept[:kept] = self.kernel.to_others(
+                problem.space.take(self.rows[:kept]), np.ones(kept)
+            )
+        self.with_free = self._with_free(self.rows)
         self.graph: GraphSwaps | None = None
         is_linear = not problem.quality.any() and self.neighbours[self.slots].max() < tuning.LINEAR
         if problem.n >= tuning.MANY_ROWS and is_linear:
-            graph = GraphSwaps(problem, self.space, self.kernel, start.radius, default_scale, self.random)
+            graph = GraphSwaps(
+                problem, self.space, self.kernel, start.radius, default_scale, self.fast, self.random
+            )
             self.graph = graph if graph.suits(start) else None
 
-    def improve(self, step: tuning.Round) -> None:
+    def improve(self, step: tuning.Round) -> float:
+        """Run a round, and return the share of the redundancy that it removed."""
         before, quality = self.rows.copy(), self.problem.quality
         if self.graph:
             rows = self.graph.improved(before, step)
         else:
             self._anneal_in_turns(step)
             rows = self.rows
-        neighbours = self._neighbours(rows)
-        if np.sum(np.log1p(neighbours) - np.log1p(self.neighbours)) < np.sum(quality[rows] - quality[before]):
-            self.rows, self.neighbours = rows, neighbours
-        else:
-            self.rows = before
+        with_free = self._with_free(rows)
+        new, old = (np.log1p(sums / (1 + self.among_kept)) for sums in (with_free, self.with_free))
+        if np.sum(new - old) < np.sum(quality[rows] - quality[before]):
+            self.rows, self.with_free = rows, with_free
+            return float(np.sum(old - new) / (old.sum() + 1e-300))
+        self.rows = before
+        return 0.0
 
     def _anneal_in_turns(self, step: tuning.Round) -> None:
         order = self.random.permutation(self.slots)
@@ -123,8 +135,18 @@ class _Search:
         anneal(self._pool(candidates, slots), chosen, noise, step.heat * unit, budget)
         self.rows[slots] = candidates[chosen]
 
-    def _neighbours(self, rows: Indices) -> Floats:
-        return self.kernel.to_others(self.problem.space.take(rows), np.ones(len(rows)))
+    @property
+    def neighbours(self) -> Floats:
+        return self.among_kept + self.with_free
+
+    def _with_free(self, rows: Indices) -> Floats:
+        """The part of each row's sum that can change. Close kept rows would drown it in rounding."""
+        kept, free = (self.problem.space.take(part) for part in np.split(rows, [len(self.problem.keep)]))
+        sums = self.kernel.to_others(free, np.ones(len(free)))
+        if not len(kept):
+            return sums
+        to_kept = free.sums(kept, np.ones(len(kept)), self.kernel)
+        return np.append(kept.sums(free, np.ones(len(free)), self.kernel), sums + to_kept)
 
     def _rate(self, step: tuning.Round) -> Ratings:
         rows = np.arange(len(self.space)) if step.everything else self.contenders

@@ -53,7 +53,8 @@ FEWEST_RIVALS = 0.25
 # Here `elsewhere` counts all pooled rivals for each chosen row, and `nearby` is the most from one cell.
 GRAPH_FAST = Round(heat=0.4, sweeps=10, nearby=6, elsewhere=1, everything=True)
 GRAPH = Round(heat=1.0, sweeps=80, nearby=12, elsewhere=3, everything=True)
-GRAPH_ROUNDS, GRAPH_WORK = 6, 6e9
+# Up to this many rounds run, as far as the work pays for them, until one removes a smaller share than this.
+GRAPH_ROUNDS, GRAPH_WORK, LEAST_GAIN = 6, 6e9, 0.005
 # A round cools to this heat, and ends with so many sweeps at none.
 GRAPH_LAST_HEAT, QUENCHES = 0.05, 6
 # As RATING_NOISE. It varies the pool from round to round.
