@@ -140,7 +140,7 @@ class GraphSwaps:
     def _anneal(self, graph: Graph, chosen: Mask, crowd: Floats, groups: Indices, step: tuning.Round) -> None:
         noise, least = self.random.random(4 * len(chosen) + 1), np.exp(-tuning.REACH)
         unit, limit = np.minimum(crowd[chosen], 1.0).mean(), _TIE if self.guarded else np.inf
-        roomy = max(1.0, np.quantile(crowd[chosen], tuning.KNEE))
+        roomy = max(1.0, float(np.quantile(crowd[chosen], tuning.KNEE)))
 
         def visit(heat: float) -> None:
             start = self.random.integers(len(noise))
