@@ -1,6 +1,7 @@
 """The scale at which a quality score competes with H_K, and the choices that quality alone decides."""
 
 import math
+from bisect import bisect_left
 from dataclasses import replace
 
 import numpy as np
@@ -19,11 +20,12 @@ def quality_scale(space: Space, spread: Spread, kept: int, kernel: Kernel) -> fl
     At a narrower one a near-copy costs nothing, and at a wider one it is lost among the far rows.
     """
     distances = neighbourhoods(space, spread, kept)
-    for scale in spread.radius * np.geomspace(1 / 2, 1 / 32, 65):
-        exponents = kernel.with_scale(scale).exponents(distances[distances > 0])
-        if np.exp(-exponents).sum() <= _BACKGROUND * len(distances):
-            break
-    return float(scale)
+    scales, apart = spread.radius * np.geomspace(1 / 2, 1 / 32, 65), distances[distances > 0]
+
+    def is_narrow_enough(scale: float) -> bool:
+        return np.exp(-kernel.with_scale(scale).exponents(apart)).sum() <= _BACKGROUND * len(distances)
+
+    return float(scales[bisect_left(scales[:-1].tolist(), True, key=is_narrow_enough)])
 
 
 def settled_by_quality(problem: DiversityProblem) -> DiversityProblem:
