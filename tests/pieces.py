@@ -14,6 +14,7 @@ def in_pieces(monkeypatch):
     monkeypatch.setattr(survey, "SAMPLE_ROWS", (1000, 1000))
     monkeypatch.setattr(spreading, "POOL_ROWS", 4000)
     monkeypatch.setattr(sampling, "POOL_ROWS", 4000)
+    monkeypatch.setattr(sampling, "POOL_ROWS_A_PICK", 256)
     monkeypatch.setattr(sampling, "JUDGE_ROWS", 2000)
-    monkeypatch.setattr(sharded, "_ESTIMATE_ROWS", 1500)
+    monkeypatch.setattr(sharded, "_ESTIMATE_ROWS", (1500, 1500))
     return lambda: monkeypatch.setattr(listing, "MOST_CELLS", 10**12)

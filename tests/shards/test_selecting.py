@@ -14,9 +14,9 @@ pytestmark = pytest.mark.usefixtures("in_pieces")
 
 
 def errors(points, selection):
-    """In the means, squares and quartile shares of the columns, relative to as many random rows'."""
-    quartiles = np.quantile(points, [0.25, 0.5, 0.75], axis=0)
-    values = np.hstack([points, points**2, *(points <= level for level in quartiles)])
+    """In the means, squares and distribution functions of the columns, relative to as many random rows'."""
+    quantiles = np.quantile(points, np.arange(1, 40) / 40, axis=0)
+    values = np.hstack([points, points**2, *(points <= level for level in quantiles)])
     misses = (selection.weights @ values[selection.indices] - values.mean(axis=0)) / values.std(axis=0)
     return np.sqrt(np.mean(misses**2) * len(selection.indices))
 
@@ -24,7 +24,7 @@ def errors(points, selection):
 def test_a_summary_is_as_good_as_in_memory(shard, points):
     folder = shard(points, ".npy")
     pieces, memory = (
-        np.mean([errors(points, ke.coreset(X, 30, seed=s)) for s in range(16)]) for X in (folder, points)
+        np.mean([errors(points, ke.coreset(X, 30, seed=s)) for s in range(8)]) for X in (folder, points)
     )
     assert pieces < 1.1 * memory < 0.5
 

@@ -19,8 +19,9 @@ from kentropy.shards.rows import Rows
 from kentropy.shards.sampling import JUDGE, Draw, Sampling
 from kentropy.shards.whole import Whole
 
-# An estimate uses this many of the judge's rows, and is made again without each fold of them.
-_ESTIMATE_ROWS, _FOLDS = 1 << 14, 8
+# An estimate uses as many of the judge's rows as these nanoseconds pay for, within these limits. It is made
+# again without each fold of them.
+_ESTIMATE_WORK, _ESTIMATE_ROWS, _FOLDS = 2e8, (1 << 12, 1 << 14), 8
 
 
 class ShardedSelection(Selection):
@@ -116,7 +117,8 @@ class ShardedSelection(Selection):
         """By the jackknife, which also removes the bias that a sample's own coarseness gives a score."""
         sampling, draw = self.judged()
         chances = draw.chances[:, JUDGE]
-        width = min(1.0, _ESTIMATE_ROWS / np.count_nonzero(draw.luck[:, JUDGE] < chances))
+        size = np.clip(np.sqrt(_ESTIMATE_WORK / self.atoms.pair_cost()), *_ESTIMATE_ROWS)
+        width = min(1.0, size / np.count_nonzero(draw.luck[:, JUDGE] < chances))
 
         def within(*windows: tuple[float, float]) -> float:
             rows = sampling.calibrated(draw, JUDGE, windows)

@@ -19,7 +19,7 @@ from kentropy.shards.survey import uniforms
 from kentropy.shards.whole import Whole
 
 # A pool has this many rows for each pick, within these limits, and never fewer than the least.
-POOL_ROWS_A_PICK, LEAST_ROWS_A_PICK, POOL_ROWS, POOL_CELLS = 128, 8, 1 << 17, 1 << 23
+POOL_ROWS_A_PICK, LEAST_ROWS_A_PICK, POOL_ROWS, POOL_CELLS = 512, 8, 1 << 17, 1 << 23
 # A second sample, which no solver sees, judges the picks.
 JUDGE_ROWS = 1 << 16
 POOL, JUDGE = 0, 1
@@ -63,7 +63,7 @@ class Sampling:
         distances = space.nearest(centres)[1]
         reach = distances.max() or 1.0
         usual = reach * np.sqrt(np.sum(shares * np.square(distances / reach))) or 1e-290
-        most = POOL_CELLS // sample.objects[0].size
+        most = POOL_CELLS // max(8, sample.objects[0].size)
         pool = n and max(min(max(POOL_ROWS_A_PICK * n, POOL_ROWS), most), LEAST_ROWS_A_PICK * n)
         claims = sample.masses / whole.counts * _importance(distances, usual)
         rates = np.array(

@@ -32,7 +32,7 @@ from kentropy.tables.table import Columns, Table
 
 # Kernels whose objects are rows of numbers, each of which comes from one row of a file.
 PIECEWISE_KERNELS = EuclideanKernel, RowKernel, Summary, Cosine, Tanimoto
-PIECE_CELLS, _HEAD_CELLS, _HEAD_ROWS = 1 << 21, 1 << 14, 100
+PIECE_CELLS, _HEAD_CELLS, _HEAD_ROWS = 1 << 20, 1 << 14, 100
 
 
 class Roles(NamedTuple):

@@ -18,8 +18,8 @@ from kentropy.solvers.pools import lowest_in_cells
 
 # A piece gives N rows and this many more, up to three times N.
 _SPARE_ROWS = 1000
-# In few dimensions, picks gain from a fine choice. So a pool has at least a quarter of its greatest size,
-# and is cut back to that when it outgrows these, unless N needs more.
+# In few dimensions, picks gain from a fine choice. So a pool also has evenly spaced rows, up to this many
+# rows or values. Its far-apart rows are at least a quarter as many, and are cut back to that.
 POOL_ROWS, POOL_CELLS = 1 << 17, 1 << 23
 
 
@@ -47,7 +47,7 @@ class Spreading:
         for rows in filter(None, parts):
             held.append(rows)
             size += len(rows)
-            if size > max(_most(rows), 4 * least):
+            if size > _most(rows) + max(_most(rows), 4 * least):
                 held = [self._thinned(Rows.joined(held), max(_most(rows) // 4, least))]
                 size = len(held[0])
         return Rows.joined(held) if held else None
@@ -68,7 +68,8 @@ class Spreading:
             cells = space.take(slice(0, len(rows))).nearest(space.take(picks))[0]
             nearby = lowest_in_cells(-rows.quality, cells, np.ones(len(picks), np.intp))
             picks = np.concatenate([picks, nearby, lowest_in_cells(-rows.quality, rows.groups, quotas)])
-        return rows.take(np.unique(picks))
+        stride = 1 + self.total_rows // _most(rows)
+        return rows.take(np.union1d(picks, np.flatnonzero(rows.positions % stride == 0)))
 
 
 def _most(rows: Rows) -> int:
