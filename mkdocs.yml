@@ -42,6 +42,7 @@ nav:
       - docs/jobs.md
       - docs/command.md
       - docs/tables.md
+      - docs/large-data.md
       - docs/python.md
       - docs/reference.md
       - docs/kernels.md
