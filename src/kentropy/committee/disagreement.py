@@ -14,7 +14,7 @@ from kentropy.runtime.threads import parallel_map, spans
 from kentropy.runtime.validation import check_weights
 
 # A block of this many probabilities stays in a core's cache from one pass to the next.
-_BLOCK_ENTRIES = 1 << 16
+_BLOCK_ENTRIES = 1 << 15
 # How far from 1 a row may sum: float32 and six printed decimals pass, a missing label does not.
 _SUM_TOLERANCE = 1e-4
 
@@ -65,7 +65,7 @@ def _disagreement(predictions: Predictions, weights: Any, voting: bool) -> Float
         if voting:
             scores[span] = loops.vote_entropies(block, shares)
         else:
-            loops.divergences(block, totals, shares, heaviest, scores[span])
+            scores[span] = loops.divergences(block, totals, shares, heaviest)
         return None
 
     pieces = spans(len(scores), _BLOCK_ENTRIES // (members * len(predictions.labels)))

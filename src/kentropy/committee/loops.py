@@ -11,40 +11,51 @@ from kentropy.runtime.jit import jit
 _NEAR = 0.1
 # 2 (atanh(s) - s) / s³ in powers of s², highest first: full precision within `_NEAR`.
 _ATANH_SERIES = tuple(2 / odd for odd in range(17, 1, -2))
-_LARGEST = float(np.finfo(float).max)
+_LARGEST_LOG = math.log(np.finfo(float).max)
 
 
-@jit
-def divergences(P: Floats, totals: Floats, weights: Floats, heaviest: int, scores: Floats) -> None:
+def divergences(P: Floats, totals: Floats, weights: Floats, heaviest: int) -> Floats:
     """Σ w_i KL(p_i ‖ m) in bits, each p_i being a row of P divided by its entry in `totals`."""
-    members, tokens, labels = P.shape
-    own = np.empty(members)
-    for token in range(tokens):
-        nats = 0.0
-        for label in range(labels):
-            # Offsets from one member make the mixture exact where all agree.
-            mixed = base = P[heaviest, token, label] / totals[heaviest, token]
-            for member in range(members):
-                own[member] = P[member, token, label] / totals[member, token]
-                mixed += weights[member] * (own[member] - base)
-            for member in range(members):
-                nats += weights[member] * _kl_term(own[member], max(mixed, 0.0))
-        scores[token] = nats / math.log(2)
+    own, logs = np.empty((2, len(P), P[0].size))
+    mixed, nats = np.zeros((2, P[0].size))
+    np.divide(P, totals[:, :, None], out=own.reshape(P.shape))
+    _mix(own, weights, heaviest, mixed, logs)
+    # NumPy's logarithm runs in vector lanes, and numba's does not.
+    _add_terms(own, mixed, np.log(logs, out=logs), weights, nats)
+    return np.asarray(np.einsum("tl->t", nats.reshape(P.shape[1:])) / math.log(2))
 
 
-@jit(inline="always")
-def _kl_term(own: float, mixed: float) -> float:
-    """p log(p/m) - p + m. It is never negative, so a sum of such terms does not cancel."""
-    if own == 0:
-        return mixed
-    contrast = (own - mixed) / (own + mixed)
-    if abs(contrast) > _NEAR:
-        return own * math.log(min(own / mixed, _LARGEST)) - own + mixed
-    # log(p/m) is 2 atanh of the contrast.
-    square, series = contrast * contrast, 0.0
-    for coefficient in _ATANH_SERIES:
-        series = series * square + coefficient
-    return contrast * (own - mixed + own * square * series)
+@jit(allocates=False)
+def _mix(own: Floats, weights: Floats, heaviest: int, mixed: Floats, ratios: Floats) -> None:
+    """Fill the mixture, which starts as zeros, and each p / m, or 1 where p is 0."""
+    members, entries = own.shape
+    # Offsets from one member make the mixture exact where all agree.
+    for member in range(members):
+        for entry in range(entries):
+            mixed[entry] += weights[member] * (own[member, entry] - own[heaviest, entry])
+    for entry in range(entries):
+        mixed[entry] = max(mixed[entry] + own[heaviest, entry], 0.0)
+    for member in range(members):
+        for entry in range(entries):
+            ratio = own[member, entry] / mixed[entry]
+            ratios[member, entry] = ratio if own[member, entry] else 1.0
+
+
+@jit(allocates=False)
+def _add_terms(own: Floats, mixed: Floats, logs: Floats, weights: Floats, nats: Floats) -> None:
+    """Each term is p log(p/m) - p + m. It is never negative, so their sum does not cancel."""
+    for member in range(len(own)):
+        weight = weights[member]
+        for entry in range(len(mixed)):
+            p, m = own[member, entry], mixed[entry]
+            far = p * min(logs[member, entry], _LARGEST_LOG) - p + m
+            # log(p/m) is 2 atanh of the contrast.
+            contrast = (p - m) / (p + m)
+            square, series = contrast * contrast, 0.0
+            for coefficient in _ATANH_SERIES:
+                series = series * square + coefficient
+            near = contrast * (p - m + p * square * series)
+            nats[entry] += weight * (near if abs(contrast) <= _NEAR else far)
 
 
 def vote_entropies(P: Floats, weights: Floats) -> Floats:
