@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -9,14 +10,22 @@ import numpy as np
 from kentropy.kernels.base import Space
 from kentropy.kernels.euclidean import EuclideanSpace
 from kentropy.kernels.metrics import RowKernel
+from kentropy.kernels.profile import MATERN_LARGEST, MATERN_SERIES_BELOW, apply_matern
 from kentropy.runtime.arrays import Floats, Indices
 from kentropy.runtime.errors import InputError
 
 # For each ν, the a and b of K = (1 + a z + b z²) exp(-z).
 _COEFFICIENTS = {0.5: (0.0, 0.0), 1.5: (1.0, 0.0), 2.5: (1.0, 1 / 3)}
-# Below this z, 1 - K comes from its series. Above the other, z² could overflow float32.
-_SERIES_BELOW, _LARGEST = 0.25, 1e15
 _SERIES_TERMS = 14
+
+
+@cache
+def _series(linear: float, square: float) -> tuple[float, ...]:
+    """(1 - K) / z in powers of z, highest first."""
+    return tuple(
+        (-1) ** (order + 1) * (1 - linear * order + square * order * (order - 1)) / math.factorial(order)
+        for order in range(_SERIES_TERMS, 0, -1)
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +46,15 @@ class _PlainSpace(Space):
     def first_copies(self) -> Indices:
         return self.rows.first_copies()
 
+    def coarse(self, length: float) -> Self:
+        rows = self.rows.coarse(length)
+        return self if rows is self.rows else type(self)(rows)
+
     def farthest_points(self, nearest: Floats, count: int) -> tuple[Indices, Floats]:
         return self.rows.farthest_points(nearest, count)
 
     def pair_cost(self) -> float:
-        return 5 + self.rows.pair_cost()
+        return 2 * self.rows.pair_cost()
 
 
 class Matern(RowKernel):
@@ -57,37 +70,23 @@ class Matern(RowKernel):
         return _PlainSpace(rows)
 
     def exponents(self, distances: Floats) -> Floats:
-        z = self._scaled(distances)
-        exponents = np.asarray(z - np.log1p(self._rise(np.minimum(z, _LARGEST))))
-        near = z < _SERIES_BELOW
-        exponents[near] = -np.log1p(-self._series(z[near]))
+        linear, square = _COEFFICIENTS[self.nu]
+        with np.errstate(over="ignore"):
+            z = np.asarray(distances * self._rate)
+        bounded = np.minimum(z, MATERN_LARGEST)
+        exponents = np.asarray(z - np.log1p(bounded * (linear + square * bounded)))
+        near = z < MATERN_SERIES_BELOW
+        exponents[near] = -np.log1p(-self.similarities(distances[near], complement=True))
         return exponents
 
     def similarities(self, distances: Floats, complement: bool = False) -> Floats:
-        z = np.minimum(self._scaled(distances), _LARGEST)
-        np.multiply(1 + self._rise(z), np.exp(-z), out=distances)
-        if complement:
-            np.subtract(1, distances, out=distances)
-            near = z < _SERIES_BELOW
-            distances[near] = self._series(z[near])
+        rise = _COEFFICIENTS[self.nu]
+        apply_matern(distances.reshape(-1), self._rate, rise, _series(*rise), complement)
         return distances
 
-    def _scaled(self, distances: Floats) -> Floats:
-        with np.errstate(over="ignore"):
-            return np.asarray(distances / (self.length / math.sqrt(2 * self.nu)))
-
-    def _rise(self, z: Floats) -> Floats:
-        linear, square = _COEFFICIENTS[self.nu]
-        return z * (linear + square * z)
-
-    def _series(self, z: Floats) -> Floats:
-        """1 - K, without the cancellation."""
-        linear, square = _COEFFICIENTS[self.nu]
-        total = np.zeros_like(z)
-        for order in range(_SERIES_TERMS, 0, -1):
-            total -= (1 - linear * order + square * order * (order - 1)) / math.factorial(order)
-            total *= -z
-        return total
+    @property
+    def _rate(self) -> float:
+        return math.sqrt(2 * self.nu) / self.length
 
     def __repr__(self) -> str:
         return f"Matern(scale={self.scale!r}, nu={self.nu})"

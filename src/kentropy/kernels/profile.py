@@ -10,6 +10,8 @@ from kentropy.runtime.jit import INNER, jit
 _TAYLOR = tuple(1 / math.factorial(order) for order in range(14))
 # ln 2 in two parts, the first short enough that whole multiples of it are exact in float32.
 _LN2_HIGH, _LN2_LOW = 0.693359375, -2.1219444005469058277e-4
+# Below this z, 1 - K would cancel. Above the other, z² could overflow float32.
+MATERN_SERIES_BELOW, MATERN_LARGEST = 0.25, 1e15
 
 
 @jit(forceinline=True, **INNER)
@@ -31,6 +33,23 @@ def similarity(distance: Any, rate: float, power: int, complement: bool) -> Any:
     if complement:
         return simd.fma(series * rest, factor * -1.0, simd.splat(rest, 1.0) - factor)
     return simd.fma(series * rest, factor, factor)
+
+
+@jit(allocates=False)
+def apply_matern(values: Floats, rate: float, rise: Any, series: Any, complement: bool) -> None:
+    """As `apply`, for K = (1 + a z + b z²) exp(-z). `rise` is (a, b), and `series` that of (1 - K) / z."""
+    lanes = simd.lanes(values)
+    for start in range(0, len(values), lanes):
+        count = min(lanes, len(values) - start)
+        z = simd.minimum(simd.load_first(values, start, count) * rate, MATERN_LARGEST)
+        factor = simd.fma(simd.fma(z, rise[1], rise[0]), z, 1.0)
+        result = factor * similarity(z, 1.0, 1, False)
+        if complement:
+            near = simd.splat(z, 0.0)
+            for coefficient in series:
+                near = simd.fma(near, z, coefficient)
+            result = simd.if_less(z, MATERN_SERIES_BELOW, near * z, simd.splat(z, 1.0) - result)
+        simd.store_first(values, start, result, count)
 
 
 @jit(allocates=False)
