@@ -18,6 +18,7 @@ from scipy.spatial.distance import cdist, pdist
 import kentropy as ke
 from kentropy.kernels.projection import plane_coordinates
 from kentropy.kernels.texts import words
+from kentropy.runtime.threads import thread_count
 from kentropy.solvers.diversity.fingerprints import far_apart
 
 repeatable = settings(derandomize=True, deadline=None, max_examples=40)
@@ -214,3 +215,17 @@ def test_fingerprints_far_apart_are_distinct_and_no_closer_than_farthest_points(
     sample = space.farthest_points(np.full(rows, np.inf), count)[0]
     assert len(set(picks)) == count
     assert pdist(matrix[picks], "jaccard").min(initial=1) >= pdist(matrix[sample], "jaccard").min(initial=1)
+
+
+@pytest.mark.parametrize("precision", [np.float32, np.float64])
+def test_the_summary_kernel_makes_no_copy_of_the_rows_beside_its_own_coordinates(precision):
+    points = np.random.default_rng(0).normal(size=(40_000, 100)).astype(precision)
+    ke.Summary().space(points[:10])
+    tracemalloc.start()
+    learnt = ke.Summary().learn(points)
+    learning = tracemalloc.get_traced_memory()[1]
+    placed = learnt.space(points).points
+    placing = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    per_thread = 3e6 * thread_count()
+    assert learning < per_thread + 3e6 and placing < placed.nbytes + per_thread + 3e6

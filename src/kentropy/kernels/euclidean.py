@@ -23,6 +23,25 @@ _PIECE_WORK = 5e5
 _PLAIN_RANGE = 1e100
 
 
+def as_rows(objects: Any, name: str) -> Any:
+    """An `(M,)` or `(M, d)` array of real numbers as a matrix, which may be the user's own."""
+    points = as_real(objects, name)
+    if points.ndim not in (1, 2) or points.size == 0:
+        raise InputError(f"{name} must have shape (M,) or (M, d) and not be empty, but has {points.shape}")
+    return points.reshape(len(points), -1)
+
+
+def unit_for(reach: float, objects: Any, name: str) -> float:
+    """A power of two in which to measure coordinates up to `reach` in size, if they can be measured."""
+    if not math.isfinite(reach):
+        check_numbers(objects, name)
+    if reach == 0 or 1 / _PLAIN_RANGE < reach < _PLAIN_RANGE:
+        return 1.0
+    if reach > 1e300:
+        raise InputError(f"{name} holds {reach:g}: distances overflow above the limit of 1e300")
+    return math.ldexp(1.0, math.frexp(reach)[1] - (480 if reach > 1 else 0))
+
+
 class EuclideanSpace(Space):
     """Rows of `points`, a C-ordered array that the space owns, measured in multiples of `unit`."""
 
@@ -33,21 +52,9 @@ class EuclideanSpace(Space):
     @classmethod
     def of(cls, objects: Any, name: str = "X") -> Self:
         """A validated float64 copy of an `(M,)` or `(M, d)` array."""
-        points = as_real(objects, name)
-        if points.ndim not in (1, 2) or points.size == 0:
-            raise InputError(
-                f"{name} must have shape (M,) or (M, d) and not be empty, but has {points.shape}"
-            )
-        points, least, most = surveyed_copy(points.reshape(len(points), -1))
-        reach = max(most, -least)
-        if not math.isfinite(reach):
-            check_numbers(objects, name)
-        if reach == 0 or 1 / _PLAIN_RANGE < reach < _PLAIN_RANGE:
-            return cls(points)
-        if reach > 1e300:
-            raise InputError(f"{name} holds {reach:g}: distances overflow above the limit of 1e300")
-        unit = math.ldexp(1.0, math.frexp(reach)[1] - (480 if reach > 1 else 0))
-        return cls(points / unit, unit)
+        points, least, most = surveyed_copy(as_rows(objects, name))
+        unit = unit_for(max(most, -least), objects, name)
+        return cls(points) if unit == 1 else cls(points / unit, unit)
 
     @property
     def norm(self) -> panels.Norm:

@@ -14,7 +14,7 @@ import numpy as np
 
 from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.copying import PIECE_ENTRIES
-from kentropy.kernels.euclidean import EuclideanSpace
+from kentropy.kernels.euclidean import EuclideanSpace, as_rows, unit_for
 from kentropy.kernels.panels import Norm
 from kentropy.kernels.sparse import is_sparse
 from kentropy.runtime.arrays import Floats, Indices
@@ -70,11 +70,11 @@ class _Coordinates:
 
     @classmethod
     def learn(
-        cls, space: EuclideanSpace, masses: Floats, columns: Indices | None, emphasis: Floats | None
+        cls, points: Any, unit: float, masses: Floats, columns: Indices | None, emphasis: Floats | None
     ) -> Self:
-        points, equal = space.points, np.ptp(masses) == 0
+        equal = np.ptp(masses) == 0
         surveys = parallel_map(
-            lambda axis: _survey(points[:, axis], None if equal else masses),
+            lambda axis: _survey(_floats(points[:, axis]) / unit, None if equal else masses),
             range(points.shape[1]),
             "Ranking columns",
             threaded=len(points) > 10_000,
@@ -87,20 +87,20 @@ class _Coordinates:
             ranks *= emphasis[:, None]
         levels = (np.arange(QUANTILE_STEPS) + 0.5) / QUANTILE_STEPS
         mean_difference = 2 * np.sum(np.diff(ranks) * levels * (1 - levels))
-        knots *= space.unit
+        knots *= unit
         of_values, of_ranks = (VALUE_SPREAD, RANK_SPREAD) if len(surveys) > 1 else (LINE_SPREAD, LINE_SPREAD)
-        stretch = of_values / (np.sqrt(2 * variances.sum()) * space.unit or 1.0)
+        stretch = of_values / (np.sqrt(2 * variances.sum()) * unit or 1.0)
         ranks *= of_ranks / (mean_difference or 1.0)
         return cls(knots[:, QUANTILE_STEPS // 2].copy(), stretch, knots, ranks)
 
-    def of(self, space: EuclideanSpace, name: str) -> Space:
-        points, width = space.points, len(self.centre)
+    def of(self, points: Any, name: str) -> Space:
+        width = len(self.centre)
         if points.shape[1] != width:
             raise InputError(f"{name} has {points.shape[1]} columns, but the kernel learnt from {width}")
         placed = np.empty((len(points), 2 * width))
 
         def fill(span: slice) -> None:
-            _place(points[span], space.unit, self.centre, self.stretch, self.knots, self.ranks, placed[span])
+            _place(_floats(points[span]), self.centre, self.stretch, self.knots, self.ranks, placed[span])
 
         parallel_map(fill, spans(len(points), PIECE_ENTRIES // width))
         return SummarySpace(placed)
@@ -127,13 +127,13 @@ def _survey(values: Floats, masses: Floats | None) -> tuple[Floats, Floats, floa
 
 @jit(allocates=False)
 def _place(
-    points: Floats, unit: float, centre: Floats, stretch: float, knots: Floats, ranks: Floats, placed: Floats
+    points: Floats, centre: Floats, stretch: float, knots: Floats, ranks: Floats, placed: Floats
 ) -> None:
     width = points.shape[1]
     for axis in range(width):
         at, rank = knots[axis], ranks[axis]
         for row in range(len(points)):
-            value = points[row, axis] * unit
+            value = points[row, axis]
             placed[row, axis] = min(max((value - centre[axis]) * stretch, -_FARTHEST), _FARTHEST)
             low, step = np.uintp(0), np.uintp((QUANTILE_STEPS + 1) // 2)
             while step:
@@ -170,25 +170,32 @@ class Summary(Kernel):
         """This kernel if it has learnt already, and otherwise a copy that has learnt from the rows."""
         if self._coordinates is not None:
             return self
-        learnt, space = copy(self), _rows(objects, "X")
-        if self.columns is not None and len(self.columns) != space.points.shape[1]:
-            raise InputError(
-                f"X has {space.points.shape[1]} coordinates, but columns has {len(self.columns)}"
-            )
-        masses = check_weights(weights, len(space), "sample_weight")
-        learnt._coordinates = _Coordinates.learn(space, masses, self.columns, self.emphasis)
+        learnt, (points, unit) = copy(self), _rows(objects, "X")
+        if self.columns is not None and len(self.columns) != points.shape[1]:
+            raise InputError(f"X has {points.shape[1]} coordinates, but columns has {len(self.columns)}")
+        masses = check_weights(weights, len(points), "sample_weight")
+        learnt._coordinates = _Coordinates.learn(points, unit, masses, self.columns, self.emphasis)
         return learnt
 
     def space(self, objects: Any, name: str = "X") -> Space:
         coordinates = self.learn(objects)._coordinates
         assert coordinates is not None
-        return coordinates.of(_rows(objects, name), name)
+        return coordinates.of(_rows(objects, name)[0], name)
 
     def spaces(self, first: Any, second: Any) -> tuple[Space, Space]:
         return Kernel.spaces(self.learn(first), first, second)
 
 
-def _rows(objects: Any, name: str) -> EuclideanSpace:
+def _rows(objects: Any, name: str) -> tuple[Any, float]:
+    """The user's own rows, checked but not copied, and a unit in which their squares are finite."""
     if is_sparse(objects):
         raise InputError(f"{name} is sparse, and the summary kernel needs dense rows: use Laplace")
-    return EuclideanSpace.of(objects, name)
+    points = as_rows(objects, name)
+    pieces = spans(len(points), PIECE_ENTRIES // points.shape[1])
+    ranges = np.array(parallel_map(lambda span: (points[span].min(), points[span].max()), pieces), float)
+    return points, unit_for(float(np.abs(ranges).max()), objects, name)
+
+
+def _floats(values: Any) -> Floats:
+    """A C-ordered float64 copy. Adding 0 turns −0 into 0, so that equal rows have equal bytes."""
+    return np.asarray(np.add(values, 0.0, dtype=float, order="C"))
