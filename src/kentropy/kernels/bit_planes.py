@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kentropy.runtime import simd
 from kentropy.runtime.arrays import Floats, Indices
-from kentropy.runtime.jit import jit
+from kentropy.runtime.jit import INNER, jit
 
 Words = NDArray[np.uint64]
 Counts = NDArray[np.uint16]
@@ -36,14 +37,14 @@ def planes_of(words: Words, rows: Indices) -> Planes:
     return planes
 
 
-@jit
+@jit(**INNER)
 def _list_bits(fingerprint: Words, bits: Indices) -> int:
     """Write the numbers of the set bits to the start of `bits`, and return how many there are."""
     size = 0
     for position, word in enumerate(fingerprint):
-        for bit in range(64 if word else 0):
-            bits[np.uintp(size)] = 64 * position + bit
-            size += int(np.intp(word >> np.uint64(bit)) & 1)
+        while word:
+            bits[np.uintp(size)] = 64 * position + simd.lowest_bit(word)
+            size, word = size + 1, word & (word - np.uint64(1))
     return size
 
 

@@ -182,6 +182,12 @@ def store_first(typing: Any, array: Any, position: Any, vector: Any, count: Any)
     return (types.void(array, types.intp, kind, types.intp), generate) if array.layout == "C" else None
 
 
+@intrinsic
+def lowest_bit(typing: Any, word: Any) -> Any:
+    """The place of the lowest set bit of a 64-bit word."""
+    return types.intp(word), lambda context, builder, _, values: builder.cttz(values[0], ir.IntType(1)(0))
+
+
 def _reduction(combine: Callable[..., Any]) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         rest = values[0]
