@@ -204,6 +204,8 @@ def test_a_named_config_inherits_nothing_from_the_folders(fresh):
             {"datasets": [{"name": "a", "generator": "uniform", "size": 1e7, "dimension": 1e4}]},
             "are more than",
         ),
+        ({"grid": {"scales": {"from": 1, "to": 9, "count": 10**10}}}, "100000"),
+        ({"datasets": [{"name": "a", "generator": "uniform", "draws": 9999, "size": [1, 2]}]}, "10,000"),
     ],
 )
 def test_a_config_past_a_limit_is_refused_in_little_memory(fresh, config, words):

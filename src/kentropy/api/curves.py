@@ -59,9 +59,10 @@ def score_curve(
             return CurvePoint(n, len(found.indices), *found.divergence_estimate())
         return CurvePoint(n, len(found.indices), found.cross_entropy - data_entropy(), 0.0)
 
-    points = []
+    points = {}
     with track("Selecting at each size", sum(counts)) as advance:
-        for n in counts:
-            points.append(score(n))
+        # The largest first, so that one past a limit is refused at once.
+        for n in sorted(counts, reverse=True):
+            points[n] = score(n)
             advance(n)
-    return points
+    return [points[n] for n in counts]

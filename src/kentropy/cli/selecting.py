@@ -29,7 +29,7 @@ from kentropy.tables.names import fold
 from kentropy.tables.objects.alike import load_like
 from kentropy.tables.read import source_name
 from kentropy.tables.subsets import read_subset
-from kentropy.tables.write import Output, assignment_output, check_molecules, write_output
+from kentropy.tables.write import Output, assignment_output, check_molecules, check_room, write_output
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -66,6 +66,7 @@ def select(goal: str, args: argparse.Namespace) -> int:
         units = _units(job) if args.unit else None
         size = len(job.whole or data)
         n = _count(args.n, size, "rows") if units is None else _count(args.n, len(set(units)), "units")
+        _check_room(job, size, n if units is None else None)
         with users_code():
             if baseline is None:
                 selection = _solve(goal, job, n, units)
@@ -119,6 +120,14 @@ def _baseline(args: argparse.Namespace) -> Callable[..., Selection] | None:
             flag = "--" + option.replace("_", "-")
             raise InputError(f"{flag} works with the methods {', '.join(SOLVERS)}, not with {args.method}")
     return get_method(args.method)
+
+
+def _check_room(job: Job, size: int, n: int | None) -> None:
+    """`n` is None if the number of rows to be picked is not yet known."""
+    args, width = job.args, len(job.data.table.header)
+    check_room(args.output, n or 1, width + 2)
+    check_room(args.rest, size - (n or size), width + 1)
+    check_room(args.assign, size, 3)
 
 
 def _count(n: int | float | None, total: int, what: str) -> int | None:

@@ -193,11 +193,21 @@ def _delimited(output: Output, separator: str) -> bytes:
     return _utf8("\n".join(lines) + "\n")
 
 
+def check_room(path: Path | None, rows: int, columns: int) -> None:
+    """For a job to call before it starts, with the least that it will write."""
+    if path and path.suffix.lower() == ".xlsx":
+        _check_sheet(rows, columns)
+
+
+def _check_sheet(rows: int, columns: int) -> None:
+    if rows >= _SHEET_ROWS or columns > _SHEET_COLUMNS:
+        raise InputError(f"{rows:,} rows of {columns:,} cells do not fit in a sheet")
+
+
 def _workbook(output: Output) -> bytes:
     from openpyxl import Workbook
 
-    if len(output.rows) >= _SHEET_ROWS or len(output.header) > _SHEET_COLUMNS:
-        raise InputError(f"{len(output.rows):,} rows of {len(output.header):,} cells do not fit in a sheet")
+    _check_sheet(len(output.rows), len(output.header))
     book = Workbook()
     sheet = book.active
     for line, row in enumerate((output.header, *output.rows), start=1):

@@ -59,6 +59,13 @@ def prove(
     return _with_plain_gap(problem, seed, effort)
 
 
+def check_reach(problem: DiversityProblem, effort: Effort) -> None:
+    """Refuse a proof of too many rows before any time goes into its start."""
+    is_large = len(problem.space) > _MOST_ROWS and _line_positions(problem, automatic=False) is None
+    if is_large and effort.deadline == math.inf:
+        Allowance(False, None).decline(problem, _MOST_ROWS)
+
+
 def _line_positions(problem: DiversityProblem, automatic: bool) -> Floats | None:
     """The rows' positions, if the method for the line applies."""
     if len(problem.quotas) > 1 or np.ptp(problem.quality):

@@ -25,6 +25,10 @@ def solve(
     space, kernel, kept, groups = problem.space, problem.kernel, len(problem.keep), len(problem.quotas)
     has_quality = bool((problem.quality != problem.quality[0]).any())
     unconstrained = kept == 0 and groups == 1 and not has_quality
+    if method == "exact" and not has_quality and kept < problem.n < len(space):
+        from kentropy.solvers.diversity.exact import check_reach
+
+        check_reach(problem, effort)
     # The shortcut cannot be interrupted.
     has_time = has_time_for(4 * len(space) * problem.n * space.pair_cost(), effort)
     shortcut = shortcut_sample(space, problem.n) if unconstrained and has_time else None
