@@ -16,10 +16,10 @@ from kentropy.runtime.arrays import tally
 from kentropy.runtime.errors import InputError
 from kentropy.solvers.candidates import count_of, find_candidates
 from kentropy.solvers.coresets.equal_weights import search_equal
-from kentropy.solvers.coresets.prototypes import medoid_rows, search_prototypes, suits
+from kentropy.solvers.coresets.prototypes import find_medoids, search_prototypes, suits
 from kentropy.solvers.coresets.shares import solve_with_shares
 from kentropy.solvers.coresets.solve import solve
-from kentropy.solvers.coresets.weights import check_atom_count, fit_atoms
+from kentropy.solvers.coresets.weights import fit_atoms
 from kentropy.solvers.effort import read_effort
 from kentropy.solvers.problems import CoresetProblem, Solution
 
@@ -45,7 +45,14 @@ def coreset(
     """Pick at most `n` weighted rows that stand for X: those whose weights q minimise D_K(p, q).
 
     Fewer come back when there are fewer distinct rows, or when a row that is neither kept nor owed to a
-    group gets no weight. The arguments are those of `diverse`, and:
+    group gets no weight.
+
+    Up to 512 weights satisfy the KKT conditions for D_K. So do up to 2,048, except at a wide scale such as a
+    summary's: there they come close to the least MMD, which D_K then resembles. Above 2,048 rows, or 10,000
+    at a wide scale, the data is cut into regions. Each keeps its mass, and has a coreset of its own.
+    When a `time_limit` runs out, the rows and weights are valid but promise none of this.
+
+    The arguments are those of `diverse`, and:
 
     Args:
         kernel: by default `Summary` for a summary of an array or frame. One without a scale gets the scale
@@ -80,13 +87,11 @@ def coreset(
     if equal_weights:
         if found.n < n:
             raise InputError(f"equal weights need {n} rows, but only {found.n} have a sample weight")
-        solution = Solution(
-            medoid_rows(problem, effort) if is_medoid_task else search_equal(problem, effort), np.ones(n)
-        )
+        rows = find_medoids(problem, effort).rows if is_medoid_task else search_equal(problem, effort)
+        solution = Solution(rows, np.ones(n))
     elif found.n == len(found.rows):
         solution = solve(problem, method, effort, time_limit)
     else:
-        check_atom_count(found.n)
         solver = partial(solve, method=method, effort=effort, time_limit=time_limit)
         if is_medoid_task and method != "exact":
             solver = partial(search_prototypes, effort=effort)

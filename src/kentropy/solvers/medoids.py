@@ -66,8 +66,11 @@ class Swaps:
         count, n = len(self.space), len(rows)
         self.rows, self.open_to = rows, np.where(np.arange(n) < kept, -1, self.groups[rows])
         table = np.full((count, n + 1), self.far)
-        for span in spans(n, BLOCK_ENTRIES // count):
+
+        def fill(span: slice) -> None:
             table[:, span] = self.distances(rows[span]).T
+
+        parallel_map(fill, spans(n, BLOCK_ENTRIES // count))
         owners, (first, second) = np.empty(count, np.intp), np.empty((2, count))
         self.cover = Cover(table, self.masses, owners, first, second, np.empty(n + 1))
         _rank(self.cover, np.full(count, -1.0))

@@ -97,9 +97,9 @@ def test_unrelated_blocks_each_get_an_atom():
     assert sorted(ke.coreset(range(1200), 12, kernel=kernel).indices // 100) == list(range(12))
 
 
-def test_too_many_atoms_are_refused():
+def test_too_many_given_rows_are_refused():
     with pytest.raises(ValueError, match="at most 10,000 rows, not 10,001"):
-        ke.coreset(np.arange(20_000), 10_001)
+        ke.fit_weights(np.arange(20_000), range(10_001))
 
 
 @pytest.mark.parametrize(

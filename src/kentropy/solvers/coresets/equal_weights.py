@@ -18,13 +18,14 @@ from kentropy.scoring.distribution import Distribution
 from kentropy.scoring.scales import median_distance
 from kentropy.solvers.coresets import tuning
 from kentropy.solvers.coresets.annealing import build_model
+from kentropy.solvers.coresets.drawing import drawn
 from kentropy.solvers.coresets.objective import column_leaders
 from kentropy.solvers.coresets.quadratic import Model
+from kentropy.solvers.coresets.regions import by_regions
 from kentropy.solvers.coresets.search import find_support, plan_for
-from kentropy.solvers.coresets.weights import MOST_ATOMS
 from kentropy.solvers.effort import Effort
 from kentropy.solvers.pools import lowest_in_cells
-from kentropy.solvers.problems import CoresetProblem
+from kentropy.solvers.problems import CoresetProblem, Solution
 
 
 class _Pool(NamedTuple):
@@ -39,26 +40,39 @@ class _Pool(NamedTuple):
 
 def search_equal(problem: CoresetProblem, effort: Effort) -> Indices:
     """Sorted rows. Here copies of a row are rows like any other, and `n` may be the number of rows."""
-    rows, weights = problem.keep, np.full(problem.n, 1 / problem.n)
-    if problem.n in (len(problem.space), len(rows)):
-        return rows if problem.n == len(rows) else np.arange(problem.n)
-    is_wide = problem.kernel.length >= 2 * median_distance(problem.space)
-    if is_wide and 2 * problem.n > len(problem.space) and not len(rows) and np.ptp(problem.masses) == 0:
+    if problem.n in (len(problem.space), len(problem.keep)):
+        return problem.keep if problem.n == len(problem.keep) else np.arange(problem.n)
+    width = problem.kernel.length / median_distance(problem.space)
+    if (
+        width >= 2
+        and 2 * problem.n > len(problem.space)
+        and not len(problem.keep)
+        and np.ptp(problem.masses) == 0
+    ):
         # The rows left out then err in the opposite direction, in proportion, and are fewer to choose.
         spare = np.bincount(problem.groups, minlength=len(problem.quotas)) - problem.quotas
         left_out = search_equal(replace(problem, n=int(spare.sum()), quotas=spare), effort)
         return np.delete(np.arange(len(problem.space)), left_out)
-    random = np.random.default_rng(effort.seed)
-    with serial_blas(scipy=False):
+    if problem.n > tuning.MOST_EQUAL_AT_ONCE:
+        return by_regions(problem, effort, _search_region, tuning.MOST_EQUAL_AT_ONCE).rows
+    random, rows = np.random.default_rng(effort.seed), None
+    effort = replace(effort, fast=effort.fast or problem.n > tuning.EQUAL_MANY_ATOMS)
+    with effort.while_time_lasts(), serial_blas(scipy=False):
         _, candidates, model = build_model(problem, plan_for(problem, effort), random)
         rows = candidates[_anneal(problem, model, np.searchsorted(candidates, problem.keep), random, effort)]
-    if not is_wide and problem.n <= MOST_ATOMS:
-        # Unless the scale is wide the model overlooks far rows, and the weighted search does not.
-        data = Distribution.on(problem.space, problem.masses)
-        rivals = rows, find_support(problem, effort).rows
-        chosen = (Distribution(problem.space.take(rival), weights) for rival in rivals)
-        rows = rivals[np.argmin([data.cross_entropy(one, problem.kernel) for one in chosen])]
-    return rows
+        if any(width < scale and problem.n <= atoms for scale, atoms in tuning.EQUAL_RIVALLED):
+            rows = _better_of(problem, rows, find_support(problem, effort).rows)
+    return drawn(problem, effort).rows if rows is None else rows
+
+
+def _search_region(problem: CoresetProblem, effort: Effort) -> Solution:
+    return Solution(search_equal(problem, effort), np.ones(problem.n))
+
+
+def _better_of(problem: CoresetProblem, *rivals: Indices) -> Indices:
+    data = Distribution.on(problem.space, problem.masses)
+    chosen = (Distribution.on(problem.space.take(rival)) for rival in rivals)
+    return rivals[np.argmin([data.cross_entropy(one, problem.kernel) for one in chosen])]
 
 
 def _anneal(
@@ -69,9 +83,8 @@ def _anneal(
     waits[kept] = np.inf
     free = lowest_in_cells(waits, model.groups, problem.open_quotas())
     potential = model.sums(np.concatenate([kept, free])) - problem.n * model.target
-    quick = effort.fast or problem.n > tuning.EQUAL_MANY_ATOMS
-    rounds = tuning.EQUAL_FAST_ROUNDS if quick else tuning.EQUAL_ROUNDS
-    with track("Searching", rounds * len(free)) as advance:
+    rounds = tuning.EQUAL_FAST_ROUNDS if effort.fast else tuning.EQUAL_ROUNDS
+    with effort.while_time_lasts(), track("Searching", rounds * len(free)) as advance:
         for turn, heat in enumerate(tuning.EQUAL_HEAT * np.geomspace(1, 0.3, rounds)):
             random.shuffle(free)
             for span in spans(len(free), tuning.EQUAL_BLOCK_ROWS):

@@ -24,6 +24,8 @@ _MOST_ROWS = 3000
 _SMALLER_RATIO, _SMALLER_WORK = 10.0, 2e10
 # The counted work of starting on the supports of one size.
 _TREE_WORK = 5e5
+# Nothing can stop a fit on one support, so under a time limit it may cost no more than this.
+_LONGEST_TIMED_FIT = 5e8
 # Scores this close may differ by rounding alone, however small they are.
 _NOISE = 1e-15
 
@@ -68,6 +70,8 @@ def _score(problem: CoresetProblem, solution: Solution) -> float:
 def _within_reach(problem: CoresetProblem, allowance: Allowance) -> bool:
     """Whether the supports can be gone through, if bounds exclude nearly all of them."""
     size = len(problem.space)
+    if allowance.most_work == math.inf and costs_of(problem).fit > _LONGEST_TIMED_FIT:
+        return False
     set_up = size**2 * (problem.space.pair_cost() + 10)
     return size <= _MOST_ROWS and set_up + _least_work(problem) <= allowance.most_work
 

@@ -2,59 +2,76 @@
 
 from dataclasses import replace
 
-import numpy as np
-
-from kentropy.runtime.arrays import Indices
-from kentropy.runtime.threads import parallel_map, serial_blas
+from kentropy.runtime.threads import serial_blas
 from kentropy.scoring.distribution import Distribution
 from kentropy.solvers.coresets import tuning
 from kentropy.solvers.coresets.annealing import Plan, anneal
+from kentropy.solvers.coresets.balance import is_wide
 from kentropy.solvers.coresets.covering import cover_outliers
+from kentropy.solvers.coresets.drawing import drawn, needs_of
+from kentropy.solvers.coresets.joining import join
 from kentropy.solvers.coresets.polish import is_small, polish
-from kentropy.solvers.coresets.regions import Region, regions
+from kentropy.solvers.coresets.regions import by_regions
 from kentropy.solvers.coresets.weights import MANY_ATOMS, fit_atoms
 from kentropy.solvers.effort import Effort
 from kentropy.solvers.problems import CoresetProblem, Solution
 
 
 def search(problem: CoresetProblem, effort: Effort) -> Solution:
-    """Rows with weights that satisfy the KKT conditions."""
-    found = find_support(problem, effort)
-    data = Distribution.on(problem.space, problem.masses)
-    return Solution(
-        found.rows, fit_atoms(data, problem.space.take(found.rows), problem.kernel, found.weights).weights
-    )
+    """Rows with weights that satisfy the KKT conditions, unless they are many and the scale is wide."""
+    if problem.n <= tuning.MOST_ATOMS_AT_ONCE:
+        return fitted(problem, find_support(problem, effort), effort)
+    if not is_wide(problem):
+        return fitted(problem, find_support(problem, effort.share(tuning.SEARCH_TIME_SHARE)), effort)
+    needs = needs_of(problem, effort)
+    if effort.fast:
+        return join(problem, drawn(problem, effort, needs), needs, effort)
+    rough = replace(effort.share(tuning.WIDE_TIME_SHARE), fast=True)
+    with serial_blas(scipy=False):
+        start = by_regions(problem, rough, _support, tuning.WIDE_REGION_ATOMS, needs)
+    return join(problem, start, needs, effort)
+
+
+def fitted(problem: CoresetProblem, start: Solution, effort: Effort, warm: bool = True) -> Solution:
+    """The rows of `start`, with weights that satisfy the KKT conditions, or the best that time allows.
+
+    The fit begins at the masses of the atoms' cells or, if `warm` and they are better, at the given weights.
+    """
+    with effort.while_time_lasts():
+        data, atoms = Distribution.on(problem.space, problem.masses), problem.space.take(start.rows)
+        fit = fit_atoms(data, atoms, problem.kernel, start.weights if warm else None, effort)
+        return replace(start, weights=fit.weights, exhaustive=start.exhaustive and fit.settled)
+    return replace(start, exhaustive=False)
 
 
 def find_support(problem: CoresetProblem, effort: Effort) -> Solution:
-    """Rows, with rough weights or none."""
+    """Rows, with rough weights."""
     # Covering outlying rows fits up to a third more atoms.
     with serial_blas(scipy=4 * problem.n > 3 * MANY_ATOMS):
-        return _support(problem, effort)
+        if problem.n <= tuning.MOST_ATOMS_AT_ONCE:
+            return _support(problem, effort)
+        return by_regions(problem, effort, _support, tuning.MOST_ATOMS_AT_ONCE, needs_of(problem, effort))
 
 
 def _support(problem: CoresetProblem, effort: Effort) -> Solution:
-    if problem.n == len(problem.keep):
-        return Solution(problem.keep)
-    if problem.n > tuning.MOST_ATOMS_AT_ONCE:
-
-        def search_region(region: Region) -> Indices:
-            return region.rows[_support(region.of(problem), effort).rows]
-
-        chosen = parallel_map(search_region, regions(problem, tuning.MOST_ATOMS_AT_ONCE), "Searching")
-        return Solution(np.sort(np.concatenate(chosen)))
-    plan = plan_for(problem, effort)
-    if problem.space.coarse(problem.kernel.length) is problem.space:
-        # This table is exact, so every stage can use it.
-        problem = replace(problem, space=plan.quickest(problem.space))
-    found = anneal(problem, plan, effort)
-    found = cover_outliers(problem, found, effort)
-    return polish(problem, found, effort) if is_small(problem) and not effort.fast else found
+    if problem.n in (len(problem.keep), len(problem.space)):
+        return drawn(problem, effort)
+    plan, found = plan_for(problem, effort), None
+    with effort.while_time_lasts():
+        if problem.space.coarse(problem.kernel.length) is problem.space:
+            # This table is exact, so every stage can use it.
+            problem = replace(problem, space=plan.quickest(problem.space))
+        found = anneal(problem, plan, effort)
+        found = cover_outliers(problem, found, effort)
+        if is_small(problem) and not effort.fast:
+            found = polish(problem, found, effort)
+    return found or drawn(problem, effort)
 
 
 def plan_for(problem: CoresetProblem, effort: Effort) -> Plan:
     n, rows = problem.n, len(problem.space)
-    affordable = max(4 * n, int(tuning.CANDIDATE_WORK / (rows * problem.space.pair_cost())))
+    work = min(tuning.CANDIDATE_WORK, tuning.CANDIDATE_WORK_A_SECOND * effort.seconds_left())
+    affordable = max(4 * n, int(work / (rows * problem.space.pair_cost())))
     chosen = tuning.FAST if effort.fast else tuning.SEARCH
     candidates = min(max(chosen.candidates, chosen.candidates_per_atom * n), affordable)
     # Symmetry halves the cost of taking every row.

@@ -5,13 +5,16 @@ from functools import partial
 
 import numpy as np
 
-from kentropy.scoring.distribution import Distribution
+from kentropy.runtime.arrays import Indices, tally
 from kentropy.scoring.typicality import line_positions
+from kentropy.solvers.coresets import tuning
+from kentropy.solvers.coresets.balance import is_wide
+from kentropy.solvers.coresets.drawing import drawn, needs_of
 from kentropy.solvers.coresets.line.chain import Chain, chain_of
 from kentropy.solvers.coresets.line.start import even_rows, path_rows
 from kentropy.solvers.coresets.polish import is_small, polish
-from kentropy.solvers.coresets.search import search
-from kentropy.solvers.coresets.weights import fit_atoms
+from kentropy.solvers.coresets.regions import by_regions
+from kentropy.solvers.coresets.search import fitted, search
 from kentropy.solvers.effort import Effort
 from kentropy.solvers.problems import CoresetProblem, Solution
 from kentropy.solvers.proofs.allowance import Allowance
@@ -35,27 +38,42 @@ def solve(problem: CoresetProblem, method: str, effort: Effort, time_limit: floa
     searched = partial(_search, problem, chain, effort)
     if chain is None:
         return prove(problem, searched, allowance)
-    if not is_worth_trying(chain, allowance):
+    if problem.n > tuning.MOST_FITTED_AT_ONCE or not is_worth_trying(chain, allowance):
         allowance.decline(problem, MOST_POINTS)
         return searched()
     rows = even_rows(chain) if len(problem.space) <= _UNSEEDED_ROWS else path_rows(chain, effort)
-    return prove_on_line(problem, chain, Solution(np.sort(rows)), searched, allowance)
+    with effort.while_time_lasts():
+        return prove_on_line(problem, chain, Solution(np.sort(rows)), searched, allowance)
+    return _with_cell_masses(problem, rows)
 
 
 def _search(problem: CoresetProblem, chain: Chain | None, effort: Effort) -> Solution:
     if problem.n == len(problem.space):
         return Solution(np.arange(problem.n), problem.masses)
-    if problem.n == len(problem.keep):
-        return _fitted(problem, Solution(problem.keep, exhaustive=True))
+    if problem.n > tuning.MOST_FITTED_AT_ONCE:
+        most = tuning.MOST_BALANCED_AT_ONCE if is_wide(problem) else tuning.MOST_FITTED_AT_ONCE
+        if problem.n > most:
+            return by_regions(problem, effort, _search_region, most, needs_of(problem, effort))
+    elif problem.n == len(problem.keep):
+        return fitted(problem, replace(drawn(problem, effort), exhaustive=True), effort, warm=False)
     if chain is None:
         return search(problem, effort)
-    found = _fitted(problem, Solution(np.union1d(path_rows(chain, effort), problem.keep)))
+    rows = path_rows(chain, effort.share(tuning.SEARCH_TIME_SHARE))
+    found = fitted(problem, _with_cell_masses(problem, rows), effort, warm=False)
     if effort.fast or not is_small(problem):
         return found
-    return _fitted(problem, polish(problem, found, effort))
+    return fitted(problem, polish(problem, found, effort), effort)
 
 
-def _fitted(problem: CoresetProblem, start: Solution) -> Solution:
-    data, atoms = Distribution.on(problem.space, problem.masses), problem.space.take(start.rows)
-    fit = fit_atoms(data, atoms, problem.kernel, start.weights)
-    return replace(start, weights=fit.weights, exhaustive=start.exhaustive and fit.settled)
+def _search_region(problem: CoresetProblem, effort: Effort) -> Solution:
+    return _search(problem, chain_of(problem), effort)
+
+
+def _with_cell_masses(problem: CoresetProblem, rows: Indices) -> Solution:
+    """Those rows of a line and the kept ones, each with the mass that is nearest to it."""
+    rows, positions = np.union1d(rows, problem.keep), problem.space.line()
+    assert positions is not None
+    order = np.argsort(positions[rows])
+    halves = positions[rows[order]] / 2
+    cells = order[np.searchsorted(halves[:-1] + halves[1:], positions)]
+    return Solution(rows, tally(cells, problem.masses, len(rows)))

@@ -35,7 +35,9 @@ class Objective:
     def __init__(self, data: Distribution, atoms: Space, kernel: Kernel) -> None:
         self.data, self.atoms, self.kernel = data, atoms, kernel
         self.pieces = spans(len(data.space), max(64, _PIECE_ENTRIES // len(atoms)))
-        between = atoms.distances(atoms)
+        between = np.concatenate(
+            parallel_map(lambda span: atoms.take(span).distances(atoms), atoms.row_spans(len(atoms)))
+        )
         self.offset = float(self._is_close(between) and all(parallel_map(self._piece_is_close, self.pieces)))
         self.inner = self._similarities(between)
         self.blocks: dict[int, Floats] = {}

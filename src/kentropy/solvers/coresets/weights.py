@@ -20,6 +20,7 @@ from kentropy.solvers.coresets.simplex import (
     spare_emptied,
 )
 from kentropy.solvers.coresets.streaming import Objective, Point
+from kentropy.solvers.effort import UNHURRIED, Effort
 
 # The Hessian takes memory in the square of the atoms, and time in the cube.
 MOST_ATOMS = 10_000
@@ -40,38 +41,46 @@ def check_atom_count(count: int) -> None:
         )
 
 
-def fit_atoms(data: Distribution, atoms: Space, kernel: Kernel, start: Floats | None = None) -> Fit:
-    """Weights on `atoms` that satisfy the KKT conditions for C_K(data, ·), and C_K there; else a warning."""
+def fit_atoms(
+    data: Distribution, atoms: Space, kernel: Kernel, start: Floats | None = None, effort: Effort = UNHURRIED
+) -> Fit:
+    """Weights on `atoms` that satisfy the KKT conditions for C_K(data, ·), and C_K there.
+
+    A miss gives a warning, unless the time ran out.
+    """
     check_atom_count(len(atoms))
     with serial_blas(scipy=len(atoms) > MANY_ATOMS):
         objective = Objective(data, atoms, kernel)
-        point = minimise(objective, start)
+        point = minimise(objective, start, effort=effort)
     settled = point.residual <= STALLED_TOLERANCE * objective.unit
-    if not settled:
+    if not settled and not effort.out_of_time():
         message = f"the fitted weights miss the KKT conditions by {point.residual:.3g}: better ones may exist"
         warnings.warn(message, RuntimeWarning, stacklevel=2)
     return Fit(point.weights / point.weights.sum(), point.value + objective.constant, settled)
 
 
-def minimise(objective: Objective, start: Floats | None, tolerance: float = KKT_TOLERANCE) -> Point:
+def minimise(
+    objective: Objective, start: Floats | None, tolerance: float = KKT_TOLERANCE, effort: Effort = UNHURRIED
+) -> Point:
     """Start from the better of `start` and the cells' masses. Renew the Hessian only when steps are slow."""
     atoms, masses = len(objective.atoms), objective.data.weights
     point = objective.at(_inside(tally(objective.cells, masses, atoms)))
     if start is not None and (warm := objective.at(_inside(start))).value < point.value:
         point = warm
     newton, rows_per_atom, slow_steps = None, 16 if atoms <= 2048 else 4, 0
-    for _ in range(MOST_STEPS):
-        if point.residual <= tolerance * objective.unit:
-            break
-        exact = newton is None and rows_per_atom * atoms >= len(masses)
-        newton = newton or _Newton(objective.hessian(point, rows_per_atom))
-        better = _line_search(objective, point, newton)
-        if better is None and exact:
-            break
-        if better is None or better.residual > point.residual / 4:
-            newton, slow_steps = None, slow_steps + 1
-            rows_per_atom *= 2 if better is None or slow_steps % 2 == 0 else 1
-        point = better or point
+    with effort.while_time_lasts():
+        for _ in range(MOST_STEPS):
+            if point.residual <= tolerance * objective.unit:
+                break
+            exact = newton is None and rows_per_atom * atoms >= len(masses)
+            newton = newton or _Newton(objective.hessian(point, rows_per_atom))
+            better = _line_search(objective, point, newton)
+            if better is None and exact:
+                break
+            if better is None or better.residual > point.residual / 4:
+                newton, slow_steps = None, slow_steps + 1
+                rows_per_atom *= 2 if better is None or slow_steps % 2 == 0 else 1
+            point = better or point
     return point
 
 
