@@ -10,6 +10,7 @@ if Path("config.yaml").exists() and not workflow.overwrite_configfiles:
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/selections.smk"
+include: "workflow/rules/sharded.smk"
 include: "workflow/rules/studies.smk"
 include: "workflow/rules/paper.smk"
 include: "workflow/rules/report.smk"
@@ -52,7 +53,7 @@ rule sweep:
     input:
         rules.judge_sweep.output,
         rules.judge_sweep.input,
-        rules.time_cells.output,
+        rules.time_cells.output if DATASETS else [],
         manifest_request,
     message:
         "The grid is in results/"

@@ -14,6 +14,7 @@ from kentropy.pipeline.batches import sample_memory_mb, sample_minutes
 from kentropy.pipeline.claiming import claim_folder, handle_sigterm_on_a_thread
 from kentropy.pipeline.config import check_file, load_schema, resolve_config
 from kentropy.pipeline.plan import Plan
+from kentropy.pipeline.sharded.sweep import ShardedSweep
 from kentropy.pipeline.sweep import Sweep
 from kentropy.pipeline.upkeep import Upkeep
 
@@ -34,10 +35,11 @@ try:
     plan = Plan(config)
     DATASETS = plan.datasets
     SWEEPS = {name: Sweep(entry, config["grid"]) for name, entry in DATASETS.items()}
+    SHARDED = {name: ShardedSweep(entry, config["grid"]) for name, entry in plan.sharded.items()}
 except InputError as error:
     raise WorkflowError(str(error)) from None
 
-upkeep = Upkeep(plan, SWEEPS)
+upkeep = Upkeep(plan, SWEEPS, SHARDED)
 
 # An input that is younger than every result. It is Snakemake's own folder, which a dry run writes to as well.
 NOW = ".snakemake"
@@ -130,3 +132,25 @@ def study_sources(step):
     return lambda wildcards: {
         path: digest for files in [step.sources(), *kernels] for path, digest in files.items()
     }
+
+
+def sharded(wildcards):
+    return SHARDED[wildcards.dataset]
+
+
+def every_output(pattern):
+    """The outputs of all the jobs of an earlier step."""
+
+    def outputs(wildcards):
+        plan = sharded(wildcards)
+        known = {"state": wildcards.get("state") or plan.state, "cells": plan.cells_hash}
+        parts = {"group": plan.groups} if "{group}" in pattern else {}
+        parts |= {"pool": plan.pools} if "{pool}" in pattern else {}
+        paths = expand(pattern, dataset=wildcards.dataset, **known, **parts)
+        return paths if parts else paths[0]
+
+    return outputs
+
+
+def was_left_out(wildcards):
+    return upkeep.was_left_out(layout.sharded_paths(wildcards.dataset)[0])

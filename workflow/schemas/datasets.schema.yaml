@@ -1,5 +1,5 @@
 description: >-
-  What to select from. Each entry has a name and one of generator, bundled and file. A list for size,
+  What to select from. Each entry has a name and one of generator, bundled, file and files. A list for size,
   dimension, components, freedom, kernel or one of the options gives a sample for each value.
 type: array
 minItems: 1
@@ -38,6 +38,12 @@ items:
       description: Any file that the selection commands read, relative to the working folder.
       type: string
       minLength: 1
+    files:
+      description: Shards that are read in pieces, by a job for each few. A folder, a pattern such as data/*.npy, or a list.
+      type: [string, array]
+      minLength: 1
+      items: {type: string, minLength: 1}
+      minItems: 1
     size:
       description: Rows to generate (500), or to draw at random from the source (all of them).
       type: integer

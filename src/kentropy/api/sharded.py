@@ -24,6 +24,11 @@ from kentropy.shards.whole import Whole
 _ESTIMATE_WORK, _ESTIMATE_ROWS, _FOLDS = 2e8, (1 << 12, 1 << 14), 8
 
 
+def judging(whole: Whole) -> Sampling:
+    """The pass that draws a judge and no pool."""
+    return Sampling.of(whole, np.zeros(len(whole.group_names), np.intp), 0)
+
+
 class ShardedSelection(Selection):
     """`picks` are the chosen rows. `judge` is a finished draw, if there was one."""
 
@@ -83,7 +88,7 @@ class ShardedSelection(Selection):
     def judged(self) -> tuple[Sampling, Draw]:
         """Makes a pass, unless the selection did."""
         if self._judge is None:
-            sampling = Sampling.of(self.whole, np.zeros(len(self.whole.group_names), np.intp), 0)
+            sampling = judging(self.whole)
             draw = sampling.merged(sampling.of_shard(pieces) for _, pieces in self.whole.by_shard("Sampling"))
             assert draw is not None
             self._judge = sampling, draw

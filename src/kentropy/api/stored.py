@@ -17,7 +17,7 @@ from kentropy.api.sharded import ShardedSelection
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.cosine import Cosine
 from kentropy.kernels.molecules import Tanimoto
-from kentropy.kernels.registry import kind_of, make_kernel
+from kentropy.kernels.registry import PIECEWISE_KINDS, kind_of, make_kernel
 from kentropy.kernels.summary import Summary
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.validation import as_array, check_numbers, refuse_where
@@ -35,7 +35,7 @@ from kentropy.tables.table import Table
 
 def reads_files(objects: Any, kernel: Any) -> bool:
     """For a memory map, a path or a list of paths."""
-    named = isinstance(kernel, str) and kind_of(kernel) in ("table", "embeddings", "molecules")
+    named = isinstance(kernel, str) and kind_of(kernel) in PIECEWISE_KINDS
     if not (kernel is None or named or isinstance(kernel, PIECEWISE_KERNELS)):
         return False
     if isinstance(objects, np.ndarray):

@@ -33,6 +33,7 @@ def data_files(manifest: Mapping[str, Any]) -> set[str]:
     """Those of the manifest's inputs that hold data, or might."""
     entries = manifest["config"]["datasets"]
     named = {entry.get("file") for entry in entries}.union(*manifest.get("data_files", {}).values())
+    named = named.union(*manifest.get("shards", {}).values())
     paths = {each["path"] for each in manifest["inputs"]} - {entry.get("bundled") for entry in entries}
     return {path for path in paths if path in named or not _is_source(PurePosixPath(path))}
 
@@ -45,12 +46,13 @@ def copy_without_data(folder: Folder, manifest: Mapping[str, Any], copy: Path) -
     """Returns the names of the files in the copy."""
     names, report = list(manifest["files"]), name_of(REPORT)
     # Those that hold, in the run's own folder, something that the copy must not.
-    private = {name for name in names if name.startswith("samples/") and _cut_sample(folder, name, copy)}
-    for name in names:
-        sample = f"samples/{PurePosixPath(name).stem}.npz"
-        if name.startswith("selections/") and sample in private and _cut_selections(folder, name, copy):
+    stored = [name for name in names if name.startswith(("samples/", "selections/", "sharded/"))]
+    private = {name for name in stored if name.endswith(".npz") and _cut_sample(folder, name, copy)}
+    for name in stored:
+        sample = name.replace("selections/", "samples/").removesuffix(".jsonl") + ".npz"
+        if sample in private and _cut_selections(folder, name, copy):
             private.add(name)
-    made = {name: folder.maker(name) for name in names if not name.startswith(("samples/", "selections/"))}
+    made = {name: folder.maker(name) for name in names if name not in stored}
     for name in TopologicalSorter(
         {name: record.get("inputs", []) for name, record in made.items()}
     ).static_order():

@@ -84,7 +84,8 @@ class _Comparison:
 
     def compare_all(self) -> None:
         samples = self._in_both("samples", ".npz")
-        files = self._in_both("selections", ".jsonl") + self._in_both("tables", ".csv")
+        files = self._in_both("selections", ".jsonl") + self._in_both("sharded", ".jsonl")
+        files += self._in_both("tables", ".csv")
         if not samples + files:
             problem = "has no table, selections or sample in common with these results"
             self.ledger.fail(self.theirs.label, "", problem)

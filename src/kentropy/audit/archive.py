@@ -105,18 +105,28 @@ class Archive:
             raise InputError(f"{self.path} lists {misplaced[0]!r}, which is no place for a run's input")
         return inputs
 
+    def shards(self) -> dict[str, set[str]]:
+        """Those of the inputs that are shards, by the name of their entry in the config."""
+        inputs = self.inputs().keys()
+        try:
+            listed = self.manifest().get("shards", {})
+            return {name: inputs & {*map(archived_path, paths)} for name, paths in listed.items()}
+        except (TypeError, AttributeError) as error:
+            raise InputError(f"{self.path} has a damaged {MANIFEST}: {error!r}") from None
+
     def sha256(self, name: str) -> str:
         with _damage(self.path), self._zipped.open(name) as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
 
     @contextmanager
-    def results(self, with_inputs: bool) -> Iterator[Path]:
+    def results(self, with_inputs: bool, with_shards: bool = False) -> Iterator[Path]:
         """A temporary copy of its results folder, which may lie in a copy of the run's working folder."""
         with tempfile.TemporaryDirectory(prefix="kentropy-") as folder:
             (results := Path(folder, RESULTS)).mkdir()
             self.unpack(RESULTS, self.under(RESULTS), results)
-            if with_inputs:
-                self.unpack(PROJECT, sorted(self.inputs().keys() & self.under(PROJECT)), Path(folder))
+            if with_inputs or (with_shards and self.under(f"{RESULTS}/sharded")):
+                wanted = self.inputs().keys() if with_inputs else set().union(*self.shards().values())
+                self.unpack(PROJECT, sorted(wanted & {*self.under(PROJECT)}), Path(folder))
             yield results
 
 

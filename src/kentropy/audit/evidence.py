@@ -16,6 +16,7 @@ from kentropy.audit.samples import AuditedSample
 from kentropy.audit.scores import Choice
 from kentropy.audit.selections import TOLERANCE, Cell
 from kentropy.runtime.errors import InputError
+from kentropy.store.sharded import Sharded
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Evidence:
     cells: Mapping[str, list[Cell]]
     prover: Prover
     ledger: Ledger
+    sharded: Sequence[Sharded] = ()
 
     def parameters(self, study: str) -> dict[str, Any]:
         return self.folder.record(f"provenance/tabulate_{study}.json")["parameters"]

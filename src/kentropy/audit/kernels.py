@@ -1,12 +1,15 @@
-"""The Manhattan, Mahalanobis and Matérn kernels from their textbook definitions."""
+"""The kernels on rows of numbers, from their textbook definitions."""
 
+from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import gammainc
 
 from kentropy.audit.scores import Data
+from kentropy.audit.summary_kernel import interpolated, summary_distances
 from kentropy.runtime.arrays import Floats, Indices
 
 # As a function of z, a Matérn K is a mixture of gamma distributions' tails, with these shapes and weights.
@@ -21,6 +24,34 @@ def data_under(kernel: str, vectors: Floats) -> Data | None:
     if name == "mahalanobis":
         return Data(_whitened(vectors))
     return _MaternData(vectors, option or "1.5") if name == "matern" else None
+
+
+def data_under_learnt(kernel: str, vectors: Floats, learnt: Mapping[str, Any]) -> Data:
+    """Some rows of a data set, with what the kernel learnt from all of it."""
+    name = kernel.partition(":")[0]
+    if name == "summary":
+        columns = zip(vectors.T, learnt["knots"], learnt["ranks"], strict=True)
+        ranks = np.column_stack([interpolated(*column) for column in columns])
+        values = (vectors - learnt["centre"]) * learnt["stretch"]
+        return Data(np.hstack([values, ranks]), metric=summary_distances)
+    if name == "mahalanobis":
+        return Data(np.einsum("ij,jk->ik", vectors - learnt["centre"], learnt["whitening"]))
+    if name == "cosine":
+        return Data(directions(vectors))
+    if name == "tanimoto":
+        is_packed = kernel.endswith(":packed")
+        return Data(np.unpackbits(vectors.view(np.uint8), axis=1) if is_packed else vectors, metric=_tanimoto)
+    return data_under(kernel, vectors) or Data(vectors, {"laplace": 1, "gaussian": 2}[name])
+
+
+def _tanimoto(first: Floats, second: Floats) -> Floats:
+    return np.sqrt(cdist(first != 0, second != 0, "jaccard"))
+
+
+def directions(vectors: Floats) -> Floats:
+    """Rows of length 1. A row of zeros is at right angles to all others."""
+    padded = np.column_stack([vectors, ~vectors.any(axis=1)]).astype(float)
+    return padded / np.linalg.norm(padded, axis=1, keepdims=True)
 
 
 def _whitened(vectors: Floats) -> Floats:

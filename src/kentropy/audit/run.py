@@ -18,6 +18,7 @@ from kentropy.audit.optima import Prover
 from kentropy.audit.paper import check_paper
 from kentropy.audit.samples import check_samples
 from kentropy.audit.selections import check_selections
+from kentropy.audit.sharded import check_sharded
 from kentropy.audit.trust import trusted_home
 from kentropy.audit.typeset import check_typeset
 from kentropy.runtime.errors import InputError
@@ -34,15 +35,23 @@ def audit(
     atol: float = 1e-7,
     trust: bool = False,
     whole: bool = False,
+    data: str | Path | None = None,
 ) -> Ledger:
     """Each run is a results folder or an archive. `effort` multiplies every limit on work.
 
     `rtol` and `atol` apply to the comparison with `against`. With `whole`, all that it has must be here too.
     A user's code runs from the working folder, or with `trust` from what holds the results.
+    Shards are sought in `data`, or else in the archive or where the working folder's run read them.
     """
-    with _open(results, trust) as folder, nullcontext() if against is None else _open(against) as other:
+    if data is not None and not Path(data).is_dir():
+        raise InputError(f"{data} is not a folder")
+    with (
+        _open(results, trust, data is None) as folder,
+        nullcontext() if against is None else _open(against) as other,
+    ):
         home = trusted_home(folder.root, trust) if trust or Path(results).is_dir() else None
-        ledger = _audit(folder, effort, home)
+        unpacked = folder.root.parent if Path(results).is_file() else None
+        ledger = _audit(folder, effort, home, unpacked if data is None else Path(data))
         if other is not None:
             with np.errstate(all="ignore"):
                 compare(folder, other, Tolerance(rtol, atol), ledger, whole)
@@ -52,7 +61,7 @@ def audit(
     return ledger
 
 
-def _audit(folder: Folder, effort: float, home: Path | None) -> Ledger:
+def _audit(folder: Folder, effort: float, home: Path | None, data: Path | None) -> Ledger:
     if folder.root.name == "published" and MANIFEST not in folder.files:
         raise InputError(f"{folder.label} holds too little to audit alone: give it to --against after a run")
     ledger = Ledger()
@@ -62,15 +71,20 @@ def _audit(folder: Folder, effort: float, home: Path | None) -> Ledger:
         samples = check_samples(folder, manifest, ledger, home)
         config = manifest.get("config") if manifest else None
         cells = check_selections(folder, samples, config, effort, ledger)
-        _check_tables(folder, lambda: Evidence(folder, samples, cells, Prover(effort), ledger), ledger, home)
+        # Someone else's results may name any path, so only a trusted folder's own are followed.
+        own = home if home == folder.root.resolve().parent else None
+        sharded = check_sharded(folder, manifest, effort, ledger, own, data)
+        _check_tables(
+            folder, lambda: Evidence(folder, samples, cells, Prover(effort), ledger, sharded), ledger, home
+        )
     return ledger
 
 
 @contextmanager
-def _open(path: str | Path, with_code: bool = False) -> Iterator[Folder]:
-    """Of an archive, only the results are unpacked, unless its code is to run."""
+def _open(path: str | Path, with_code: bool = False, with_shards: bool = False) -> Iterator[Folder]:
+    """Of an archive, only the results are unpacked, unless its code is to run or its shards to be read."""
     if Path(path).is_file():
-        with open_archive(path) as archive, archive.results(with_code) as results:
+        with open_archive(path) as archive, archive.results(with_code, with_shards) as results:
             yield Folder(results, str(path))
         return
     if not any(Path(path, name).exists() for name in (MANIFEST, "tables", "samples")):

@@ -10,14 +10,13 @@ from typing import Any
 import numpy as np
 
 from kentropy.audit.folder import Folder
-from kentropy.audit.kernels import data_under
+from kentropy.audit.kernels import data_under, directions
 from kentropy.audit.ledger import Ledger, Withheld
 from kentropy.audit.origins import check_origin, differences
 from kentropy.audit.scores import Data
 from kentropy.audit.summary_kernel import DEFAULT_SCALE, summary_coordinates, summary_distances
 from kentropy.audit.trust import may_run
 from kentropy.datasets.expanding import expand
-from kentropy.runtime.arrays import Floats
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.user_code.loading import load_function
 
@@ -80,7 +79,7 @@ def check_samples(
         with ledger.reading(file):
             description, arrays = folder.archive(file)
             name = file.removeprefix("samples/").removesuffix(".npz")
-            for problem in _against_manifest(name, description, manifest) if manifest else ():
+            for problem in against_manifest(name, description, manifest) if manifest else ():
                 ledger.fail(file, "", problem)
             if "error" in description:
                 ledger.skip(file, f"the run left this data set out: {description['error']}")
@@ -105,9 +104,7 @@ def check_samples(
     return samples
 
 
-def _against_manifest(
-    name: str, description: Mapping[str, Any], manifest: Mapping[str, Any]
-) -> Iterator[str]:
+def against_manifest(name: str, description: Mapping[str, Any], manifest: Mapping[str, Any]) -> Iterator[str]:
     entry = entries_of(manifest["config"]).get(name, {})
     recipe = description["recipe"]
     for key in sorted({*entry, *recipe} - {*_GRID_KEYS, "columns"}):
@@ -137,7 +134,7 @@ def _open(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> Data | N
         return data
     if "distances" in arrays:
         return Data(arrays["distances"], power, is_matrix=True)
-    return Data(_directions(arrays["vectors"])) if _has_embeddings(description, arrays) else None
+    return Data(directions(arrays["vectors"])) if _has_embeddings(description, arrays) else None
 
 
 def _scaled_similarity(kernel: str, arrays: Mapping[str, Any]) -> Callable[..., float] | None:
@@ -155,18 +152,12 @@ def _has_embeddings(description: Mapping[str, Any], arrays: Mapping[str, Any]) -
     return description["kernel"].lower().partition(":")[0] in ("cosine", "sentences") and "vectors" in arrays
 
 
-def _directions(vectors: Floats) -> Floats:
-    """Rows of length 1. A row of zeros is at right angles to all others."""
-    padded = np.column_stack([vectors, ~vectors.any(axis=1)]).astype(float)
-    return padded / np.linalg.norm(padded, axis=1, keepdims=True)
-
-
 def _check_distances(file: str, sample: AuditedSample, ledger: Ledger) -> None:
     if (distances := sample.arrays.get("distances")) is None:
         return
     data = sample.data
     if _has_embeddings(sample.description, sample.arrays):
-        data = Data(_directions(sample.arrays["vectors"]))
+        data = Data(directions(sample.arrays["vectors"]))
     if data is not None and not data.is_matrix:
         # Whitening magnifies rounding errors.
         slack = 1e4 if sample.description["kernel"].lower() == "mahalanobis" else 1

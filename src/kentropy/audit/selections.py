@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import product
 from typing import Any
@@ -45,14 +45,21 @@ def check_selections(
             if cells or name in samples:
                 checker = _Checker(file, name, samples[name], Prover(effort), ledger)
                 solved[name] = checker.check_all(cells)
-                for problem in _against_grid(name, cells, config) if config else ():
+                for problem in against_grid(name, cells, config) if config else ():
                     ledger.fail(file, "", problem)
     return solved
 
 
-def _against_grid(name: str, cells: list[Cell], config: Mapping[str, Any]) -> Iterator[str]:
+def against_grid(
+    name: str, cells: list[Cell], config: Mapping[str, Any], only: Sequence[str] = ()
+) -> Iterator[str]:
+    """`only` names the functions that the data set is given to, if it is not given to all."""
     grid = config["grid"] | entries_of(config)[name]
-    specs = method_specs(grid["methods"])
+    specs = {
+        label: spec
+        for label, spec in method_specs(grid["methods"]).items()
+        if spec["use"] in (only or [spec["use"]])
+    }
     methods = [*map(without_folders, specs)]
     declared = {(without_folders(label), *_recipe_of(spec)) for label, spec in specs.items()}
     for label, *used in {(without_folders(cell["method"]), *_recipe_of(spec_of(cell))) for cell in cells}:
@@ -164,11 +171,7 @@ class _Checker:
                 scores["divergence"] = cross_entropy - self._implied_entropies.setdefault(
                     choice.scale, implied
                 )
-        for name, value in scores.items():
-            # D_K is a difference, and is only as accurate as its terms.
-            size = abs(cross_entropy if name == "divergence" else value)
-            if not (cell[name] == value or abs(cell[name] - value) <= TOLERANCE * size + 1e-300 < math.inf):
-                yield f"{name} is {cell[name]!r}, but its rows and weights give {value!r}"
+        yield from score_problems(cell, scores)
 
     def _check_optimum(self, cell: Cell, choice: Choice, place: str, line: str) -> None:
         if _job(cell) not in ("diverse", "coreset") or not _is_proper_gap(cell):
@@ -185,6 +188,14 @@ def promises_kkt(n: int, choice: Choice) -> bool:
     """Many weights are fitted by region, or at a wide scale to the MMD."""
     is_wide = choice.data.power == 1 and math.exp(-choice.entropy) > _WIDE_SIMILARITY
     return n <= (_MOST_FITTED_IF_WIDE if is_wide else _MOST_FITTED)
+
+
+def score_problems(cell: Cell, scores: Mapping[str, float]) -> Iterator[str]:
+    for name, value in scores.items():
+        # D_K is a difference, and is only as accurate as its terms.
+        size = abs(scores["cross_entropy"] if name == "divergence" else value)
+        if not (cell[name] == value or abs(cell[name] - value) <= TOLERANCE * size + 1e-300 < math.inf):
+            yield f"{name} is {cell[name]!r}, but its rows and weights give {value!r}"
 
 
 def _is_proper_gap(cell: Cell) -> bool:

@@ -24,14 +24,18 @@ def summary_coordinates(points: Floats, columns: Any = None, emphasis: Any = Non
             1 if columns is None else columns.count(columns[axis])
         )
         logits *= 1 if emphasis is None else emphasis[axis]
-        distinct, first = np.unique(knots, return_index=True)
-        ranks[:, axis] = np.interp(values, distinct, logits[first])
+        ranks[:, axis] = interpolated(values, knots, logits)
         mean_difference += 2 * np.sum(np.diff(logits) * levels * (1 - levels))
     offsets = points - points[0]
     offsets /= np.abs(offsets).max() or 1
     of_values, of_ranks = (3.6, 0.15) if width > 1 else (0.5, 0.5)
     offsets *= of_values / (np.sqrt(2 * offsets.var(axis=0).sum()) or 1)
     return np.hstack([offsets, ranks * of_ranks / (mean_difference or 1)])
+
+
+def interpolated(values: Floats, knots: Floats, ranks: Floats) -> Floats:
+    distinct, first = np.unique(knots, return_index=True)
+    return np.interp(values, distinct, ranks[first])
 
 
 def summary_distances(first: Floats, second: Floats) -> Floats:

@@ -38,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("results", nargs="?", default="results", metavar="RESULTS", help="a folder or an archive (results)")
     add("--against", metavar="OTHER", help="also compare every shared cell with another folder or archive")
+    add("--data", metavar="FOLDER", help="where the shards are, if this is not the folder of the run")
     add_checking_options(parser)
 
 
@@ -64,12 +65,8 @@ def _amount(text: str) -> float:
 def run(args: argparse.Namespace) -> int:
     from kentropy.audit.run import audit
 
-    return show(
-        audit(
-            args.results, args.against, effort=args.effort, rtol=args.rtol, atol=args.atol, trust=args.trust
-        ),
-        args,
-    )
+    checking = {key: getattr(args, key) for key in ("effort", "rtol", "atol", "trust", "data")}
+    return show(audit(args.results, args.against, **checking), args)
 
 
 def show(ledger: "Ledger", args: argparse.Namespace) -> int:

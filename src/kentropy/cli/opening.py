@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from kentropy.kernels.cosine import Cosine
 from kentropy.kernels.molecules import Tanimoto
-from kentropy.kernels.registry import kind_of, make_kernel
+from kentropy.kernels.registry import PIECEWISE_KINDS, kind_of, make_kernel
 from kentropy.shards.listing import is_large, refuse_beyond_memory
 from kentropy.shards.source import Roles, filled_shards, open_source
 from kentropy.tables.objects import kernel_for, load
@@ -18,15 +18,13 @@ from kentropy.tables.write import PIECEWISE_FORMATS
 if TYPE_CHECKING:
     from kentropy.shards.whole import Whole
 
-_PIECEWISE_KINDS = ("table", "embeddings", "molecules")
-
 
 def open_data(
     args: argparse.Namespace, paths: list[Path], table_kernel: str, in_pieces: bool
 ) -> tuple[Dataset, "Whole | None"]:
     """Without `in_pieces`, the job needs every row at once."""
     options, name = reading_options(args), kernel_for(paths[0], args.kernel, table_kernel)
-    if (kind := kind_of(name)) in _PIECEWISE_KINDS:
+    if (kind := kind_of(name)) in PIECEWISE_KINDS:
         hindrance = _hindrance(args) if in_pieces else "this command"
         if not hindrance and is_large(paths, getattr(args, "n", 1), kind == "molecules"):
             from kentropy.shards.whole import learn, survey_all

@@ -56,4 +56,5 @@ def run(args: argparse.Namespace) -> int:
     if not (args.directory / MANIFEST).exists():
         return status or 1
     checking = {"effort": args.effort, "rtol": args.rtol, "atol": args.atol, "trust": args.trust}
+    checking["data"] = args.directory
     return show(audit(args.directory / RESULTS, args.against, whole=not prepared.dropped, **checking), args)

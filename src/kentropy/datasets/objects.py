@@ -67,16 +67,16 @@ def open_file(recipe: Entry) -> tuple[str, "Dataset"]:
 
     path = source_file(recipe)
     if path.is_dir():
-        raise InputError(f"{path} is a folder, and a data set of the pipeline is one file")
+        raise InputError(f"{path} is a folder: name it under `files`, and not `file`")
     watch = Watch([path])
     columns = [str(name) for name in recipe.get("columns", [])]
-    dataset = load(path, recipe.get("kernel"), columns, options=_reading_options(recipe))
+    dataset = load(path, recipe.get("kernel"), columns, options=reading_options(recipe))
     digest = file_sha256(path)
     watch.check()
     return digest, dataset
 
 
-def _reading_options(recipe: Entry) -> Options:
+def reading_options(recipe: Entry) -> Options:
     given: dict[str, Any] = {key: recipe[key] for key in READING_KEYS if key in recipe}
     given |= {key: tuple(map(str, value)) for key, value in given.items() if isinstance(value, list)}
     given |= {

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from kentropy.datasets.expanding import DEFAULT_DIMENSION, DEFAULT_SIZE, Entry, expand
-from kentropy.kernels.registry import kernel_files, kind_of
+from kentropy.kernels.registry import PIECEWISE_KINDS, kernel_files, kind_of
 from kentropy.runtime.combinations import MAX_COMBINATIONS
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.user_code.finding import find_code
@@ -28,6 +28,7 @@ _OPTIONS = {
     "texts": _DRAWN,
     "bundled": {*_DRAWN, "optional"},
     "file": {*_DRAWN, "columns", *READING_KEYS},
+    "files": {"columns", *READING_KEYS},
     "generated": {*_DRAWN, "dimension", "options"},
 }
 # Rough shapes, which only size the jobs.
@@ -64,19 +65,24 @@ def is_available(entry: Entry) -> bool:
 
 
 def _check_keys(entry: Entry) -> None:
-    sources = [key for key in ("generator", "bundled", "file") if key in entry]
+    sources = [key for key in ("generator", "bundled", "file", "files") if key in entry]
     if len(sources) != 1:
-        raise InputError(f"give exactly one of generator, bundled and file, not {sources or 'none'}")
+        raise InputError(f"give exactly one of generator, bundled, file and files, not {sources or 'none'}")
     kind = "generated" if generator_files(entry) else entry.get("generator", sources[0])
     if unused := set(entry) - {"name", "kernel", *sources, *GRID_KEYS, *_OPTIONS[kind]}:
         advice = "; a generator of your own takes it under `options`" if kind == "generated" else ""
+        kind = "sharded" if kind == "files" else kind
         raise InputError(f"{min(unused)!r} does not apply to a {kind} data set{advice}")
     if taken := {"size", "dimension", "seed", "kernel", "draw"} & entry.get("options", {}).keys():
         raise InputError(f"{min(taken)!r} cannot be one of the generator's options")
 
 
 def _check_values(entry: Entry) -> None:
-    kind_of(entry.get("kernel", "laplace"))
+    kind = kind_of(entry.get("kernel", "laplace"))
+    if "files" in entry and kind not in PIECEWISE_KINDS:
+        raise InputError(
+            f"shards hold tables, embeddings or molecules, which {entry['kernel']} does not compare"
+        )
     if "generator" in entry:
         rows, columns = rough_shape(entry)
         numbers = (rows + entry.get("held_out", rows)) * columns

@@ -30,6 +30,10 @@ class RowKernel(Kernel):
         """With whatever it takes from the data, so that it treats later rows alike."""
         return self
 
+    def learnt(self) -> dict[str, Any]:
+        """What `learn` took from the data."""
+        return {}
+
     def space(self, objects: Any, name: str = "X") -> Space:
         return self.learn(objects).space_of(self._rows(objects, name))
 
@@ -85,6 +89,9 @@ class Mahalanobis(RowKernel):
             learnt._whitening = _whitening((offsets.T * masses) @ offsets) / rows.unit
         learnt._centre = origin * rows.unit
         return learnt
+
+    def learnt(self) -> dict[str, Any]:
+        return {} if self._whitening is None else {"centre": self._centre, "whitening": self._whitening}
 
     def space_of(self, rows: EuclideanSpace) -> Space:
         assert self._whitening is not None

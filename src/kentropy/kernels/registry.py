@@ -25,6 +25,8 @@ KERNELS = {
     "precomputed": "matrix",
     "distances": "matrix",
 }
+# The kinds of object that can be read in pieces.
+PIECEWISE_KINDS = ("table", "embeddings", "molecules")
 _VARIANTS = ("tanimoto:packed", "matern:0.5", "matern:1.5", "matern:2.5")
 
 KERNEL_HELP = (

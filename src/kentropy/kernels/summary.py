@@ -177,6 +177,10 @@ class Summary(Kernel):
         learnt._coordinates = _Coordinates.learn(points, unit, masses, self.columns, self.emphasis)
         return learnt
 
+    def learnt(self) -> dict[str, Any]:
+        """What `learn` took from the data."""
+        return {} if self._coordinates is None else dict(vars(self._coordinates))
+
     def space(self, objects: Any, name: str = "X") -> Space:
         coordinates = self.learn(objects)._coordinates
         assert coordinates is not None

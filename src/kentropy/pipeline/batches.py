@@ -17,8 +17,8 @@ Item = TypeVar("Item")
 Scale = tuple[str, float]
 
 MAX_CELLS = 2_000_000
-_MAX_THREADS = 8
-_SECONDS_PER_THREAD = 5
+MAX_THREADS = 8
+SECONDS_PER_THREAD = 5
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def grid_cells(entry: Entry, grid: Mapping[str, Any]) -> list[Cell]:
 def plan_batches(entry: Entry, grid: Mapping[str, Any]) -> list[Batch]:
     rows, columns = rough_shape(entry)
     batches = []
-    for cells, costs in _cut(grid_cells(entry, grid), partial(_cell_seconds, rows, columns), grid):
+    for cells, costs in cut_by_seconds(grid_cells(entry, grid), partial(_cell_seconds, rows, columns), grid):
         scales = list(dict.fromkeys((cell.scale_unit, cell.grid_scale) for cell in cells))
         largest = min(rows, max(cell.n for cell in cells))
         batches.append(Batch(scales, cells, *_resources(costs, rows * (4 * columns + 3 * largest))))
@@ -58,7 +58,7 @@ def plan_entropies(entry: Entry, grid: Mapping[str, Any]) -> list[Batch]:
     seconds = rows * rows * _pair_seconds(columns)
     return [
         Batch(group, [], *_resources(costs, rows * 4 * columns))
-        for group, costs in _cut(scales, lambda _: seconds, grid)
+        for group, costs in cut_by_seconds(scales, lambda _: seconds, grid)
     ]
 
 
@@ -75,7 +75,7 @@ def _axes(entry: Entry, grid: Mapping[str, Any]) -> dict[str, Any]:
     return {**grid, **{key: entry[key] for key in GRID_KEYS if key in entry}}
 
 
-def _cut(
+def cut_by_seconds(
     items: list[Item], seconds: Callable[[Item], float], grid: Mapping[str, Any]
 ) -> Iterator[tuple[list[Item], list[float]]]:
     """Runs of items that each take about `batch_seconds`, with the seconds of each item."""
@@ -89,7 +89,7 @@ def _cut(
 
 def _resources(costs: list[float], numbers: int) -> tuple[int, int, int]:
     """Threads, megabytes and minutes. The estimate is rough, and a first job also compiles."""
-    threads = min(_MAX_THREADS, math.ceil(max(costs) / _SECONDS_PER_THREAD))
+    threads = min(MAX_THREADS, math.ceil(max(costs) / SECONDS_PER_THREAD))
     return threads, 1000 + 8 * numbers // 2**20, 10 + math.ceil(5 * sum(costs) / 60)
 
 

@@ -9,6 +9,23 @@ from kentropy.runtime.errors import InputError
 from kentropy.studies.claims.claim import all_claims
 from kentropy.studies.folders import StudyFolder, check_study_name, study_folders
 
+_SHARDED = "sharded"
+
+
+def suited_names(
+    folders: Sequence[StudyFolder], names: Sequence[str] | None, has_samples: bool, has_shards: bool
+) -> list[str]:
+    """The named studies or all. Where the grid is solved, those of ours that tabulate it follow the data."""
+    named = [folder for folder in folders if names is None or folder.name in names]
+    on_grid = [
+        folder
+        for folder in named
+        if any(step.get("selections") for step in folder.declaration["steps"].values())
+    ]
+    idle = {folder.name for folder in on_grid if not (has_samples or folder.is_users)}
+    kept = [folder.name for folder in named if folder.name not in {*idle, _SHARDED}]
+    return kept + [_SHARDED] * (has_shards and (bool(on_grid) or _SHARDED in (names or ())))
+
 
 def with_those_read(folders: Sequence[StudyFolder], names: Sequence[str] | None) -> list[StudyFolder]:
     """The named studies or all, and of the others only the steps that make a table which those read."""

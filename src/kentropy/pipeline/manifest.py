@@ -14,12 +14,19 @@ from kentropy.pipeline.sweep import Sweep
 from kentropy.store import layout
 from kentropy.store.outside import map_paths
 from kentropy.store.provenance import file_sha256
+from kentropy.store.sharded import listed_shards
 
 
 def manifest_text(plan: Plan, sweeps: Mapping[str, Sweep], rules: Sequence[str], found: Survey) -> str:
     """It depends on the folder, never on the run's target, outcome or time."""
     folders = _named_folders(plan.config)
     inputs = {(_placeless(path, folders), digest) for path, digest in _inputs(plan, sweeps, found) if digest}
+    shards: dict[str, list[str]] = {}
+    for name, entry in plan.sharded.items():
+        if (selections := layout.sharded_paths(name)[1]) in found.current:
+            listed = listed_shards(header(selections))
+            inputs |= {(path, shard["sha256"]) for path, shard in listed.items()}
+            shards[entry.get("family", name)] = [*listed] or shards.get(entry.get("family", name), [])
     manifest = {
         "format": layout.FORMAT_VERSION,
         "environment": describe_environment(),
@@ -27,6 +34,7 @@ def manifest_text(plan: Plan, sweeps: Mapping[str, Sweep], rules: Sequence[str],
         "seeds": _seeds(plan.config),
         "inputs": [{"path": path, "sha256": digest} for path, digest in sorted(inputs)],
         "data_files": {step.rule: list(step.files) for step in plan.studies if step.files},
+        **({"shards": shards} if shards else {}),
         "no_rows": sorted(table for step in plan.studies for table in step.no_rows),
         "files": {layout.name_of(path): digest for path, digest in sorted(found.current.items())},
         "outdated": {layout.name_of(path): file_sha256(path) for path in found.foreign},

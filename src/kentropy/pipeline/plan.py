@@ -9,7 +9,7 @@ from typing import Any
 
 from kentropy.datasets.recipes import index_datasets
 from kentropy.methods import expand_methods, method_hash
-from kentropy.pipeline.choosing import with_those_read
+from kentropy.pipeline.choosing import suited_names, with_those_read
 from kentropy.pipeline.figure_section import check_figure_names, formats_of, look_of
 from kentropy.pipeline.job_code import code_hash, user_files
 from kentropy.pipeline.paper.steps import PaperStep, paper_steps
@@ -29,11 +29,15 @@ class Plan:
 
     def __init__(self, config: Mapping[str, Any]) -> None:
         self.config = config
-        self.datasets = index_datasets(config["datasets"])
+        entries = index_datasets(config["datasets"])
+        self.datasets = {name: entry for name, entry in entries.items() if "files" not in entry}
+        self.sharded = {name: entry for name, entry in entries.items() if "files" in entry}
         folders = study_folders(Path())
         figures = [name for folder in folders for name in folder.declaration.get("figures", {})]
         check_figure_names(config["figures"], [*figures, layout.TIMES_FIGURE])
-        self.folders = with_those_read(folders, config.get("studies"))
+        self.folders = with_those_read(
+            folders, suited_names(folders, config.get("studies"), bool(self.datasets), bool(self.sharded))
+        )
         self.studies: list[Study] = []
         self.drawings: list[Drawing] = []
         for folder in self.folders:
@@ -51,6 +55,7 @@ class Plan:
         listed = {key: self._listed(options.get(key, [])) for key in ("methods", "files", "functions")}
         given = {"tables": [name], **options, **listed, "files": _files_in(listed["files"])}
         given["functions"] = [function for function in listed["functions"] if ":" in function]
+        given["sharded"] = list(self.sharded) if options.get("sharded") else None
         try:
             specs = expand_methods(listed["methods"])
             if "methods" in options:
@@ -118,6 +123,10 @@ class Plan:
         is_wanted = any(step.selections for step in self.studies)
         return [layout.selections_path(name) for name in self.datasets if is_wanted]
 
+    def sharded_files(self) -> list[str]:
+        """None, unless some study works on the data sets that are in shards."""
+        return [path for step in self.studies for path in step.inputs([])["sharded"]]
+
     def user_files(self) -> Sources:
         """Every file of the user's that the studies, their figures and their audit are made of."""
         files = {path: digest for step in self.studies for path, digest in step.user_files.items()}
@@ -137,7 +146,7 @@ class Plan:
 
     def result_files(self) -> list[str]:
         """Every sample, file of selections, table, figure and provenance record."""
-        stored = [*self.sample_files(), *self.selection_files()]
+        stored = [*self.sample_files(), *self.selection_files(), *self.sharded_files()]
         return [*stored, *(path for step in self._steps() for path in _written_by(step))]
 
     def _steps(self) -> list[Study | Drawing | PaperStep]:

@@ -12,7 +12,7 @@ from kentropy.datasets.samples import Sample, load_sample
 from kentropy.pipeline.solved import Solved, work_of
 from kentropy.store.layout import TIMES
 from kentropy.store.provenance import Check, file_sha256, signed
-from kentropy.store.selections import Cell, Record, cell_of, read_selections, write_selections
+from kentropy.store.selections import Cell, Record, cell_of, read_selections, with_method, write_selections
 
 
 def measure_entropies(sample_file: str, task: Mapping[str, Any], output: str, check: Check) -> None:
@@ -64,9 +64,7 @@ def solve_batch(
 
 def _named(record: Record, sample: Sample, spec: Mapping[str, Any]) -> Record:
     """It may have been solved when its sample or its method had another name."""
-    named = {key: value for key, value in record.items() if key != "spec"}
-    named |= {"dataset": sample.name, "method": spec["label"]}
-    return named if spec["label"] == spec["use"] and not spec["options"] else named | {"spec": spec}
+    return with_method(record | {"dataset": sample.name}, spec)
 
 
 def gather_batches(batch_files: Sequence[str], task_hash: str, output: str) -> list[str]:

@@ -28,6 +28,7 @@ class Study:
     no_rows: Sequence[str] = ()
     samples: bool = False
     selections: bool = False
+    sharded: Sequence[str] | None = None
     each_dataset: bool | str = False
     reads: Sequence[str] = ()
     files: Sequence[str] = ()
@@ -49,6 +50,7 @@ class Study:
         return {
             "samples": [layout.sample_path(name) for name in datasets if self.samples],
             "selections": [layout.selections_path(name) for name in datasets if self.selections],
+            "sharded": [path for name in self.sharded or () for path in layout.sharded_paths(name)],
             "tables": [layout.table_path(name) for name in self.reads],
         }
 
@@ -69,6 +71,7 @@ class Study:
     def task(self, datasets: Sequence[str]) -> dict[str, Any]:
         """All that decides the tables besides what other results hold."""
         wanted = {"samples": self.samples, "selections": self.selections, "tables": bool(self.reads)}
+        wanted["sharded"] = self.sharded is not None
         task = {
             "kind": "study",
             "name": self.name,

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
+from kentropy.pipeline.sharded.sweep import ShardedSweep
 from kentropy.pipeline.sweep import Sweep
 from kentropy.store import layout
 from kentropy.store.provenance import file_sha256, sha256_if_readable
@@ -15,6 +16,7 @@ from kentropy.store.samples import read_description
 _GENERATED = (
     "samples/*",
     "selections/*",
+    "sharded/*",
     "tables/*",
     "figures/*",
     "paper/*",
@@ -33,9 +35,14 @@ class Survey:
     foreign: list[str]
 
 
-def survey(sweeps: Mapping[str, Sweep], tasks: Mapping[str, Any], planned: Iterable[str]) -> Survey:
+def survey(
+    sweeps: Mapping[str, Sweep],
+    sharded: Mapping[str, ShardedSweep],
+    tasks: Mapping[str, Any],
+    planned: Iterable[str],
+) -> Survey:
     """`tasks` are those of the rules that leave a provenance record, and a full run makes `planned`."""
-    current = _with_current_steps(tasks, dict(_current_data(sweeps)))
+    current = _with_current_steps(tasks, dict([*_current_data(sweeps), *_current_sharded(sharded)]))
     present = (path for pattern in _GENERATED for path in Path(layout.RESULTS).glob(pattern))
     others = {path.as_posix() for path in present if path.is_file() and path.name[0] != "."} - set(current)
     written = set(planned)
@@ -64,6 +71,16 @@ def _current_data(sweeps: Mapping[str, Sweep]) -> Iterator[tuple[str, str]]:
             wanted = {"task_hash": sweep.gather_task["task_hash"], "sample_sha256": sample_hash}
             if wanted.items() <= header(selections).items():
                 yield selections, file_sha256(selections)
+
+
+def _current_sharded(sweeps: Mapping[str, ShardedSweep]) -> Iterator[tuple[str, str]]:
+    for dataset, sweep in sweeps.items():
+        picks, selections = layout.sharded_paths(dataset)
+        stored, wanted = header(selections), {"task_hash": sweep.task["task_hash"]}
+        if (wanted | {"picks_sha256": sha256_if_readable(picks)}).items() <= stored.items() and (
+            "error" in header(picks) or sweep.was_made_from_these(stored)
+        ):
+            yield from ((picks, stored["picks_sha256"]), (selections, file_sha256(selections)))
 
 
 def _with_current_steps(tasks: Mapping[str, Any], current: dict[str, str]) -> dict[str, str]:

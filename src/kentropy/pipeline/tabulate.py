@@ -13,6 +13,7 @@ from kentropy.runtime.user_code.loading import load_call
 from kentropy.store.outside import hide_folders
 from kentropy.store.provenance import Check, file_sha256
 from kentropy.store.selections import read_cells
+from kentropy.store.sharded import read_sharded
 from kentropy.store.tables import read_tables, write_table
 
 Tables = dict[str, pd.DataFrame]
@@ -20,7 +21,8 @@ Tables = dict[str, pd.DataFrame]
 
 def run_study(task: Mapping[str, Any], inputs: Mapping[str, Sequence[str]]) -> Tables:
     readers = {"samples": load_samples, "selections": selections_frame, "tables": read_tables}
-    given = {name: read(inputs[name]) for name, read in readers.items() if name in task["given"]}
+    readers["sharded"] = read_sharded
+    given = {name: read(inputs.get(name, [])) for name, read in readers.items() if name in task["given"]}
     tables = load_call(task["call"])(**task["parameters"], **given)
     return {task["name"]: tables} if isinstance(tables, pd.DataFrame) else tables
 

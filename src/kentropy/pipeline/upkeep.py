@@ -11,6 +11,7 @@ from kentropy.pipeline import solved
 from kentropy.pipeline.manifest import manifest_text
 from kentropy.pipeline.plan import Plan
 from kentropy.pipeline.report import report_task
+from kentropy.pipeline.sharded.sweep import ShardedSweep
 from kentropy.pipeline.survey import Survey, header, survey
 from kentropy.pipeline.sweep import Sweep
 from kentropy.pipeline.verdict import failures
@@ -24,8 +25,8 @@ _NAMED_FILES = 3
 class Upkeep:
     """Everything is worked out on demand, by when the rule files have filled in the plan."""
 
-    def __init__(self, plan: Plan, sweeps: Mapping[str, Sweep]) -> None:
-        self._plan, self._sweeps = plan, sweeps
+    def __init__(self, plan: Plan, sweeps: Mapping[str, Sweep], sharded: Mapping[str, ShardedSweep]) -> None:
+        self._plan, self._sweeps, self._sharded = plan, sweeps, sharded
         self._moved: set[str] = set()
 
     @cached_property
@@ -38,7 +39,10 @@ class Upkeep:
 
     def is_current(self, result: str) -> bool:
         """A data set that was left out never is, since what stopped it may have been put right."""
-        return result in self._before.current and not (result.endswith(".npz") and "error" in header(result))
+        return result in self._before.current and not self.was_left_out(result)
+
+    def was_left_out(self, result: str) -> bool:
+        return result.endswith(".npz") and "error" in header(result)
 
     def is_from_another_sample(self, dataset: str, batch: str) -> bool:
         """Dates cannot tell, since results may have been put back from a copy."""
@@ -85,7 +89,7 @@ class Upkeep:
         return self._survey()
 
     def _survey(self) -> Survey:
-        return survey(self._sweeps, self.tasks, [*self._plan.result_files(), layout.REPORT])
+        return survey(self._sweeps, self._sharded, self.tasks, [*self._plan.result_files(), layout.REPORT])
 
     def _manifest(self, found: Survey) -> str:
         return manifest_text(self._plan, self._sweeps, list(self.tasks), found)

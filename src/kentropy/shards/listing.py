@@ -53,7 +53,7 @@ def _inside(folder: Path) -> list[Path]:
     ]
     if not found:
         raise InputError(f"the folder {folder} has no file that ends in {', '.join(SHARD_SUFFIXES)}")
-    found.sort(key=_natural_order)
+    found.sort(key=natural_order)
     if other := next((path for path in found if suffix_of(path) != suffix_of(found[0])), None):
         raise InputError(
             f"the folder {folder} has files of two formats, {found[0].name} and {other.name}. "
@@ -62,7 +62,7 @@ def _inside(folder: Path) -> list[Path]:
     return found
 
 
-def _natural_order(path: Path) -> tuple[list[Any], str]:
+def natural_order(path: Path) -> tuple[list[Any], str]:
     """part-2 comes before part-10."""
     parts = re.split(r"([0-9]+)", path.as_posix())
     return [int(part) if place % 2 else part for place, part in enumerate(parts)], path.as_posix()

@@ -32,6 +32,11 @@ def selections_path(dataset: str) -> str:
     return f"results/selections/{dataset}.jsonl"
 
 
+def sharded_paths(dataset: str) -> tuple[str, str]:
+    """For a data set in shards: its picks' coordinates, and its selections."""
+    return f"results/sharded/{dataset}.npz", f"results/sharded/{dataset}.jsonl"
+
+
 def removed_path(result: str | Path) -> Path:
     """Where a result goes once it is outdated."""
     return Path(REMOVED, name_of(result))

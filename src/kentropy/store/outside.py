@@ -54,11 +54,13 @@ def _relative_name(text: str) -> str:
         return text
     if path.is_relative_to(Path.cwd()):
         return path.relative_to(Path.cwd()).as_posix()
-    link = Path(OUTSIDE, hashlib.sha256(bytes(path.parent)).hexdigest()[:8])
+    # A pattern may have wildcards in its folders too.
+    parent = next(each for each in path.parents if each.is_dir() or not {*"*?["} & {*str(each)})
+    link = Path(OUTSIDE, hashlib.sha256(bytes(parent)).hexdigest()[:8])
     link.parent.mkdir(parents=True, exist_ok=True)
     with suppress(FileExistsError):
-        link.symlink_to(path.parent, target_is_directory=True)
-    return (link / path.name).as_posix()
+        link.symlink_to(parent, target_is_directory=True)
+    return (link / path.relative_to(parent)).as_posix()
 
 
 def links(folder: Path) -> dict[str, Path]:

@@ -34,6 +34,12 @@ def spec_of(record: Record) -> Mapping[str, Any]:
     return spec if isinstance(spec, dict) else plain
 
 
+def with_method(record: Record, spec: Mapping[str, Any]) -> Record:
+    """The record from which `spec_of` gives this method."""
+    named = {key: value for key, value in record.items() if key != "spec"} | {"method": spec["label"]}
+    return named if spec["label"] == spec["use"] and not spec["options"] else named | {"spec": spec}
+
+
 def in_cell(dataset: str, method: str, grid_scale: float | None, n: int, seed: int) -> str:
     """A note for the traceback of a bug."""
     scale = "its default" if grid_scale is None else f"{grid_scale:g}"
