@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import plain
 import pytest
+from scipy import sparse
 from scipy.spatial.distance import cdist, pdist, squareform
 from scipy.special import logsumexp
 
@@ -113,6 +114,24 @@ def test_the_graph_honours_kept_rows_groups_and_unlike(kernel, method):
     ours, theirs = similarities(np.setdiff1d(found.indices, keep)), similarities(start.rows[450:])
     assert len(ours) == 750 and ours.sum() < {"search": 0.8, "fast": 1}[method] * theirs.sum()
     assert method == "search" or ours.max() < 1.01 * theirs.max()
+
+
+@pytest.mark.parametrize("kind", ["sparse", "fingerprints", "unrelated", "copies"])
+def test_many_picks_of_other_objects_are_no_worse_than_their_start(nothing_is_brief, kind):
+    random, points = np.random.default_rng(2), INPUTS["plane"][:2400]
+    objects, kernel = {
+        "sparse": lambda: (sparse.csr_array(INPUTS["heavy tails"][:2400]), ke.Laplace()),
+        "fingerprints": lambda: (random.random((2400, 128)) < 0.2, ke.Tanimoto()),
+        "unrelated": lambda: (np.arange(2400), ke.Precomputed(np.maximum(0, 1 - cdist(points, points)))),
+        "copies": lambda: (points[np.arange(2400) % 800], ke.Laplace()),
+    }[kind]()
+    found = ke.diverse(objects, 1100, kernel=kernel)
+    start = farthest_sample(found.space, NO_ROWS, ONE_GROUP[:2400], np.array([1100])).rows
+    ours, first = (
+        np.log1p(np.triu(found.kernel(objects[rows]), 1).sum(axis=1)).sum() for rows in (found.indices, start)
+    )
+    assert len(np.unique(found.indices)) == 1100 and (ours < first or kind == "copies")
+    assert kind != "copies" or set(np.bincount(found.indices % 800, minlength=800)) == {1, 2}
 
 
 def test_lone_far_rows_stay_picked():

@@ -56,10 +56,11 @@ def _sample(
     quick: Space, space: Space, keep: Indices, groups: Indices, quotas: Indices, effort: Effort
 ) -> Spread:
     needed = quotas - np.bincount(groups[keep], minlength=len(quotas))
-    finished = True
+    # Each group that fills up costs some further passes over the rows.
+    passes, finished = quotas.sum() + 64 * (np.count_nonzero(needed) - 1), True
     if not needed.any():
         rows, radii = keep, np.full(len(keep), np.inf)
-    elif len(space) * quotas.sum() * quick.pair_cost() > tuning.BRIEF_WORK:
+    elif len(space) * passes * quick.pair_cost() > tuning.BRIEF_WORK:
         sample = LazySample(quick, keep, groups, needed)
         rows, radii = sample.complete(effort)
         finished = not sample.needed.any()
