@@ -68,7 +68,7 @@ def _beside_peers(file: Path, points: np.ndarray, n: int) -> Iterator[Row]:
     settings = [{"h": height} for height in (7, 9, 11)] if points.shape[1] <= 8 else [{}]
     peers = {
         "fpsample": min((pick("fpsample", **options) for options in settings), key=lambda one: one.seconds),
-        "faiss k-means, nearest rows": pick("faiss"),
+        "faiss k-means (3 iterations), nearest rows": pick("faiss"),
     }
     for method in "search", "fast":
         ours = pick("kentropy", method=method)
