@@ -48,6 +48,7 @@ IRREGULAR = {
     "open quote in the last cell": CLEAN + 'Q,north,1,2,"2024-01-01\n' + BODY,
     "comment": CLEAN + "# one, two, three, four, five\n" + BODY,
     "stray quotes": CLEAN + 'Q,"north,1,2,2024-01-01\nR,south",1,2,2024-01-01\n' + BODY,
+    "fenced": f"```csv\n{CLEAN}```\n",
     "old Mac line ends": CLEAN.replace("\n", "\r"),
 }
 

@@ -12,6 +12,7 @@ from kentropy.tables.delimited import Text, delimited_pieces
 from kentropy.tables.options import Options
 from kentropy.tables.read import (
     array_table,
+    is_plainly_delimited,
     map_array,
     naming,
     open_text,
@@ -24,7 +25,7 @@ from kentropy.tables.table import Table
 PARQUET_SUFFIXES, DELIMITED_SUFFIXES = (".parquet", ".pq"), (".csv", ".tsv")
 # Files of any other format are one piece each.
 DIVISIBLE_SUFFIXES = (*PARQUET_SUFFIXES, *DELIMITED_SUFFIXES, ".npy")
-_CHARACTERS_A_CELL, _USUAL_COMPRESSION = 12, 3
+_CHARACTERS_A_CELL, _USUAL_COMPRESSION = 10, 3
 # A block holds all that decides a file's header, and the last one all that decides its footers.
 _LEAST_LINES = 300
 
@@ -32,7 +33,7 @@ _LEAST_LINES = 300
 def read_pieces(path: Path, options: Options, cells: int) -> Iterator[Table]:
     """Tables of about so many cells each; none if the file has only a header."""
     suffix = suffix_of(path)
-    if suffix not in DIVISIBLE_SUFFIXES:
+    if suffix not in DIVISIBLE_SUFFIXES or (suffix in DELIMITED_SUFFIXES and not is_plainly_delimited(path, options)):
         yield read_table(path, options)
         return
     with naming(path):
@@ -66,7 +67,7 @@ def size_of(path: Path) -> tuple[int, float]:
     is_compressed = path.suffix.lower() == ".gz"
     opener: Any = gzip.open if is_compressed else open
     with opener(path, "rb") as stream:
-        start = stream.read(1 << 18)
+        start = stream.read(1 << 16)
     lines, size = start.count(b"\n") + 1, path.stat().st_size * (_USUAL_COMPRESSION if is_compressed else 1)
     return size * lines // max(1, len(start)), len(re.findall(rb"[^,;|\s]+", start)) / lines
 

@@ -27,6 +27,7 @@ from kentropy.tables.workbooks import read_workbook
 
 STANDARD_INPUT = "-"
 _UTF8 = ("utf-8", "utf8")
+_JSON_STARTS = '{"', "[{"
 _FENCE = re.compile(r"```\w*\s*")
 
 
@@ -117,8 +118,15 @@ def _read_records(path: Path, options: Options) -> Table:
             inside = _unfenced(list(lines))
             first, lines, plain = next(filter(str.strip, inside), ""), iter(inside), None
         named_json = {".json", ".jsonl", ".ndjson"} & {suffix.lower() for suffix in path.suffixes[-2:]}
-        is_json = (named_json and path.suffix.lower() != ".csv") or first.startswith(('{"', "[{"))
+        is_json = (named_json and path.suffix.lower() != ".csv") or first.startswith(_JSON_STARTS)
         return read_json(lines, options) if is_json else read_delimited(lines, options, plain)
+
+
+def is_plainly_delimited(path: Path, options: Options) -> bool:
+    """For a file that is named so."""
+    with naming(path), open_text(path, options.encoding) as stream:
+        first = stream.readline(100)
+    return not (_FENCE.fullmatch(first) or first.startswith(_JSON_STARTS))
 
 
 def _unfenced(lines: list[str]) -> list[str]:
