@@ -183,3 +183,21 @@ def test_a_precomputed_matrix_gives_the_same_rows(job):
 def test_bad_requests_are_named(job, options, message):
     with pytest.raises(ValueError, match=message):
         job(plain.ESSAY, **({"n": 4} | options))
+
+
+@pytest.mark.parametrize("method", ["auto", "search", "fast"])
+@pytest.mark.parametrize("kind", ["tfidf", "cosine", "tanimoto"])
+def test_an_empty_object_is_picked_only_when_the_others_run_out(kind, method):
+    bits = np.array([[1, 1, 0, 0], [1, 1, 1, 0], [0, 0, 0, 0], [1, 0, 1, 1], [0, 0, 0, 0], [1, 1, 0, 1]])
+    X = (
+        [" ".join(np.array(["red", "old", "big", "car"])[row == 1]) for row in bits]
+        if kind == "tfidf"
+        else bits
+    )
+
+    def picks(n, **options):
+        return set(ke.diverse(X, n, kernel=kind, method=method, **options).indices.tolist())
+
+    assert picks(2) < picks(4) == {0, 1, 3, 5} and picks(5) == {0, 1, 2, 3, 5}
+    assert 4 in picks(2, keep=[4]) and not ke.diverse(X, 2, kernel=kind, method=method).exhaustive
+    assert picks(3, groups=list("aabbcc"), quotas={"b": 2, "c": 1}) == {2, 3, 5}

@@ -79,7 +79,8 @@ def diverse(
     if min_distance is not None:
         chosen = _thinned(everything, kernel, float(min_distance), keep, groups, quality, others)
     else:
-        found = find_candidates(everything, n, keep, groups, quotas, quality=quality)
+        empty = np.arange(0) if method == "exact" else everything.empties()
+        found = find_candidates(everything, n, keep, groups, quotas, quality=quality, last_resorts=empty)
         quality = np.zeros(len(found.rows)) if quality is None else quality[found.rows]
         problem = DiversityProblem(
             found.of(everything), kernel, found.n, found.keep, found.groups, found.quotas, quality
@@ -90,8 +91,8 @@ def diverse(
             everything,
             scaled,
             found.rows[solution.rows[: found.n]],
-            exhaustive=solution.exhaustive,
-            gap=solution.gap,
+            exhaustive=solution.exhaustive and not len(empty),
+            gap=None if len(empty) else solution.gap,
             has_default_scale=kernel.scale is None,
         )
     return chosen if blocks is None else UnitSelection(blocks, chosen, weighted=False)

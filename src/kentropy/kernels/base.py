@@ -50,6 +50,10 @@ class Space(ABC):
         """A space for searching, whose blocks may be float32 where that still resolves `length`."""
         return self
 
+    def empties(self) -> Indices:
+        """The rows that hold nothing, such as blank texts, and so are far from all others for no reason."""
+        return np.arange(0)
+
     def line(self) -> Floats | None:
         """Positions whose absolute differences are the distances, if the objects lie on a line."""
         return None

@@ -8,10 +8,15 @@ from kentropy.kernels.base import Kernel, Space
 from kentropy.kernels.copying import PIECE_ENTRIES
 from kentropy.kernels.euclidean import EuclideanSpace
 from kentropy.kernels.sparse import is_sparse, sparse_space, sparse_spaces
-from kentropy.runtime.arrays import Floats
+from kentropy.runtime.arrays import Floats, Indices
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.threads import parallel_map, spans
 from kentropy.runtime.validation import as_array
+
+
+class DirectionSpace(EuclideanSpace):
+    def empties(self) -> Indices:
+        return np.flatnonzero(self.points[:, -1])
 
 
 class Cosine(Kernel):
@@ -24,7 +29,7 @@ class Cosine(Kernel):
     def space(self, objects: Any, name: str = "X") -> Space:
         if is_sparse(objects):
             return sparse_space(objects, name, directions=True)
-        return EuclideanSpace(_directions(objects, name))
+        return DirectionSpace(_directions(objects, name))
 
     def spaces(self, first: Any, second: Any) -> tuple[Space, Space]:
         if is_sparse(first) or is_sparse(second):
@@ -32,7 +37,7 @@ class Cosine(Kernel):
         first, second = _directions(first, "X"), _directions(second, "Y")
         if first.shape[1] != second.shape[1]:
             raise InputError(f"X has {first.shape[1] - 1} columns but Y has {second.shape[1] - 1}")
-        return EuclideanSpace(first), EuclideanSpace(second)
+        return DirectionSpace(first), DirectionSpace(second)
 
 
 def _directions(objects: Any, name: str) -> Floats:

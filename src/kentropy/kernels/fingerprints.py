@@ -41,6 +41,9 @@ class FingerprintSpace(Space):
     def first_copies(self) -> Indices:
         return first_equal_rows(first_equal_rows(self.words)[self.rows, None])
 
+    def empties(self) -> Indices:
+        return np.flatnonzero(np.bitwise_or.reduce(self.words, axis=1)[self.rows] == 0)
+
     def pair_cost(self) -> float:
         return 2.0 + float(np.bitwise_count(self.words[self.rows[:32]]).sum(axis=1).mean()) / 100
 

@@ -72,6 +72,10 @@ class SparseSpace(Space):
         parts = parallel_map(lambda span: digests(self.take(span)._rows), spans(len(self), 4096))
         return first_equal_rows(np.concatenate(parts))
 
+    def empties(self) -> Indices:
+        single = np.flatnonzero(self.ends - self.starts == 1)
+        return single[self.keys[self.starts[single]] == _EMPTY_KEY]
+
     def pair_cost(self) -> float:
         # Two rows cost a product for each key that they share.
         sample = self.take(slice(0, None, len(self) // 256 + 1))

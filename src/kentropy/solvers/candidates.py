@@ -47,12 +47,14 @@ def find_candidates(
     masses: Floats | None = None,
     quality: Floats | None = None,
     merge: bool = True,
+    last_resorts: Indices | None = None,
 ) -> Candidates:
     """Validate a request. Among copies, the kept ones stand for the rest, else the first of highest quality.
 
     With `masses` the request is for a coreset: rows without mass are left out, and n shrinks if the distinct
     rows are too few. Otherwise exactly n rows are due: if need be every distinct row is kept, and the solver
-    chooses which copies make up the number.
+    chooses which copies make up the number. `last_resorts`, which are copies of one row, are left out of any
+    group that has enough others.
     Without `merge`, copies count as different rows.
     """
     total = len(space)
@@ -80,6 +82,9 @@ def find_candidates(
     if masses is not None:
         chosen &= masses > 0
     chosen[kept] = True
+    if last_resorts is not None and len(last_resorts):
+        spare = np.bincount(labels[chosen], minlength=len(counts)) > counts
+        chosen[np.setdiff1d(last_resorts[spare[labels[last_resorts]]], kept)] = False
 
     distinct, even = np.bincount(labels[chosen], minlength=len(counts)), np.zeros(total, bool)
     if masses is not None:

@@ -33,7 +33,9 @@ _LEAST_LINES = 300
 def read_pieces(path: Path, options: Options, cells: int) -> Iterator[Table]:
     """Tables of about so many cells each; none if the file has only a header."""
     suffix = suffix_of(path)
-    if suffix not in DIVISIBLE_SUFFIXES or (suffix in DELIMITED_SUFFIXES and not is_plainly_delimited(path, options)):
+    if suffix not in DIVISIBLE_SUFFIXES or (
+        suffix in DELIMITED_SUFFIXES and not is_plainly_delimited(path, options)
+    ):
         yield read_table(path, options)
         return
     with naming(path):
