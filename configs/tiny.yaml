@@ -1,4 +1,4 @@
-# The smallest config that runs every rule. `make test` uses it.
+# The smallest config that runs every rule but those for shards. `make test` uses it.
 
 datasets:
   - {name: line, generator: mixture, size: 24, dimension: 1}
