@@ -17,7 +17,7 @@ def findings(results: Path, most_measures: int | None = None) -> list[str]:
     """They quote the stored tables that there are, and nothing is computed but counts."""
     ranking = _rows(results, "comparison_ranking")
     measured = [*_of_ranking(ranking)] or _of_grid(_rows(results, "grid_summary"))
-    return [*islice(measured, most_measures), *_of_claims(_rows(results, "claims"))]
+    return [*islice(measured, most_measures), *_of_shards(results), *_of_claims(_rows(results, "claims"))]
 
 
 def _rows(results: Path, table: str) -> list[Row]:
@@ -71,6 +71,13 @@ def _tally(firsts: Sequence[set[str]], axes: str) -> str:
     return ", ".join(
         parts + [f"{len(others) + 1 - _NAMED_METHODS} more in some"] * (len(others) >= _NAMED_METHODS)
     )
+
+
+def _of_shards(results: Path) -> Iterator[str]:
+    for shards in _grouped(_rows(results, "shards"), "dataset"):
+        rows = sum(int(shard["rows"]) for shard in shards)
+        size = f"{rows:,} rows in {len(shards):,} {'shard' if len(shards) == 1 else 'shards'}"
+        yield f"The picks from {shards[0]['dataset']} ({size}) are in tables/sharded_rows.csv."
 
 
 def _of_claims(rows: Sequence[Row]) -> Iterator[str]:

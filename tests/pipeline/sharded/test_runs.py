@@ -54,7 +54,7 @@ def test_the_tables_name_each_shard_and_each_picks_file_and_row(solved, monkeypa
     own = [parts[name][row] for name, row in zip(picks.file, picks.file_row, strict=True)]
     assert own == pd.concat(parts.values()).iloc[picks.row].tolist() and len(own) == 4
     assert len(np.load("results/sharded/big.npz")["vectors"]) == 4
-    assert "passed over by random" in solved.said
+    assert "passed over by random" in solved.said and "big (193 rows in 3 shards)" in solved.said
     ledger = audit("results")
     assert not ledger.failures and ledger.agreed[STREAMED] == 1 and ledger.agreed["table cells"] > 50
 

@@ -98,11 +98,12 @@ def solve_pool(step: Step) -> dict[Cell, Answer]:
         scaled = whole if "purpose" in options else replace(whole, kernel=kernel)
         if options.get("method") == "exact":
             return Answer(key, {"scale": scale, "refused": "method exact needs every row in memory"}, None)
+        # A shard that cannot be read is no reason to refuse a cell, so the merge comes first.
+        parts = [merged(pool)[1]] if cell.n <= len(whole) else []
         try:
-            pooling = Pooling(job, scaled, cell.n, seed=cell.seed, **options)
+            found = Pooling(job, scaled, cell.n, seed=cell.seed, **options).finish(parts)
         except InputError as error:
             return Answer(key, {"scale": scale, "refused": str(error)}, None)
-        found = pooling.finish([merged(pool)[1]])
         judge = merged(pool if job is coreset else _JUDGE)
         scored = ShardedSelection(whole, found.picks, kernel, found.weights, judge=judge)
         return Answer(key, {"scale": scale, **_scores(scored)}, found.picks)
