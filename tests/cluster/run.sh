@@ -82,7 +82,7 @@ check_sweep() {
     kentropy audit cluster/results
 }
 
-surveys() { find cluster -path '*/solved/big/survey_shards/*' ! -name '.*' -printf '%p %i %T@\n' | sort; }
+surveys() { find cluster -path '*/solved/big/survey_shards/*' ! -name '.*' -exec stat --format '%n %i %w' {} + | sort; }
 has_a_survey() { [[ $(surveys) ]]; }
 queue_is_empty() { [[ -z $(squeue --noheader) ]]; }
 

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,10 +13,32 @@ from kentropy.store.layout import SOLVED, TIMES
 from kentropy.store.provenance import signed
 from kentropy.store.selections import Cell, Record, cell_of
 
+IDLE_SECONDS, IDLE_BYTES = 30 * 86_400, 100_000_000
+
 
 def kept_path(rule: str, dataset: str, *hashes: str, home: str = SOLVED) -> Path:
-    """Where a rule keeps what it computed for a data set from the inputs and code that have these hashes."""
-    return Path(home, dataset, rule, signed({}, *hashes)["task_hash"][:32])
+    """Where a rule keeps what it computed for a data set from the inputs and code that have these hashes.
+
+    Asking for it counts as a use, which `prune` goes by.
+    """
+    path = Path(home, dataset, rule, signed({}, *hashes)["task_hash"][:32])
+    with suppress(OSError):
+        os.utime(path)
+    return path
+
+
+def prune() -> None:
+    """Of what no run has used for a long time, the most recent is kept, up to a size."""
+    used = {path: path.stat().st_mtime for path in Path(SOLVED).glob("*/*/*")}
+    idle, size = [path for path in used if time.time() - used[path] > IDLE_SECONDS], 0
+    for path in sorted(idle, key=used.__getitem__, reverse=True):
+        size += sum(each.stat().st_size for each in [path, *path.rglob("*")])
+        if size > IDLE_BYTES:
+            remove(path)
+
+
+def remove(path: Path) -> None:
+    shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 def work_of(cell: Cell, method_hash: str) -> Cell:

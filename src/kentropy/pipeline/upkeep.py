@@ -77,6 +77,7 @@ class Upkeep:
             write_text(layout.MANIFEST, self._manifest(found))
         except OSError as error:
             sys.exit(f"Could not write {layout.MANIFEST}: {error.strerror}. Run again to write it.")
+        solved.prune()
         if gone := sorted(self._moved - found.current.keys()):
             more = f" and {len(gone) - _NAMED_FILES} more" if len(gone) > _NAMED_FILES else ""
             listed = ", ".join(gone[:_NAMED_FILES]) + more

@@ -1,7 +1,6 @@
 """The last step: stores the selections and the picks' coordinates, and drops what no later run can use."""
 
 import math
-import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from kentropy.kernels.summary import Summary
 from kentropy.pipeline.sharded.hashes import hash_path
 from kentropy.pipeline.sharded.running import LeftOut, Step
 from kentropy.pipeline.sharded.surveying import Learnt
-from kentropy.pipeline.solved import kept_path
+from kentropy.pipeline.solved import kept_path, remove
 from kentropy.shards.rows import Rows
 from kentropy.shards.whole import Whole
 from kentropy.store.layout import sharded_paths
@@ -135,4 +134,4 @@ def prune(step: Step, state_folder: Path) -> None:
 def _keep_only(siblings: Iterable[Path]) -> None:
     kept = set(siblings)
     for path in set(next(iter(kept)).parent.glob("*")) - kept:
-        shutil.rmtree(path) if path.is_dir() else path.unlink()
+        remove(path)
