@@ -131,7 +131,9 @@ def _start_up() -> float:
     """A job's share of a run on a few rows, and twice what Snakemake takes to read the workflow."""
     _write("tiny/shards", 1, 50)
     grid = {"methods": ["coreset"], "scales": [1], "sizes": [3]}
-    Path("tiny/config.yaml").write_text(json.dumps({"datasets": [{"name": "s", "files": "shards"}], "grid": grid}))
+    Path("tiny/config.yaml").write_text(
+        json.dumps({"datasets": [{"name": "s", "files": "shards"}], "grid": grid})
+    )
 
     def cpu_seconds(*options: str) -> float:
         before = resource.getrusage(resource.RUSAGE_CHILDREN)

@@ -30,7 +30,7 @@ def kinds():
         "manhattan": (points, ke.Manhattan()),
         "cosine": (points, ke.Cosine()),
         "sparse": (csr_array(points), None),
-        "tfidf": (np.array(texts, object), ke.Tfidf().learn(texts)[1]),
+        "tfidf": (np.array(texts, object), ke.Tfidf().learn(texts)),
         "tanimoto": (random.random((30, 64)) < 0.3, ke.Tanimoto()),
         "graphs": (np.fromiter((nx.gnm_random_graph(9, 8 + i // 2, i) for i in range(30)), object), None),
         "distances": (np.arange(30), ke.Distances(cdist(points, points))),

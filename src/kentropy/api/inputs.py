@@ -53,7 +53,7 @@ def resolve(objects: Any, kernel: Any, weights: Any = None, dates: bool = True) 
         kernel = Custom.of(kernel, objects)
 
     if isinstance(kernel, Tfidf):
-        return kernel.learn(objects)
+        return kernel.vectorise(objects)
     if isinstance(kernel, SentenceEmbedding):
         return objects, kernel
     encoder = None
@@ -62,8 +62,7 @@ def resolve(objects: Any, kernel: Any, weights: Any = None, dates: bool = True) 
     ):
         objects, encoder = _encoded(frame, kernel, dates)
         kernel = kernel.for_columns(encoder.encoding.columns) if isinstance(kernel, Summary) else kernel
-    if isinstance(kernel, Summary | RowKernel):
-        kernel = kernel.learn(objects, weights)
+    kernel = kernel.learn(objects, weights)
     return objects, kernel if encoder is None else Pullback(kernel, encoder)
 
 

@@ -10,10 +10,8 @@ from kentropy.datasets.expanding import Entry
 from kentropy.datasets.recipes import READING_KEYS
 from kentropy.kernels.base import Kernel
 from kentropy.kernels.custom import Custom
-from kentropy.kernels.metrics import RowKernel
 from kentropy.kernels.registry import make_kernel
 from kentropy.kernels.summary import Summary
-from kentropy.kernels.texts import Tfidf
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.stamps import Watch, changed_in_use
 from kentropy.store.provenance import file_sha256
@@ -30,11 +28,9 @@ def open_objects(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> t
         # Otherwise each cell of a sweep would call the user's function on every pair again.
         kernel = kernel.fixed_on(objects, arrays.get("distances"))
     if isinstance(kernel, Summary):
-        kernel = Summary(None, description.get("columns"), description.get("emphasis")).learn(objects)
-    if isinstance(kernel, Tfidf):
-        # Otherwise a study that takes some of the texts would learn other rarities from those.
-        kernel = kernel.learn(objects)[1]
-    return objects, held_out, kernel.learn(objects) if isinstance(kernel, RowKernel) else kernel
+        kernel = Summary(None, description.get("columns"), description.get("emphasis"))
+    # Otherwise a study that takes some of the objects would learn other ranks or rarities from those.
+    return objects, held_out, kernel.learn(objects)
 
 
 def _open(description: Mapping[str, Any], arrays: Mapping[str, Any]) -> tuple[Any, Any, Kernel]:

@@ -188,6 +188,14 @@ class Kernel(ABC):
         """The spaces of X and Y, comparable with each other."""
         return self.space(first), self.space(second, "Y")
 
+    def learn(self, objects: Any, weights: Any = None) -> Self:
+        """With whatever it takes from the data, so that it treats later objects alike."""
+        return self
+
+    def learnt(self) -> dict[str, Any]:
+        """What `learn` took from rows of numbers."""
+        return {}
+
     def with_scale(self, scale: float) -> Self:
         scaled = copy(self)
         Kernel.__init__(scaled, scale)

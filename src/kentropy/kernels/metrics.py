@@ -26,14 +26,6 @@ class RowKernel(Kernel):
     def space_of(self, rows: EuclideanSpace) -> Space:
         """This kernel's distance on validated rows."""
 
-    def learn(self, objects: Any, weights: Any = None) -> Self:
-        """With whatever it takes from the data, so that it treats later rows alike."""
-        return self
-
-    def learnt(self) -> dict[str, Any]:
-        """What `learn` took from the data."""
-        return {}
-
     def space(self, objects: Any, name: str = "X") -> Space:
         return self.learn(objects).space_of(self._rows(objects, name))
 

@@ -178,7 +178,6 @@ class Summary(Kernel):
         return learnt
 
     def learnt(self) -> dict[str, Any]:
-        """What `learn` took from the data."""
         return {} if self._coordinates is None else dict(vars(self._coordinates))
 
     def space(self, objects: Any, name: str = "X") -> Space:

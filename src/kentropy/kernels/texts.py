@@ -56,7 +56,10 @@ class Tfidf(Kernel):
         self.tokens = tokens
         self._rarities: tuple[Keys, Floats, float] | None = None
 
-    def learn(self, objects: Any, name: str = "X") -> tuple[SparseSpace, Self]:
+    def learn(self, objects: Any, weights: Any = None) -> Self:
+        return self.vectorise(objects)[1]
+
+    def vectorise(self, objects: Any, name: str = "X") -> tuple[SparseSpace, Self]:
         """The texts as vectors, and this kernel with the words' rarities fixed by the first texts it sees."""
         if isinstance(objects, SparseSpace):
             return objects, self
@@ -86,10 +89,10 @@ class Tfidf(Kernel):
         return SparseSpace.of_directions(owners, present[places], values, len(texts)), learnt
 
     def space(self, objects: Any, name: str = "X") -> Space:
-        return self.learn(objects, name)[0]
+        return self.vectorise(objects, name)[0]
 
     def spaces(self, first: Any, second: Any) -> tuple[Space, Space]:
-        space, learnt = self.learn(first)
+        space, learnt = self.vectorise(first)
         return space, learnt.space(second, "Y")
 
 

@@ -8,8 +8,6 @@ from typing import Any
 import numpy as np
 
 from kentropy.kernels.base import Kernel
-from kentropy.kernels.metrics import RowKernel
-from kentropy.kernels.summary import Summary
 from kentropy.runtime.arrays import Floats, Indices, origins
 from kentropy.runtime.errors import InputError
 from kentropy.shards.encoder import Encoder, learn_encoder
@@ -129,8 +127,7 @@ def learn(source: Source, survey: Survey) -> Whole:
     counts[drawn] = -1 / np.expm1(-weights[drawn] * survey.last_turn)
     positions, masses = (np.cumsum([0, *sizes])[shards] + rows)[measured], (counts * weights)[measured]
     sample = Rows(objects, positions, masses, np.zeros(len(masses)), np.zeros(len(masses), np.intp))
-    kernel = encoder.kernel
-    kernel = kernel.learn(objects, masses) if isinstance(kernel, Summary | RowKernel) else kernel
+    kernel = encoder.kernel.learn(objects, masses)
     more = len(survey.notes) - _MOST_NOTES
     notes = survey.notes[:_MOST_NOTES] + [f"and {more:,} more such notes"] * (more > 0)
     whole = Whole(

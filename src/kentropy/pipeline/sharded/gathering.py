@@ -8,9 +8,7 @@ from typing import Any
 import numpy as np
 
 from kentropy.datasets.shard_files import names_within
-from kentropy.kernels.metrics import RowKernel
 from kentropy.kernels.molecules import Tanimoto
-from kentropy.kernels.summary import Summary
 from kentropy.pipeline.sharded.hashes import hash_path
 from kentropy.pipeline.sharded.running import LeftOut, Step
 from kentropy.pipeline.sharded.surveying import Learnt
@@ -115,8 +113,7 @@ def _arrays(step: Step, whole: Whole) -> dict[str, Any]:
     chosen = [answer.picks for pool in step.given["solved"] for answer in pool.values() if answer.picks]
     picks = Rows.joined(chosen or [whole.sample.take(np.arange(0))])
     rows, firsts = np.unique(picks.positions, return_index=True)
-    learnt = whole.kernel.learnt() if isinstance(whole.kernel, Summary | RowKernel) else {}
-    arrays = {"rows": rows, "vectors": picks.objects[firsts], **learnt}
+    arrays = {"rows": rows, "vectors": picks.objects[firsts], **whole.kernel.learnt()}
     return {name: np.array(values, order="C") for name, values in arrays.items()}
 
 

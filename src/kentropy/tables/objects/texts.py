@@ -29,7 +29,7 @@ def load_texts(request: Request) -> Dataset:
         objects, method = kernel.embed(texts), kernel.model
     else:
         assert isinstance(kernel, Tfidf)
-        (objects, kernel), method = kernel.learn(texts), "TF-IDF"
+        (objects, kernel), method = kernel.vectorise(texts), "TF-IDF"
     description = [f"texts, by {method}: {source}"]
     if blanks := texts.count(""):
         description.append(f"{blanks:,} blank text(s) count as copies of one text")
