@@ -1,4 +1,4 @@
-"""The jobs of a data set in shards, in CPU seconds on one core, and from those an estimate for a billion rows.
+"""The jobs of a data set in shards, in CPU seconds on one core, and an estimate for a billion rows.
 
 One large shard gives the cost of a node's work. A hundred small ones give that of the merges, since what a
 shard hands on has much the same size whatever its own.
@@ -15,6 +15,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numba
 import numpy as np
 
 import kentropy as ke
@@ -30,7 +31,7 @@ NODES, NODE_ROWS, COLUMNS, PICKS = 100, 10_000_000, 16, 200
 FEW_SHARDS = 10
 KERNELS = {"coreset": "summary", "diverse": "laplace"}
 # Open, survey, learn, reduce, solve, score and gather follow one another.
-STAGES = 7
+STAGES, PASSES = 7, 3
 NODE = f"{NODE_ROWS:,} × {COLUMNS} as .npy, N = {PICKS}"
 
 
@@ -66,8 +67,6 @@ class Jobs:
 
 
 def run() -> Iterator[Row]:
-    import numba
-
     numba.set_num_threads(1)
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         _write("warm", 2, 80_000)
@@ -84,10 +83,10 @@ def run() -> Iterator[Row]:
                 yield Row(f"shards: {step}", "pipeline", f"{count} shards", merges.seconds[step])
         shared = STAGES * start_up + merges.seconds["open_shards"] + merges.seconds["learn_shards"]
         for job in KERNELS:
-            yield from _rows(job, shared, merges.given["learnt"][0].whole)
+            yield from _rows(job, shared, start_up, merges.given["learnt"][0].whole)
 
 
-def _rows(job: str, shared: float, many: Any) -> Iterator[Row]:
+def _rows(job: str, shared: float, start_up: float, many: Any) -> Iterator[Row]:
     node = Jobs("node", job).every_pass()
     for step in ("survey_shards", "reduce_shards", "solve_pool", "score_shards"):
         yield Row(f"shards: {step}, {job}", "pipeline", NODE, node.seconds[step])
@@ -100,13 +99,14 @@ def _rows(job: str, shared: float, many: Any) -> Iterator[Row]:
             yield Row("shards: merge the pools, diverse", "pipeline", f"{count} shards of {NODE}", seconds)
         slope = (merging[2 * FEW_SHARDS] - merging[FEW_SHARDS]) / FEW_SHARDS
         once += merging[FEW_SHARDS] + slope * (NODES - FEW_SHARDS)
+    core_hours = (NODES * (each + PASSES * start_up) + once) / 3600
     yield Row(
         f"{job} of a billion rows (estimate)",
         "pipeline",
         f"{NODES} nodes of one core, each with {NODE}",
         each + once,
         resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3,
-        quality=f"added up from the parts, with no wait in the queue; {(NODES * each + once) / 3600:.1f} core-hours",
+        quality=f"the sum of the parts, without queueing; {core_hours:.1f} core-hours",
     )
 
 
@@ -131,9 +131,8 @@ def _start_up() -> float:
     """A job's share of a run on a few rows, and twice what Snakemake takes to read the workflow."""
     _write("tiny/shards", 1, 50)
     grid = {"methods": ["coreset"], "scales": [1], "sizes": [3]}
-    Path("tiny/config.yaml").write_text(
-        json.dumps({"datasets": [{"name": "s", "files": "shards"}], "grid": grid})
-    )
+    config = {"datasets": [{"name": "s", "files": "shards"}], "grid": grid}
+    Path("tiny/config.yaml").write_text(json.dumps(config))
 
     def cpu_seconds(*options: str) -> float:
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
