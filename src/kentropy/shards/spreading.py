@@ -20,7 +20,7 @@ from kentropy.solvers.pools import lowest_in_cells
 _SPARE_ROWS = 1000
 # In few dimensions, picks gain from a fine choice. So a pool also has evenly spaced rows, up to this many
 # rows or values. Its far-apart rows are at least a quarter as many, and are cut back to that.
-POOL_ROWS, POOL_CELLS = 1 << 17, 1 << 23
+POOL_ROWS, POOL_CELLS = 1 << 17, 1 << 22
 
 
 @dataclass(frozen=True)
