@@ -76,12 +76,14 @@ def test_scores_are_those_of_the_one_file(command, frame, in_pieces):
     frame.assign(y=frame.y.mask(frame.index % 9 == 0))[:2000].to_csv("csv/0.csv", index=False)
     pd.concat(map(pd.read_csv, sorted(Path("csv").iterdir()))).to_csv("all.csv", index=False)
     assert command("coreset csv -n 10 -o picks.csv").status == 0
+    assert command("score csv --subset picks.csv --draws 2").status == 0
+    # A blank is estimated from other donors in each case.
+    pd.read_csv("picks.csv").dropna()[["row", "weight"]].to_csv("rows.csv", index=False)
     alone, subset = (
         command("score csv --json").json,
-        command("score csv --subset picks.csv --draws 3 --json").json,
+        command("score csv --subset rows.csv --draws 3 --json").json,
     )
     in_pieces()
-    Path("rows.csv").write_text(pd.read_csv("picks.csv")[["row", "weight"]].to_csv(index=False))
     exact = command("score all.csv --subset rows.csv --draws 3 --json").json
     assert alone["entropy"] == pytest.approx(command("score all.csv --json").json["entropy"], rel=0.04)
     for name, measure in exact["measures"].items():

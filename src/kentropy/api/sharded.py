@@ -170,9 +170,20 @@ class ShardedSelection(Selection):
 
     @cached_property
     def divergence(self) -> float:
-        """The exact value needs every row in memory."""
+        return self._in_memory.divergence
+
+    @cached_property
+    def data(self) -> Distribution:
+        return self._in_memory.data
+
+    @cached_property
+    def space(self) -> Space:  # type: ignore[override]
+        return self._in_memory.space
+
+    @cached_property
+    def _in_memory(self) -> Selection:
         refuse_beyond_memory(self.whole.source.shards, "the exact D_K, unlike divergence_estimate(),")
-        return self.among(Rows.joined(list(self.whole.every_piece("Reading")))).divergence
+        return self.among(Rows.joined(list(self.whole.every_piece("Reading"))))
 
     def _pieces(self, label: str) -> Iterator[tuple[Rows, Space]]:
         return ((rows, self.whole.kernel.space(rows.objects)) for rows in self.whole.every_piece(label))

@@ -20,11 +20,12 @@ from kentropy.kernels.molecules import Tanimoto
 from kentropy.kernels.registry import PIECEWISE_KINDS, kind_of, make_kernel
 from kentropy.kernels.summary import Summary
 from kentropy.runtime.errors import InputError
-from kentropy.runtime.validation import as_array, check_numbers, refuse_where
+from kentropy.runtime.validation import check_numbers, refuse_where
 from kentropy.shards.listing import is_large, is_shard_name, refuse_beyond_memory
 from kentropy.shards.maps import is_map
 from kentropy.shards.source import PIECEWISE_KERNELS, Roles, filled_shards, open_source
 from kentropy.shards.whole import Whole, learn, survey_all
+from kentropy.solvers.effort import read_effort
 from kentropy.tables.encode import group_labels, numbers, weights_in
 from kentropy.tables.molecule_files import SMILES_SUFFIXES
 from kentropy.tables.names import fold
@@ -98,12 +99,16 @@ def _checked(roles: Roles, files: Files | None) -> Roles:
     for name, role in zip(roles._fields, roles, strict=True):
         if role is None or (isinstance(role, str) and files is not None):
             continue
-        checked[name] = given = as_array(role, name) if name == "groups" else check_numbers(role, name)
+        checked[name] = given = _labels(role) if name == "groups" else check_numbers(role, name)
         if given.ndim != 1:
             raise InputError(f"{name} must have one entry for each row, but has shape {given.shape}")
         if name == "sample_weight":
             refuse_where(given < 0, given, name, "weights cannot be negative")
     return roles._replace(**checked)
+
+
+def _labels(groups: Any) -> Any:
+    return groups if isinstance(groups, np.ndarray) else np.asarray(groups, dtype=object)
 
 
 def with_roles(table: Table | None, options: dict[str, Any]) -> dict[str, Any]:
@@ -124,6 +129,7 @@ def select_stored(job: Callable[..., Selection], X: Any, *counts: Any, **given: 
     """`job` is `diverse` or `coreset` on objects in memory."""
     options = inspect.signature(job).bind(X, *counts, **given).arguments
     del options["X"]
+    read_effort(options.get("method", "auto"), options.get("seed", 0), options.get("time_limit"))
     summarising = job.__name__ == "coreset" and options.get("purpose", "summary") == "summary"
     stored = Stored(X, options.pop("kernel", None), summarising)
     if isinstance(options.get("groups"), str) and isinstance(quotas := options.get("quotas"), dict):

@@ -35,7 +35,7 @@ def report_fidelity(job: Job, selection: Selection) -> dict[str, Any]:
     points = np.asarray(job.data.objects) if _has_columns(job) else _landmark_distances(selection)
     worth = Probes(points, job.sample_weight()).worth(selection.indices, selection.weights)
     if worth < np.inf:
-        amount = min(float(f"{worth:.2g}"), np.ceil(worth))
+        amount = min(float(f"{worth:.2g}"), max(job.size, np.ceil(worth)))
         job.say(f"  worth about {amount:,.0f} random rows, judged on averages of random functions of a row")
     if not _has_columns(job):
         return {"worth_in_random_rows": worth}
@@ -61,7 +61,7 @@ def draw_columns(job: Job, selection: Selection, name: str) -> "Figure":
     worst = order[np.sort(np.unique(panels[order], return_index=True)[1])]
     views = [column_view(points, encoding, coordinate) for coordinate in worst[:_MOST_PANELS]]
     masses = check_weights(job.sample_weight(), len(points))
-    return draw_distributions(views, masses, selection.indices, selection.weights, name, len(worst))
+    return draw_distributions(views, masses, selection.indices, selection.weights, name, len(worst), job.size)
 
 
 def _has_columns(job: Job) -> bool:

@@ -45,6 +45,11 @@ class Job:
     whole: "Whole | None" = None
     masses: Floats | None = None
 
+    @property
+    def size(self) -> int:
+        """The number of objects."""
+        return len(self.whole or self.data)
+
     def say(self, *lines: str) -> None:
         """To standard error, where no cell of the user's may act as a terminal's control code."""
         if not self.args.quiet:

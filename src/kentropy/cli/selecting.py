@@ -64,9 +64,8 @@ def select(goal: str, args: argparse.Namespace) -> int:
         data = job.data
         check_plot(job)
         units = _units(job) if args.unit else None
-        size = len(job.whole or data)
-        n = _count(args.n, size, "rows") if units is None else _count(args.n, len(set(units)), "units")
-        _check_room(job, size, n if units is None else None)
+        n = _count(args.n, job.size, "rows") if units is None else _count(args.n, len(set(units)), "units")
+        _check_room(job, job.size, n if units is None else None)
         with users_code():
             if baseline is None:
                 selection = _solve(goal, job, n, units)
@@ -106,7 +105,9 @@ def draw(job: Job, selection: Selection, name: str) -> "Figure":
         job, selection = on_sample(job, selection)
     if getattr(job.args, "plot_columns", False):
         return draw_columns(job, selection, name)
-    return draw_picks(plane_view(job.data), selection.indices, selection.weights, name, job.sample_weight())
+    return draw_picks(
+        plane_view(job.data), selection.indices, selection.weights, name, job.sample_weight(), job.size
+    )
 
 
 def _baseline(args: argparse.Namespace) -> Callable[..., Selection] | None:

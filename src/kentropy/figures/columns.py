@@ -20,7 +20,13 @@ _MOST_LABELS, _MOST_STEPS = 8, 1000
 
 
 def draw_distributions(
-    columns: Sequence[ColumnView], masses: Floats, indices: Indices, weights: Floats, name: str, total: int
+    columns: Sequence[ColumnView],
+    masses: Floats,
+    indices: Indices,
+    weights: Floats,
+    name: str,
+    total: int,
+    rows: int,
 ) -> Figure:
     """`columns` are the first of `total`, and `name` is what the legend calls the subset."""
     figure, panels = new_panels(len(columns), columns=4, row_height=1.5 if len(columns) > 4 else 2.3)
@@ -38,7 +44,7 @@ def draw_distributions(
     shown = "" if len(columns) == total else f"; {len(columns)} of {total} columns"
     figure.legend(
         [Line2D([], [], **_DATA), Line2D([], [], **_SUBSET)],
-        [f"data, M = {len(masses):,}", f"{name}, N = {len(indices):,}"],
+        [f"data, M = {rows:,}", f"{name}, N = {len(indices):,}"],
         loc="outside upper center",
         ncols=2,
     )

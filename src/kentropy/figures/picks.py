@@ -17,44 +17,53 @@ _DRAWN_ROWS = 20_000
 
 
 def draw_picks(
-    view: View, indices: Indices, weights: Floats, name: str, masses: Floats | None = None
+    view: View, indices: Indices, weights: Floats, name: str, masses: Floats | None, rows: int
 ) -> Figure:
-    """`name` is what the legend calls the picks."""
+    """`name` is what the legend calls the picks. The view may be a sample of the data's `rows`."""
     figure, axes = new_figure(**_SIZE)
     colour = VERMILION if name == "coreset" else BLUE
-    label = f"{name}, N = {len(indices):,}"
+    drawn = min(len(view.axes[0][1]), _DRAWN_ROWS) if len(view.axes) > 1 else rows
+    labels = f"data, M = {rows:,}" + f" ({drawn:,} drawn)" * (drawn < rows), f"{name}, N = {len(indices):,}"
     draw = _on_a_line if len(view.axes) == 1 else _on_a_plane
-    draw(axes, view, indices, weights, masses, colour, label)
+    draw(axes, view, indices, weights, masses, colour, labels)
     axes.set_xlabel(_short(view.axes[0][0]))
     figure.legend(loc="outside upper center", ncols=2)
     return figure
 
 
 def _on_a_line(
-    axes: Axes, view: View, indices: Indices, weights: Floats, masses: Floats | None, colour: str, label: str
+    axes: Axes,
+    view: View,
+    indices: Indices,
+    weights: Floats,
+    masses: Floats | None,
+    colour: str,
+    labels: tuple[str, str],
 ) -> None:
     """The data's mass in bins, and each pick's weight, on one scale."""
     values = view.axes[0][1]
     masses = np.ones(len(values)) if masses is None else masses
     bins = int(np.clip(np.sqrt(len(values)) * 2, 10, 60))
-    axes.hist(
-        values, bins, weights=masses / masses.sum(), color=GREY, alpha=0.5, label=f"data, M = {len(values):,}"
-    )
+    axes.hist(values, bins, weights=masses / masses.sum(), color=GREY, alpha=0.5, label=labels[0])
     axes.vlines(values[indices], 0, weights, color=colour, linewidth=0.9)
-    axes.plot(values[indices], weights, "o", color=colour, markersize=4.5, label=label)
+    axes.plot(values[indices], weights, "o", color=colour, markersize=4.5, label=labels[1])
     axes.set_ylabel("Share of the data in a bin; weight of a pick")
 
 
 def _on_a_plane(
-    axes: Axes, view: View, indices: Indices, weights: Floats, masses: Floats | None, colour: str, label: str
+    axes: Axes,
+    view: View,
+    indices: Indices,
+    weights: Floats,
+    masses: Floats | None,
+    colour: str,
+    labels: tuple[str, str],
 ) -> None:
     (_, across), (name, up) = view.axes
-    rows = len(across)
-    shown = np.random.default_rng(0).permutation(rows)[:_DRAWN_ROWS]
-    data_label = f"data, M = {rows:,}" + (f" ({len(shown):,} drawn)" if len(shown) < rows else "")
+    shown = np.random.default_rng(0).permutation(len(across))[:_DRAWN_ROWS]
     size = float(np.clip(6000 / len(shown), 1.5, 10))
     axes.scatter(
-        across[shown], up[shown], size, GREY, alpha=0.5, linewidths=0, rasterized=True, label=data_label
+        across[shown], up[shown], size, GREY, alpha=0.5, linewidths=0, rasterized=True, label=labels[0]
     )
     uneven = not np.allclose(weights, weights[0])
     areas = np.clip(2500 / len(indices), 6, 36) * (2 if uneven else 1) * weights / weights.max()
@@ -65,7 +74,7 @@ def _on_a_plane(
         colour,
         edgecolors="white",
         linewidths=0.4,
-        label=label + (" (area shows weight)" if uneven else ""),
+        label=labels[1] + (" (area shows weight)" if uneven else ""),
     )
     axes.set_ylabel(_short(name))
 

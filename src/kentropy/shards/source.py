@@ -1,7 +1,7 @@
 """A data set's shards with what the user said of them, checked before any is read in full."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,12 +19,15 @@ from kentropy.runtime.stamps import Stamp, changed_in_use, stamp
 from kentropy.shards.listing import Shard, can_be_pieces, measure
 from kentropy.shards.maps import map_pieces
 from kentropy.shards.mismatches import check_ending, check_kinds
+from kentropy.tables import uses
+from kentropy.tables.deciding import decide
 from kentropy.tables.embeddings import with_lists
 from kentropy.tables.molecule_files import SMILES_SUFFIXES
 from kentropy.tables.objects import id_columns
 from kentropy.tables.objects.molecules import is_headless, read_molecules
 from kentropy.tables.objects.request import Request
 from kentropy.tables.options import Options
+from kentropy.tables.parse import Column
 from kentropy.tables.pieces import read_pieces
 from kentropy.tables.read import suffix_of
 from kentropy.tables.stacking import excerpt, stacked, with_columns
@@ -33,6 +36,7 @@ from kentropy.tables.table import Columns, Table
 # Kernels whose objects are rows of numbers, each of which comes from one row of a file.
 PIECEWISE_KERNELS = EuclideanKernel, RowKernel, Summary, Cosine, Tanimoto
 PIECE_CELLS, _HEAD_CELLS, _HEAD_ROWS = 1 << 20, 1 << 14, 100
+_TELLING_ROWS = 1000
 
 
 class Roles(NamedTuple):
@@ -63,6 +67,8 @@ class Source:
     header: Table
     width: float
     stamps: tuple[Stamp, ...]
+    # Columns of names or prose, which a survey need not go through.
+    texts: frozenset[str] = frozenset()
     checksums: dict[int, int] = field(default_factory=dict)
 
     @property
@@ -127,7 +133,27 @@ def open_source(
     ignored = (*together.options.ignore, *filter(together.has, counters))
     header = Table(together.header, [], replace(options, ignore=ignored))
     header.text_format, header.smiles = together.text_format, first.smiles
-    return Source(tuple(shards), kernel, columns, roles, options, header, width, stamps)
+    return Source(
+        tuple(shards),
+        kernel,
+        columns,
+        roles,
+        options,
+        header,
+        width,
+        stamps,
+        _texts(first) if columns is None else frozenset(),
+    )
+
+
+def _texts(first: Table) -> frozenset[str]:
+    def is_text(name: str) -> bool:
+        with suppress(InputError):
+            return decide(Column(first, name), named=False)[0].kind in (uses.ID, uses.FREE_TEXT)
+        return False
+
+    wordy = (name for name, cells in zip(first.names, first.columns, strict=True) if cells.dtype.kind == "T")
+    return frozenset(filter(is_text, wordy) if len(first) >= _TELLING_ROWS else [])
 
 
 def filled_shards(paths: Sequence[Path], options: Options, columns: Columns) -> list[Path]:

@@ -143,7 +143,7 @@ def _survey_piece(source: Source, piece: Piece, start: int, last_turn: float) ->
     if table.matrix is None or is_changed or not np.isfinite(table.matrix.sum(dtype=float)):
         # Whether -9999 is far from the rest shows only in the whole.
         lenient = replace(table, options=replace(table.options, keep_extremes=True))
-        for name in table.chosen(source.columns):
+        for name in (name for name in table.chosen(source.columns) if name not in source.texts):
             try:
                 survey.census[name], found = _inspect(Column(lenient, name), source.columns is not None)
                 survey.witnesses[name] = {what: (score, int(keys[row])) for what, score, row in found}
