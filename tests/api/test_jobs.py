@@ -224,3 +224,14 @@ def test_quality_takes_the_best_topics_and_no_near_copies(kind, n):
 def test_a_request_that_makes_no_sense_is_refused(arguments, message):
     with pytest.raises(ke.InputError, match=message):
         ke.diverse(cloud(0, 4), **arguments)
+
+
+def test_a_few_picks_among_many_units_have_their_energy_distances():
+    random = np.random.default_rng(0)
+    labels = random.permutation(np.repeat(np.arange(1100), random.integers(1, 6, 1100)))
+    points = random.normal(size=(len(labels), 3))
+    picked = ke.diverse(points, 6, units=labels)
+    blocks = [points[labels == label] for label in picked.labels]
+    means = np.array([[cdist(one, other).mean() for other in blocks] for one in blocks])
+    energies = means - (np.diag(means) + np.diag(means)[:, None]) / 2
+    assert picked.units.closest_pair == pytest.approx(energies[np.triu_indices(6, 1)].min(), rel=1e-12)

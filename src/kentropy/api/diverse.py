@@ -74,7 +74,7 @@ def diverse(
         n = None if n is None else count_of(n, len(blocks.names), "units")
         keep, groups = blocks.holding(keep), blocks.groups(groups)
         quality = None if quality is None else blocks.mean(quality)
-        everything, others = (blocks.space(), None) if others is None else blocks.spaces(others)
+        everything, others = (blocks.space(n), None) if others is None else blocks.spaces(others)
 
     if min_distance is not None:
         chosen = _thinned(everything, kernel, float(min_distance), keep, groups, quality, others)

@@ -16,6 +16,11 @@ from kentropy.runtime.validation import check_rows
 from kentropy.scoring.scales import sampled_distances
 from kentropy.solvers.quotas import number_labels
 
+# With this many units for each pick, a search costs as much as the table.
+_UNITS_A_PICK = 32
+# Up to this many, the scale for scores reads every pair in any case.
+_FEW_UNITS = 1024
+
 
 class Units:
     """The units of some rows, numbered in order of first appearance."""
@@ -32,8 +37,11 @@ class Units:
         self.shares = own / self.total(own)[self.codes]
         self._ceiling = 2 * float(sampled_distances(rows).max())
 
-    def space(self) -> Space:
-        return tabulated_if_costly(UnitSpace.of(self.rows, self.codes, self.shares, self._ceiling))
+    def space(self, diverse_picks: int | None = None) -> Space:
+        """A table of all pairs, unless a diverse set is so small a part of many units that it reads fewer."""
+        space = UnitSpace.of(self.rows, self.codes, self.shares, self._ceiling)
+        reads_few = diverse_picks and len(space) > max(_FEW_UNITS, _UNITS_A_PICK * diverse_picks)
+        return space if reads_few else tabulated_if_costly(space)
 
     def spaces(self, others: Space) -> tuple[Space, Space]:
         """The units, and `others` as units of one row each, comparable with each other."""

@@ -15,9 +15,13 @@ import numpy as np
 from kentropy.kernels.base import Space
 from kentropy.kernels.sequences import first_equal
 from kentropy.runtime.arrays import Floats, Indices, tally
+from kentropy.runtime.jit import VECTOR_SUMS, jit
+from kentropy.runtime.threads import spans
 
 # The units share this many rows, but each may have between these numbers. A larger one is sampled.
 _ROWS_IN_ALL, _ROWS_EACH = 1 << 17, (32, 256)
+# So many distances between rows stay in a core's cache until they are summed.
+_BLOCK_ENTRIES = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,13 +65,10 @@ class UnitSpace(Space):
 
     def distances(self, other: Self) -> Floats:
         (rows, shares, owners), (columns, other_shares, _) = self._laid_out, other._laid_out
-        block, edges = np.zeros((len(self), len(other))), np.cumsum(other.sizes) - other.sizes
-        for span in rows.row_spans(len(columns)):
-            between = _finite(rows.take(span).distances(columns), self.ceiling)
-            between *= other_shares
-            to_units = np.add.reduceat(between, edges, axis=1) * shares[span, None]
-            units, firsts = np.unique(owners[span], return_index=True)
-            block[units] += np.add.reduceat(to_units, firsts, axis=0)
+        block, edges = np.zeros((len(self), len(other))), np.append(0, np.cumsum(other.sizes))
+        for span in spans(len(rows), max(16, _BLOCK_ENTRIES // len(columns))):
+            between = rows.take(span).distances(columns)
+            _add_means(between, self.ceiling, shares[span], owners[span], other_shares, edges, block)
         block -= (self.spreads[:, None] + other.spreads) / 2
         block[self.kinds[:, None] == other.kinds] = 0.0
         return np.maximum(block, 0.0, out=block)
@@ -76,7 +77,7 @@ class UnitSpace(Space):
         return first_equal(self.kinds.tolist())
 
     def pair_cost(self) -> float:
-        return (self.rows.pair_cost() + 2.0) * float(self.sizes.mean()) ** 2
+        return (self.rows.pair_cost() + 0.5) * float(self.sizes.mean()) ** 2
 
     @cached_property
     def _laid_out(self) -> tuple[Space, Floats, Indices]:
@@ -84,6 +85,32 @@ class UnitSpace(Space):
         owners = np.repeat(np.arange(len(self)), self.sizes)
         entries = (self.starts + self.sizes - np.cumsum(self.sizes))[owners] + np.arange(len(owners))
         return self.rows.take(self.members[entries]), self.shares[entries], owners
+
+
+@jit(fastmath=VECTOR_SUMS)
+def _add_means(
+    between: Floats,
+    ceiling: float,
+    shares: Floats,
+    owners: Indices,
+    other_shares: Floats,
+    edges: Indices,
+    block: Floats,
+) -> None:
+    """Add the weighted distances to the `block` of units. Each unit's rows are summed before its columns."""
+    sums = np.zeros(between.shape[1])
+    for row in range(len(between)):
+        share = shares[row]
+        for column in range(len(sums)):
+            distance = between[row, column]
+            sums[column] += share * (ceiling if distance == np.inf else distance)
+        if row + 1 == len(between) or owners[row + 1] != owners[row]:
+            for unit in range(len(edges) - 1):
+                total = 0.0
+                for column in range(edges[unit], edges[unit + 1]):
+                    total += other_shares[column] * sums[column]
+                    sums[column] = 0.0
+                block[owners[row], unit] += total
 
 
 def _sampled(block: Indices, most: int) -> Indices:
