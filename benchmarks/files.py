@@ -10,7 +10,6 @@ from typing import Any, Self
 import numpy as np
 
 from benchmarks import inputs
-from benchmarks.peers import objects
 
 SEED = 2027
 # About half the median distance of `inputs.skewed`, for the peers and the scores that need a scale.
@@ -38,12 +37,16 @@ class Source:
     def at(self, *sizes: tuple[int, int]) -> Self:
         return replace(self, sizes=sizes)
 
+    def large(self) -> Self:
+        return self.at(self.sizes[-1])
+
 
 def write_companions(folder: Path) -> None:
     """The files that commands name besides their input."""
     (folder / "mine.py").write_text(inspect.getsource(inputs.jaccard))
     (folder / "subset.csv").write_text("\n".join(map(str, range(100))))
     (folder / "kept.csv").write_text("0\n1")
+    np.save(folder / "others.npy", inputs.skewed(1000))
 
 
 def _array(name: str, make: Callable[[int], np.ndarray], *sizes: tuple[int, int]) -> Source:
@@ -78,18 +81,6 @@ def _load_graphs(path: Path) -> list[Any]:
     return graphs
 
 
-def _save_sparse(path: Path, rows: int) -> None:
-    from scipy.sparse import save_npz
-
-    save_npz(path, objects.tfidf(inputs.texts(rows, SEED)))
-
-
-def _load_sparse(path: Path) -> Any:
-    from scipy.sparse import load_npz
-
-    return load_npz(path)
-
-
 def _save_table(path: Path, rows: int) -> None:
     writer, options = {
         ".csv": ("to_csv", {"index": False}),
@@ -98,6 +89,10 @@ def _save_table(path: Path, rows: int) -> None:
         ".xlsx": ("to_excel", {"index": False}),
     }[path.suffix]
     getattr(inputs.frame(rows), writer)(path, **options)
+
+
+def _save_blocks(path: Path, rows: int) -> None:
+    inputs.frame(rows).iloc[:, :7].assign(block=np.arange(rows) // 24).to_csv(path, index=False)
 
 
 def _save_corpus(path: Path, documents: int) -> None:
@@ -111,17 +106,14 @@ def _save_corpus(path: Path, documents: int) -> None:
 
 
 POINTS = _array("skewed points", inputs.skewed, (4096, 64), (65_536, 256))
-LINE = _array("points on a line", lambda rows: inputs.skewed(rows)[:, :1], (24, 4), (50, 5))
-DISTANCES = _array("distances", _distances, (500, 20), (6000, 100))
-SIMILARITIES = _array("similarities", lambda rows: np.exp(-_distances(rows) / SCALE), (500, 20), (6000, 100))
-EMBEDDINGS = _array("embeddings", lambda rows: inputs.embeddings(rows, SEED), (500, 20), (10_000, 100))
+DISTANCES = _array("distances", _distances, (500, 20), (4000, 100))
+EMBEDDINGS = _array("embeddings", lambda rows: inputs.embeddings(rows, SEED), (500, 20), (5000, 100))
 PROBABILITIES = _array("tokens", lambda rows: inputs.probabilities(rows, 0.3, SEED), (2000, 0), (200_000, 0))
-TEXTS = _lines("texts", ".txt", lambda rows: inputs.texts(rows, SEED), (500, 20), (10_000, 100))
-SENTENCES = _lines("sentences", ".txt", lambda rows: inputs.texts(rows, SEED, 8), (100, 10), (1000, 50))
+TEXTS = _lines("texts", ".txt", lambda rows: inputs.texts(rows, SEED), (500, 20), (5000, 100))
 MOLECULES = _lines("NCI SMILES", ".smi", lambda rows: inputs.nci_smiles()[-rows:], (500, 20), (4991, 100))
 GRAPHS = replace(_lines("graphs", ".jsonl", _graph_lines, (300, 20), (4000, 100)), load=_load_graphs)
-SPARSE = Source("sparse rows", ".npz", TEXTS.sizes, _save_sparse, _load_sparse)
-CORPUS = Source("documents", ".conll", ((100, 10), (2000, 20)), _save_corpus, Path)
+BLOCKS = Source("rows in blocks", ".csv", ((8760, 12), (87_600, 120)), _save_blocks, Path)
+CORPUS = Source("documents", ".conll", ((100, 10), (1000, 20)), _save_corpus, Path)
 TABLES = {
     name: Source("table rows", suffix, ((1000, 10), (rows, 256)), _save_table, Path)
     for name, suffix, rows in [

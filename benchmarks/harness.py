@@ -68,18 +68,9 @@ def timed(work: Callable[[], Any], repeats: int = 5, budget: float = 2.0, warm: 
     return Timing(result, statistics.median(times))
 
 
-def quickest(start: Callable[[], Run], budget: float = 2.0) -> Run:
-    """Of up to three runs, stopping once `budget` seconds are spent."""
-    runs = [start()]
-    while len(runs) < 3 and sum(run.seconds for run in runs) < budget:
-        runs.append(start())
-    return min(runs, key=lambda run: run.seconds)
-
-
-def cold_then_warm(start: Callable[[Path], Run]) -> tuple[Run, Run]:
-    """`start` takes a folder for compiled code, which is empty the first time."""
-    with tempfile.TemporaryDirectory() as cache:
-        return start(Path(cache)), quickest(lambda: start(Path(cache)))
+def quicker(start: Callable[[], Run]) -> Run:
+    """Of two runs, the first of which may have to compile."""
+    return min(start(), start(), key=lambda run: run.seconds)
 
 
 def save_points(job: str, points: dict[str, dict[str, tuple[float, float]]]) -> None:

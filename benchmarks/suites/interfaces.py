@@ -1,27 +1,28 @@
 """Every feature through each interface that offers it, cold and warm, small and large, beside its peer."""
 
 import json
-import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from benchmarks import files
-from benchmarks.features import FEATURES, Feature
-from benchmarks.harness import Row, Run, cold_then_warm, command, python, quickest
+from benchmarks.feature import Feature
+from benchmarks.features import FEATURES
+from benchmarks.harness import Row, Run, command, python, quicker
 
 
 def run(features: Iterable[Feature] = FEATURES) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         files.write_companions(folder)
-        cold, warm = cold_then_warm(partial(command, ["diverse", "--help"]))
-        aim = "the time aimed for", 0.3, 1
-        yield Row("--help", "command", "diverse", warm.seconds, warm.peak_mb, cold.seconds, *aim)
+        asked = quicker(partial(command, ["diverse", "--help"]))
+        yield Row(
+            "--help", "command", "diverse", asked.seconds, asked.peak_mb, None, "the time aimed for", 0.3, 1
+        )
         (folder / "empty.smk").write_text('rule empty:\n    shell: "true"\n')
-        empty_run = ["-m", "snakemake", "-c1", "-s", "empty.smk"]
-        snakemake = quickest(partial(python, empty_run, folder=folder))
+        snakemake = quicker(partial(python, ["-m", "snakemake", "-c1", "-s", "empty.smk"], folder=folder))
         for feature in features:
             for rows, n in feature.source.sizes:
                 yield from _rows(feature, feature.source.write(folder, rows), rows, n, snakemake.seconds)
@@ -32,42 +33,36 @@ def _rows(feature: Feature, path: Path, rows: int, n: int, snakemake_seconds: fl
         arguments = ["-m", "benchmarks.one_call", side, str(FEATURES.index(feature)), path, str(n)]
         return python(arguments, cold, path.parent)
 
-    case = f"{rows:,} {feature.source.name}" + (f", N = {n}" if n else "")
-    row = partial(Row, feature.name, case=case, target=feature.target)
-    peer = one_call("peer")
+    def row(interface: str, start: Callable[..., Run], seconds: float, memory: float, *peer: Any) -> Row:
+        case = f"{rows:,} {feature.source.name}" + (f", N = {n:,}" if n else "")
+        is_cold = interface in feature.cold and rows == feature.source.sizes[0][0]
+        cold, aim = start(cold=True).seconds if is_cold else None, feature.cold_aim
+        verdict = (f"aim for the first call: {aim:g} s", cold <= aim) if cold and aim else ()
+        return Row(feature.name, interface, case, seconds, memory, cold, *peer, feature.target, *verdict)
+
+    peer, name = one_call("peer"), feature.peer.name
     peer_call, _, repeating = json.loads(peer.output.splitlines()[-1])
     if feature.work:
-        ours = one_call("ours", cold=True)
-        seconds, memory, later = json.loads(ours.output.splitlines()[-1])
-        yield row(
-            "Python", seconds=seconds, peak_mb=memory, cold_seconds=ours.seconds - later,
-            baseline=feature.peer.name, baseline_seconds=peer_call,
-        )  # fmt: skip
+        seconds, memory, _ = json.loads(one_call("ours").output.splitlines()[-1])
+        yield row("Python", partial(one_call, "ours once"), seconds, memory, name, peer_call)
 
     script = peer.seconds - repeating
-    if feature.command and script < 2:
-        script = min(script, quickest(partial(one_call, "peer once"), 1.0).seconds)
-    starts = []
-    if feature.command:
-        fields = {"file": path.name, "done": path.with_suffix(".done").name, "n": n}
-        start = partial(command, feature.command.format(**fields).split(), folder=path.parent)
-        starts.append(("command", start, "as a script", script))
+    script = min(script, one_call("peer once").seconds) if script < 1.5 else script
+    fields = {"file": path.name, "done": path.with_suffix(".done").name, "n": n}
+    start = partial(command, feature.command.format(**fields).split(), folder=path.parent)
+    yield row("command", start, *quicker(start)[1:], f"{name}, as a script", script)
     if feature.pipeline:
         start = partial(_one_cell, feature.pipeline, path, n)
-        starts.append(("pipeline", start, "as a Snakemake rule", script + snakemake_seconds))
-    for interface, start, manner, peer_seconds in starts:
-        cold, warm = cold_then_warm(start)
-        yield row(
-            interface, seconds=warm.seconds, peak_mb=warm.peak_mb, cold_seconds=cold.seconds,
-            baseline=f"{feature.peer.name}, {manner}", baseline_seconds=peer_seconds,
-        )  # fmt: skip
+        as_rule = f"{name}, as a Snakemake rule", script + snakemake_seconds
+        # The small file has had all of the code compiled.
+        done = quicker(start) if rows == feature.source.sizes[0][0] else start()
+        yield row("pipeline", start, *done[1:], *as_rule)
 
 
-def _one_cell(settings: dict[str, str], path: Path, n: int, cache: Path) -> Run:
+def _one_cell(settings: dict[str, Any], path: Path, n: int, cold: bool = False) -> Run:
     """From the file to its stored selection, in a new folder."""
     dataset = {"name": "it", "file": str(path), **settings}
     grid = {"methods": [dataset.pop("method")], "scales": [1], "sizes": [n], "seeds": [0]}
     with tempfile.TemporaryDirectory() as folder:
-        shutil.copy(path.parent / "mine.py", folder)
         Path(folder, "config.yaml").write_text(json.dumps({"datasets": [dataset], "grid": grid}))
-        return command(["run", "results/selections/it.jsonl"], cache, Path(folder))
+        return command(["run", "results/selections/it.jsonl"], cold, Path(folder))
