@@ -65,9 +65,9 @@ def python(package, code, *arguments):
     return subprocess.check_output(command, env=environment, text=True, stderr=subprocess.STDOUT).strip()
 
 
-def test_a_cache_hit_loads_no_scipy_and_leaves_the_compiler_working(package):
+def test_compiling_loads_no_scipy_and_a_cache_hit_leaves_the_compiler_working(package):
     (package / "functions.py").write_text(_FUNCTIONS)
-    assert python(package, _CALLS).startswith("negative [1. 4.]")
+    assert python(package, _CALLS) == "negative [1. 4.] False"
     assert python(package, _CALLS, "later").splitlines() == ["negative [1. 4.] False", "2"]
 
 
@@ -121,5 +121,7 @@ def test_a_callers_own_functions_compile_as_usual_after_ours(package):
 import numba
 inner = numba.cfunc("float64(float64)")(lambda x: x + 1)
 print(inner.ctypes(1.0), numba.njit(lambda values: np.cumsum(np.sort(values)))(np.array([5.0, 2.0])))
+import gc
+print(gc.isenabled(), numba.njit(lambda values: np.convolve(values, values) @ np.ones(3))(np.ones(2)))
 """
-    assert python(package, _CALLS + own).splitlines()[1] == "2.0 [2. 7.]"
+    assert python(package, _CALLS + own).splitlines()[1:] == ["2.0 [2. 7.]", "True 4.0"]

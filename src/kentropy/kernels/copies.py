@@ -25,7 +25,7 @@ def _multipliers(count: int) -> NDArray[np.uint64]:
     return np.random.PCG64(0).random_raw(count) | np.uint64(1)
 
 
-@jit(allocates=False)
+@jit(allocates=False, unrolls=False)
 def _look_up(
     words: NDArray[np.uint32], multipliers: NDArray[np.uint64], bits: int, table: Indices, first: Indices
 ) -> None:

@@ -3,9 +3,14 @@
 The methods replaced here are not published ones, which is why pyproject.toml bounds numba's version.
 """
 
+import gc
+import sys
+from functools import cache, partial
+from importlib import import_module
 from typing import Any
 
 from llvmlite import binding
+from numba.core import config
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
@@ -47,10 +52,44 @@ class _Library(JITCodeLibrary):
 class SparingCompiler(Compiler):
     """It runs under numba's lock and puts all back, so a caller's own functions are compiled as usual."""
 
+    unrolls = True
+
+    def __init__(self, *arguments: Any) -> None:
+        _load_array_functions()
+        super().__init__(*arguments)
+
     def compile_extra(self, function: Any) -> Any:
         codegen = self.state.targetctx.codegen()
-        usual, codegen._library_class = codegen._library_class, _Library
+        usual, was_collecting = (codegen._library_class, codegen._pass_builder), gc.isenabled()
+        codegen._library_class, codegen._pass_builder = _Library, partial(self._pass_builder, codegen)
+        # The collector would scan the compiler's objects again and again.
+        gc.disable()
         try:
             return super().compile_extra(function)
         finally:
-            codegen._library_class = usual
+            codegen._library_class, codegen._pass_builder = usual
+            if was_collecting:
+                gc.enable()
+
+    def _pass_builder(self, codegen: Any, opt: int = config.OPT, **given: bool) -> Any:
+        tuning = binding.create_pipeline_tuning_options(opt)
+        tuning.loop_vectorization = given.get("loop_vectorize", config.LOOP_VECTORIZE)
+        tuning.slp_vectorization = given.get("slp_vectorize", config.SLP_VECTORIZE)
+        tuning.loop_unrolling = self.unrolls
+        return binding.create_pass_builder(codegen._tm, tuning)
+
+
+class RolledCompiler(SparingCompiler):
+    unrolls = False
+
+
+@cache
+def _load_array_functions() -> None:
+    """numba would import SciPy's linear algebra just to learn that it is there, as it always is with us."""
+    if "numba.np.arraymath" not in sys.modules:
+        linalg: Any = import_module("numba.np.linalg")
+        check, linalg.ensure_blas = linalg.ensure_blas, lambda: None
+        try:
+            import_module("numba.np.arraymath")
+        finally:
+            linalg.ensure_blas = check

@@ -17,7 +17,7 @@ import numba
 import numpy as np
 
 from kentropy.runtime.compiled import read_entry, write_entry
-from kentropy.runtime.compiler import SparingCompiler
+from kentropy.runtime.compiler import RolledCompiler, SparingCompiler
 from kentropy.runtime.sources import is_unedited, source_hash
 
 # Lets a loop's sum run in vector lanes. Infinities and NaN keep their meaning.
@@ -84,12 +84,15 @@ def _optional() -> Iterator[None]:
         warnings.warn(f"kentropy cannot use its cache of compiled code: {error!r}", stacklevel=1)
 
 
-def jit(function: Callable[..., Any] | None = None, allocates: bool = True, **options: Any) -> Any:
+def jit(
+    function: Callable[..., Any] | None = None, allocates: bool = True, unrolls: bool = True, **options: Any
+) -> Any:
     """`numba.njit`, cached, releasing the GIL so that `kentropy.runtime.threads` can run it in parallel.
 
-    A function that neither makes nor returns an array compiles sooner with `allocates=False`.
+    A function that neither makes nor returns an array compiles sooner with `allocates=False`, and one that is
+    no quicker for LLVM's unrolling of its loops, with `unrolls=False`.
     """
-    options |= {"_nrt": allocates, "pipeline_class": SparingCompiler}
+    options |= {"_nrt": allocates, "pipeline_class": SparingCompiler if unrolls else RolledCompiler}
 
     def compile_lazily(function: Callable[..., Any]) -> Any:
         dispatcher = numba.njit(**(_DEFAULTS | options))(function)

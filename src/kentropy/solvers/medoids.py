@@ -92,7 +92,7 @@ class Swaps:
         return saved / before if saved else 0.0
 
 
-@jit
+@jit(unrolls=False)
 def _swap(
     block: Floats,
     candidates: Indices,
@@ -117,7 +117,7 @@ def _swap(
     return saved
 
 
-@jit(allocates=False)
+@jit(allocates=False, unrolls=False)
 def _rank(cover: Cover, moved: Floats) -> None:
     """Each row's two nearest medoids, where a change at distance `moved` matters, and each medoid's worth."""
     table, masses, owners, first, second, losses = cover
@@ -136,7 +136,7 @@ def _rank(cover: Cover, moved: Floats) -> None:
         losses[owners[row]] += masses[row] * (second[row] - first[row])
 
 
-@jit
+@jit(unrolls=False)
 def _changes(block: Floats, groups: Indices, open_to: Indices, cover: Cover) -> tuple[Floats, Indices]:
     """For each candidate, its best swap's change in total distance, and the medoid that would leave."""
     _, masses, owners, first, second, losses = cover

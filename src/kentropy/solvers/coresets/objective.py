@@ -43,7 +43,7 @@ def row_terms(
     return value
 
 
-@jit(fastmath=VECTOR_SUMS, allocates=False)
+@jit(fastmath=VECTOR_SUMS, allocates=False, unrolls=False)
 def atom_terms(
     inner: Floats, own: Floats, offset: float, weights: Floats, typical: Floats, gradient: Floats
 ) -> float:

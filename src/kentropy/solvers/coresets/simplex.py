@@ -60,7 +60,7 @@ def spare_emptied(hessian: Floats, weights: Floats, target: Floats) -> bool:
     return spared
 
 
-@jit
+@jit(unrolls=False)
 def newton_target(hessian: Floats, gradient: Floats, weights: Floats, target: Floats) -> None:
     """Write into `target` a point of the simplex that lowers the quadratic model.
 

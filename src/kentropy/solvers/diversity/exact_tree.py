@@ -138,7 +138,7 @@ def _may_come_before(marks: State, groups: Indices, needs: Indices, rival: Indic
     return False
 
 
-@jit(allocates=False)
+@jit(allocates=False, unrolls=False)
 def _explore(
     terms: Terms,
     twins: Indices,
