@@ -115,7 +115,7 @@ class _Comparison:
         mine, other = set(self.ours.current(kind, suffix)), set(self.theirs.current(kind, suffix))
         for folder, names in ((self.ours, mine - other), (self.theirs, other - mine)):
             for name in sorted(names):
-                self.ledger.skip("", f"not compared, since only {folder.label} has these {kind}", name)
+                self.ledger.skip("", f"not compared, since only {folder.label} has these in {kind}/", name)
         return sorted(mine & other)
 
     def _read_selections(self, file: str) -> _Shared:

@@ -161,7 +161,7 @@ class _Checker:
             why = (
                 "the archive lacks the encoding"
                 if "withheld" in self.description
-                else "it has blanks, dates or the like"
+                else "the shards are not plain numbers and categories"
             )
             self.ledger.skip(self.file, f"{_NEEDS_ROWS}: {why}")
             return
