@@ -8,12 +8,11 @@ REDUCED, SOLVED, SCORED = (
 SHARDED_NAMES = "|".join(map(re.escape, SHARDED))
 
 for name, each in SHARDED.items():
-    if each.passed_over and workflow.is_main_process:
+    if workflow.is_main_process:
+        methods = f"{', '.join(each.passed_over)} and " * bool(each.passed_over)
         logger.warning(
-            f"Data set {name} is in shards, so it is passed over by {', '.join(each.passed_over)} "
-            "and by the studies that need every row."
+            f"Data set {name} is in shards, so it is passed over by {methods}the studies that need every row."
         )
-
 
 # By rule: its module, its inputs, its output, and what it says.
 SHARD_STEPS = {
