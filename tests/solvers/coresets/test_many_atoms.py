@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy.optimize import nnls
 
 import kentropy as ke
+from kentropy.audit.scores import Choice, Data
 from kentropy.kernels.base import Space
 from kentropy.kernels.euclidean import EuclideanSpace
 from kentropy.solvers.coresets import tuning
@@ -126,6 +127,13 @@ def test_weights_at_a_wide_scale_come_close_to_the_least_mmd_and_divergence(scal
     best = nnls(np.vstack([root, np.ones(600)]), np.eye(601)[-1])[0]
     assert found.weights @ centred @ found.weights < 1.02 * best @ centred @ best / best.sum() ** 2
     assert found.divergence < 1.02 * ke.fit_weights(points, rows, kernel=kernel, sample_weight=p).divergence
+
+
+def test_many_prototypes_have_weights_that_satisfy_the_kkt_conditions():
+    points = plain.clusters(0, 2400, 5)
+    found = ke.coreset(points, 1100, purpose="prototypes", method="fast")
+    assert len(found.indices) == 1100
+    assert Choice(Data(points), found.indices, found.weights, found.kernel.scale).kkt_residual < 1e-8
 
 
 def test_joined_regions_beat_regions_that_are_only_weighted_together():

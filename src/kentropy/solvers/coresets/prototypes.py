@@ -27,7 +27,7 @@ def search_prototypes(problem: CoresetProblem, effort: Effort) -> Solution:
     """Rows with weights that satisfy the KKT conditions, within regions if they are many."""
     if problem.n > tuning.MOST_FITTED_AT_ONCE:
         return by_regions(
-            problem, effort, search_prototypes, tuning.MOST_FITTED_AT_ONCE, needs_of(problem, effort)
+            problem, effort, search_prototypes, tuning.MOST_MEDOIDS_AT_ONCE, needs_of(problem, effort)
         )
     return fitted(problem, find_medoids(problem, effort.share(tuning.SEARCH_TIME_SHARE)), effort, warm=False)
 
@@ -63,10 +63,8 @@ def _swapped(problem: CoresetProblem, effort: Effort) -> Solution:
         for _ in range(tuning.PROTOTYPE_FAST_PASSES if effort.fast else tuning.PROTOTYPE_PASSES):
             if swaps.sweep(_shortlist(swaps, random)) < tuning.PROTOTYPE_LEAST_SAVING or effort.out_of_time():
                 break
-    order, cells = (
-        np.argsort(seen[swaps.rows]),
-        tally(swaps.cover.owners, masses, problem.n + 1)[:-1] + 1e-300,
-    )
+    order = np.argsort(seen[swaps.rows])
+    cells = tally(swaps.cover.owners, masses, problem.n + 1)[:-1] + 1e-300
     return Solution(seen[swaps.rows[order]], cells[order] / cells.sum())
 
 

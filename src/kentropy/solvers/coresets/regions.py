@@ -48,10 +48,9 @@ def by_regions(
 
     def solve_region(region: Region) -> tuple[Indices, Floats]:
         turns_left, mass = -(-(len(parts) - next(begun)) // at_once), problem.masses[region.rows].sum()
+        solver = drawn if effort.out_of_time() else solve
         with show_progress(False):
-            found = (drawn if effort.out_of_time() else solve)(
-                region.of(problem), effort.share(1 / turns_left)
-            )
+            found = solver(region.of(problem), effort.share(1 / turns_left))
         assert found.weights is not None
         advance(1)
         return region.rows[found.rows], found.weights * (mass / found.weights.sum())

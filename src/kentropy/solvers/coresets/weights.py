@@ -26,6 +26,8 @@ from kentropy.solvers.effort import UNHURRIED, Effort
 MOST_ATOMS = 10_000
 # Above this, SciPy's LAPACK factorises it.
 MANY_ATOMS = 200
+# Above this, cheaper steps come first.
+_RESCALED_ATOMS = 512
 
 
 class Fit(NamedTuple):
@@ -69,6 +71,13 @@ def minimise(
         point = warm
     newton, rows_per_atom, slow_steps = None, 16 if atoms <= 2048 else 4, 0
     with effort.while_time_lasts():
+        for _ in range(_steps_before_newton(objective)):
+            trial = objective.at(_rescaled(point))
+            if not is_progress(trial.value, point.value, trial.residual, point.residual):
+                break
+            point = trial
+            if point.residual <= tolerance:
+                break
         for _ in range(MOST_STEPS):
             if point.residual <= tolerance * objective.unit:
                 break
@@ -82,6 +91,20 @@ def minimise(
                 rows_per_atom *= 2 if better is None or slow_steps % 2 == 0 else 1
             point = better or point
     return point
+
+
+def _steps_before_newton(objective: Objective) -> int:
+    """As many as cost about one Hessian, where the atoms are many and most similarities are stored."""
+    atoms, is_stored = len(objective.atoms), 4 * len(objective.blocks) > 3 * len(objective.pieces)
+    if atoms <= _RESCALED_ATOMS or objective.offset or not is_stored:
+        return 0
+    return min(atoms // 25, atoms**2 // (2 * len(objective.data.weights)))
+
+
+def _rescaled(point: Point) -> Floats:
+    """A step like EM's for a mixture. It needs no Hessian, and is exact if the atoms do not overlap."""
+    weights = point.weights * np.clip(1 + point.weights @ point.gradient - point.gradient, 0.25, 4.0)
+    return weights / weights.sum()
 
 
 def _inside(weights: Floats) -> Floats:
