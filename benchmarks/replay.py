@@ -18,4 +18,4 @@ with tempfile.TemporaryDirectory() as scratch:
         else:
             from kentropy.pipeline.draw import draw_figure
 
-            draw_figure(record["call"], inputs["tables"], outputs)
+            draw_figure(record, inputs["tables"], outputs)
