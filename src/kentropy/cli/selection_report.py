@@ -40,15 +40,17 @@ def report(goal: str, job: Job, selection: Selection, asked: int | None) -> dict
 
 
 def _spread(job: Job, selection: Selection) -> dict[str, Any]:
-    count, work = len(selection.indices), _work(job)
-    if pairs_are_affordable(selection.atoms, work):
-        entropy, redundancy = Estimate(selection.entropy), selection.redundancy
-        closest, bound = selection.closest_pair, ""
+    """A few close pairs can be all of the redundancy, and a sample misses them, so it is the last resort."""
+    count = len(selection.indices)
+    if pairs_are_affordable(selection.atoms, SECONDS):
+        redundancy, closest, bound = selection.redundancy, selection.closest_pair, ""
+        is_quick = pairs_are_affordable(selection.atoms, MOMENT)
+        entropy = Estimate(selection.entropy if is_quick else math.log(count) - redundancy)
     else:
         (redundancy, error), closest = estimates.crowding(selection.atoms, selection.kernel)
         entropy = Estimate(math.log(count) - redundancy, error)
         closest, bound = (selection.closest_pair, "") if job.args.json else (closest, "at most ")
-    effective = selection.effective_count_estimate(work)
+    effective = selection.effective_count_estimate(_work(job))
     job.say(
         f"  entropy H_K: {entropy.value:.6g} nats (redundancy {redundancy:.3g}){error_note(entropy)}",
         _count_line(job, effective) + (f"; closest pair: {bound}{closest:.4g}" if count > 1 else ""),

@@ -47,7 +47,9 @@ def crowding(space: Space, kernel: Kernel) -> tuple[Estimate, float]:
         return kernel.similarities(block).sum(axis=1), least
 
     sums, least = zip(*parallel_map(look, space.row_spans(len(rows))), strict=True)
-    return _mean(np.log1p(np.sum(sums, axis=0))), min(least)
+    value, error = _mean(np.log1p(np.sum(sums, axis=0)))
+    # Rows too rare to have been drawn may have twins, however well the others agree.
+    return Estimate(value, math.hypot(error, math.log(2) / len(rows))), min(least)
 
 
 def cross_entropy_is_affordable(rows: int, atoms: Space, kernel: Kernel) -> bool:
