@@ -17,7 +17,7 @@ from benchmarks.real_tables import numeric_table
 from kentropy.scoring.probes import Probes
 from kentropy.studies.fidelity.tables import standardised_rows
 
-_PEERS = {"search": ("faiss k-means", {}), "fast": ("faiss k-means, 3 iterations on 16 rows a centre", QUICK)}
+_PEERS = {"faiss k-means": {}, "faiss k-means, 3 iterations on 16 rows a centre": QUICK}
 _LARGEST = {"summary": {}, "prototypes": {"purpose": "prototypes"}, "equal weights": {"equal_weights": True}}
 _ALONE = """
 import json, sys, time, numpy as np, kentropy as ke
@@ -44,23 +44,27 @@ def _error(probes: Probes, rows: np.ndarray, weights: np.ndarray, n: int) -> flo
 
 def _beside_faiss(name: str, points: np.ndarray, n: int) -> Iterator[Row]:
     probes = Probes(points, count=256)
-    for method, (peer, settings) in _PEERS.items():
+    peers = {
+        peer: timed(partial(faiss_k_means, points, n, **settings), 1, warm=False)
+        for peer, settings in _PEERS.items()
+    }
+    for method in "search", "fast":
         call = partial(ke.coreset, points, n, method=method)
-        found, seconds = timed(call, 1, warm=False)
-        picks, peer_seconds = timed(partial(faiss_k_means, points, n, **settings), 1, warm=False)
-        ours, theirs = _error(probes, found.indices, found.weights, n), _error(probes, *picks, n)
-        yield Row(
-            f"summary, {method}",
-            "Python",
-            describe(name, points, n),
-            seconds,
-            peak_mb(call),
-            baseline=peer,
-            baseline_seconds=peer_seconds,
-            target=2,
-            quality=f"error {ours:.3f} against {theirs:.3f}",
-            quality_met=ours < theirs,
-        )
+        (found, seconds), memory = timed(call, 1, warm=False), peak_mb(call)
+        for peer, (picks, peer_seconds) in peers.items():
+            ours, theirs = _error(probes, found.indices, found.weights, n), _error(probes, *picks, n)
+            yield Row(
+                f"summary, {method}" + ", beside a short run" * bool(_PEERS[peer]),
+                "Python",
+                describe(name, points, n),
+                seconds,
+                memory,
+                baseline=peer,
+                baseline_seconds=peer_seconds,
+                target=2,
+                quality=f"error {ours:.3f} against {theirs:.3f}",
+                quality_met=ours < theirs,
+            )
 
 
 def _limited(points: np.ndarray, n: int, limit: float) -> Iterator[Row]:

@@ -74,3 +74,13 @@ def test_files_that_cannot_be_scored_together_are_refused(command):
     assert "other.csv has no column 'name'" in command("score other.csv data.csv --ignore z").err
     assert len(command("score data.csv other.csv --columns x").records) == 2
     assert "would overwrite" in command("score data.csv other.csv --columns x -o other.csv").err
+
+
+def test_many_rows_are_weighted_nearly_as_by_newtons_method(command, monkeypatch):
+    np.save("many.npy", np.random.default_rng(0).normal(size=(3000, 3)))
+    Path("rows.txt").write_text("\n".join(map(str, range(600))))
+    line = "score many.npy --subset rows.txt --draws 2 --json"
+    exact = command(line).json["measures"]["divergence_fitted_weights"]["subset"]
+    for module in "cli.comparing", "solvers.coresets.tuning":
+        monkeypatch.setattr(f"kentropy.{module}.MOST_FITTED_AT_ONCE", 550)
+    assert exact <= command(line).json["measures"]["divergence_fitted_weights"]["subset"] < 1.1 * exact

@@ -5,16 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from kentropy.api.purposes import setting_for
+from kentropy.api.coreset import coreset
+from kentropy.api.purposes import Setting, setting_for
 from kentropy.api.selection import Selection
 from kentropy.cli.fidelity import report_fidelity
 from kentropy.cli.job import Job, divergence_lines, kernel_facts, kernel_text
 from kentropy.cli.selection_report import error_note
 from kentropy.progress import track
 from kentropy.runtime.arrays import Floats, Indices
+from kentropy.runtime.validation import check_weights
 from kentropy.scoring import estimates
 from kentropy.scoring.distribution import MOMENT, SECONDS
 from kentropy.scoring.estimates import Estimate
+from kentropy.solvers.coresets.tuning import MOST_FITTED_AT_ONCE
 from kentropy.solvers.coresets.weights import MOST_ATOMS, fit_atoms
 from kentropy.tables.write import Output
 
@@ -39,7 +42,7 @@ def beside_random(
     args, size, masses = job.args, len(given.indices), job.sample_weight()
     wide = setting_for(summarised.data.objects, summarised.data.kernel, masses)
     summary = Selection(wide.space, wide.kernel, given.indices, given.weights, masses=masses)
-    divergences = _Divergences(summary, known)
+    divergences = _Divergences(summary, known, masses)
 
     def spread(rows: Indices) -> dict[str, Estimate]:
         even = Selection(given.space, given.kernel, rows, masses=masses)
@@ -83,12 +86,13 @@ class _Divergences:
     Past the size at which weights are fitted, C_K itself is slow, and each D_K is estimated apart.
     """
 
-    def __init__(self, given: Selection, known: Estimate | None) -> None:
+    def __init__(self, given: Selection, known: Estimate | None, masses: Floats | None) -> None:
+        self._masses = masses
         self._constant: Estimate | None = None
         if len(given.indices) > MOST_ATOMS:
             self.own = {"divergence": known or given.divergence_estimate(MOMENT)}
             return
-        fitted = _fitted(given)
+        fitted = _fitted(given, masses)
         # The smaller a divergence, the smaller the error of its estimate.
         anchor, divergence = (given, known) if known else (fitted, fitted.divergence_estimate(MOMENT))
         if math.isfinite(divergence.value):
@@ -101,15 +105,20 @@ class _Divergences:
     def of(self, subset: Selection) -> dict[str, Estimate]:
         if self._constant is None:
             return {"divergence": subset.divergence_estimate(MOMENT)}
-        return {"divergence": self._one(subset), _FITTED: self._one(_fitted(subset))}
+        return {"divergence": self._one(subset), _FITTED: self._one(_fitted(subset, self._masses))}
 
     def _one(self, subset: Selection) -> Estimate:
         assert self._constant is not None
         return Estimate(subset.cross_entropy - self._constant.value, self._constant.error)
 
 
-def _fitted(subset: Selection) -> Selection:
-    return subset.reweighted(fit_atoms(subset.data, subset.atoms, subset.kernel).weights)
+def _fitted(subset: Selection, masses: Floats | None) -> Selection:
+    """Newton's method costs the cube of the rows, so many are weighted as a coreset of that size is."""
+    rows = subset.indices
+    if len(rows) <= MOST_FITTED_AT_ONCE:
+        return subset.reweighted(fit_atoms(subset.data, subset.atoms, subset.kernel).weights)
+    setting = Setting(None, subset.kernel, subset.space, check_weights(masses, len(subset.space)), False)
+    return coreset(setting, len(rows), keep=rows, method="search")
 
 
 def _affordable_draws(subset: Selection) -> int:

@@ -50,7 +50,7 @@ def join(problem: CoresetProblem, start: Solution, needs: Floats, effort: Effort
             pool.balance(1 if turn else 0, effort)
             pool.swap(tuning.JOIN_BLOCK_ATOMS[turn], random, swapping)
             advance(1)
-        pool.balance(tuning.BALANCE_ROUNDS, effort)
+        pool.balance(plan.last_rounds, effort)
     return Solution(rows[weights > 0], weights[weights > 0])
 
 

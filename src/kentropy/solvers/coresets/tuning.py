@@ -49,10 +49,13 @@ WIDE_TIME_SHARE, SEARCH_TIME_SHARE = 0.25, 0.6
 class Joining(NamedTuple):
     pool_per_atom: int  # each costs a pass over the data
     passes: int
+    last_rounds: int  # of the weights, after the first
 
 
 # Joining. A pool twice as large lowers D_K by about 5%, and so does a third pass.
-JOIN, JOIN_FAST = Joining(pool_per_atom=3, passes=3), Joining(pool_per_atom=1, passes=1)
+JOIN = Joining(pool_per_atom=3, passes=3, last_rounds=8)
+# `fast` only weights rows that were drawn at random.
+JOIN_FAST = Joining(pool_per_atom=0, passes=0, last_rounds=2)
 # The most atoms in a block differ from pass to pass, and so do the cuts.
 JOIN_BLOCK_ATOMS, JOIN_HEAT, JOIN_SWEEPS = (256, 368, 300), 0.04, 4
 # 1 − K is stretched to this mean within a block, as long as no row's mean passes the second number.
@@ -67,7 +70,7 @@ WIDE_SIMILARITY, MOST_BALANCED_AT_ONCE = 0.7, 10_000
 # An atom keeps this share of its first weight, so that no outlying row loses the atom that covers it.
 BALANCE_FLOOR = 0.02
 # More landmarks make each step dearer and the steps fewer. A round ends at a step that adds this share.
-BALANCE_LANDMARKS, BALANCE_ROUNDS, BALANCE_STEPS, BALANCE_LEAST_GAIN = 256, 8, 24, 1e-3
+BALANCE_LANDMARKS, BALANCE_STEPS, BALANCE_LEAST_GAIN = 256, 24, 1e-3
 
 # Central rows. A wider pool and more rounds find more of them.
 CENTRAL_ROWS_PER_ATOM, CENTRAL_ROUNDS = 5, 6
