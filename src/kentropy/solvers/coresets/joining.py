@@ -28,6 +28,8 @@ def join(problem: CoresetProblem, start: Solution, needs: Floats, effort: Effort
     """As many rows as `start`, with positive weights and a lower MMD. The pool is drawn by the `needs`."""
     assert start.weights is not None
     plan, random = tuning.JOIN_FAST if effort.fast else tuning.JOIN, np.random.default_rng(effort.seed)
+    if effort.fast and problem.n * len(needs) > tuning.FASTEST_PAIRS:
+        plan = tuning.JOIN_FASTEST
     passes = plan.passes if problem.n > len(problem.keep) else 0
     pooled = sample_rows(problem, np.arange(len(needs)), needs, plan.pool_per_atom * problem.n, random)
     rows = np.union1d(start.rows, pooled) if passes else start.rows

@@ -54,8 +54,9 @@ class Joining(NamedTuple):
 
 # Joining. A pool twice as large lowers D_K by about 5%, and so does a third pass.
 JOIN = Joining(pool_per_atom=3, passes=3, last_rounds=8)
-# `fast` only weights rows that were drawn at random.
-JOIN_FAST = Joining(pool_per_atom=0, passes=0, last_rounds=2)
+JOIN_FAST = Joining(pool_per_atom=1, passes=1, last_rounds=8)
+# With more pairs of a row and an atom than this, `fast` only weights rows that were drawn at random.
+JOIN_FASTEST, FASTEST_PAIRS = Joining(pool_per_atom=0, passes=0, last_rounds=4), 2e7
 # The most atoms in a block differ from pass to pass, and so do the cuts.
 JOIN_BLOCK_ATOMS, JOIN_HEAT, JOIN_SWEEPS = (256, 368, 300), 0.04, 4
 # 1 − K is stretched to this mean within a block, as long as no row's mean passes the second number.
