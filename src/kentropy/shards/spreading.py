@@ -33,12 +33,19 @@ class Spreading:
     total_rows: int
 
     def of_shard(self, pieces: Iterable[Rows]) -> Rows | None:
-        n = int(self.quotas.sum())
+        n, sizes = int(self.quotas.sum()), []
         least = n + min(3 * n, _SPARE_ROWS)
-        return self.merged(
-            self._thinned(rows, max(least, _most(rows) // 4 * len(rows) // self.total_rows))
-            for rows in _batches(pieces, 4 * least)
-        )
+
+        def owed(rows: Rows, size: int) -> int:
+            return max(least, _most(rows) // 4 * size // self.total_rows)
+
+        def thinned(rows: Rows) -> Rows:
+            sizes.append(len(rows))
+            return self._thinned(rows, owed(rows, len(rows)))
+
+        part = self.merged(map(thinned, _batches(pieces, 4 * least)))
+        # On a cluster the shards are reduced side by side, and only their merge is not.
+        return self._thinned(part, 2 * owed(part, sum(sizes))) if part and len(sizes) > 2 else part
 
     def merged(self, parts: Iterable[Rows | None]) -> Rows | None:
         """Of the shards' parts, in order."""
