@@ -15,8 +15,8 @@ from kentropy.audit.optima import Prover
 from kentropy.audit.samples import AuditedSample
 from kentropy.audit.scores import Choice
 from kentropy.audit.selections import TOLERANCE, Cell
+from kentropy.audit.sharded import AuditedShards
 from kentropy.runtime.errors import InputError
-from kentropy.store.sharded import Sharded
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Evidence:
     cells: Mapping[str, list[Cell]]
     prover: Prover
     ledger: Ledger
-    sharded: Sequence[Sharded] = ()
+    sharded: Sequence[AuditedShards] = ()
 
     def parameters(self, study: str) -> dict[str, Any]:
         return self.folder.record(f"provenance/tabulate_{study}.json")["parameters"]

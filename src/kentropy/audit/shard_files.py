@@ -5,7 +5,6 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from kentropy.runtime.arrays import Floats
 from kentropy.store.provenance import sha256_if_readable
@@ -79,6 +78,8 @@ def _blocks(path: Path, names: list[str], reading: Mapping[str, Any], rows: int)
             for batch in file.iter_batches(rows, columns=names):
                 yield {name: batch[name].to_numpy(zero_copy_only=False) for name in names}
     elif reading.get("separator"):
+        import pandas as pd
+
         options: dict[str, Any] = {"dtype": str, "na_filter": False, "index_col": False}
         with pd.read_csv(path, sep=reading["separator"], usecols=names, chunksize=rows, **options) as blocks:
             yield from filter(len, blocks)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,13 +18,18 @@ from kentropy.audit.shard_files import NotPlain, coordinates, find_shards
 from kentropy.progress import track
 from kentropy.runtime.arrays import Floats
 from kentropy.runtime.errors import InputError
-from kentropy.store.sharded import JOBS, Sharded, listed_shards
 
 # Rough nanoseconds for the C_K of one data set's cells, at an effort of 1.
 _STREAM_WORK = 6e10
 _BLOCK_ENTRIES, _LEAST_BLOCK_ROWS = 1_000_000, 1000
 _ALWAYS = "that the encoding, ranks and default scale are those of the whole, and the estimates of D_K"
 _NEEDS_ROWS = "row counts, that the picks are those rows, and C_K"
+
+
+class AuditedShards(NamedTuple):
+    description: Mapping[str, Any]
+    shards: list[Mapping[str, Any]]
+    cells: list[Cell]
 
 
 def check_sharded(
@@ -34,7 +39,7 @@ def check_sharded(
     ledger: Ledger,
     home: Path | None,
     data: Path | None,
-) -> list[Sharded]:
+) -> list[AuditedShards]:
     """Each that could be read, with its well-formed cells. The shards are sought in `data` or from `home`."""
     checked = []
     for file in folder.current("sharded", ".jsonl"):
@@ -49,7 +54,7 @@ def check_sharded(
             for problem in _against_run(Path(file).stem, description, header, cells, manifest):
                 ledger.fail(file, "", problem)
             checker = _Checker(file, description, arrays, Prover(effort), ledger)
-            checked.append(Sharded(description, header["shards"], checker.check_cells(cells)))
+            checked.append(AuditedShards(description, header["shards"], checker.check_cells(cells)))
             checker.check_shards(header["shards"], find_shards(header, home, data))
             ledger.skip(file, _ALWAYS)
     return checked
@@ -68,10 +73,10 @@ def _against_run(
         yield f"its kernel, {description['kernel']}, does not fit its recipe"
     if manifest:
         yield from against_manifest(name, description, manifest)
-        yield from against_grid(name, cells, manifest["config"], JOBS)
+        yield from against_grid(name, cells, manifest["config"], ("diverse", "coreset"))
         inputs = {(each["path"], each["sha256"]) for each in manifest["inputs"]}
-        for path, shard in listed_shards(header).items():
-            if (path, shard["sha256"]) not in inputs:
+        for shard in header["shards"]:
+            if (path := Path(header["folder"], shard["file"]).as_posix(), shard["sha256"]) not in inputs:
                 yield f"the manifest's inputs lack {path} with this hash"
 
 
