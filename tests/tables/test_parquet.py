@@ -10,10 +10,11 @@ from polars.testing import assert_frame_equal
 
 from kentropy import InputError
 from kentropy.tables.encode import features
+from kentropy.tables.output import Output
 from kentropy.tables.read import read_table
 from kentropy.tables.subsets import read_subset
 from kentropy.tables.table import Table
-from kentropy.tables.write import Output, write_output
+from kentropy.tables.write import write_output
 
 FRAME = pl.DataFrame(
     {

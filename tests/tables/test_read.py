@@ -17,9 +17,10 @@ from hypothesis import strategies as st
 from kentropy.tables.encode import features
 from kentropy.tables.names import fold, fold_all
 from kentropy.tables.options import Options
+from kentropy.tables.output import Output
 from kentropy.tables.parse import Column
 from kentropy.tables.read import read_table
-from kentropy.tables.write import Output, write_output
+from kentropy.tables.write import write_output
 
 CLEAN = "site,depth,mass\nnorth,1.5,1200\nsouth,2.25,-30\nnorth,0.5,45000\neast,4,7\nsouth,3.75,810\n"
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")

@@ -7,10 +7,11 @@ import openpyxl
 import polars as pl
 import pytest
 
+from kentropy.tables.output import Output
 from kentropy.tables.read import read_table
 from kentropy.tables.subsets import read_subset
 from kentropy.tables.table import Table
-from kentropy.tables.write import Output, write_output
+from kentropy.tables.write import write_output
 
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1"]
 MIXED = {

@@ -21,16 +21,17 @@ from kentropy.kernels.registry import PIECEWISE_KINDS, kind_of, make_kernel
 from kentropy.kernels.summary import Summary
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.validation import check_numbers, refuse_where
+from kentropy.shards.heads import filled_shards
 from kentropy.shards.listing import is_large, is_shard_name, refuse_beyond_memory
 from kentropy.shards.maps import is_map
-from kentropy.shards.source import PIECEWISE_KERNELS, Roles, filled_shards, open_source
+from kentropy.shards.source import PIECEWISE_KERNELS, Roles, open_source
 from kentropy.shards.whole import Whole, learn, survey_all
 from kentropy.solvers.effort import read_effort
-from kentropy.tables.encode import group_labels, numbers, weights_in
 from kentropy.tables.molecule_files import SMILES_SUFFIXES
 from kentropy.tables.names import fold
 from kentropy.tables.objects import load
 from kentropy.tables.read import suffix_of
+from kentropy.tables.roles import group_labels, numbers, weights_in
 from kentropy.tables.table import Table
 
 

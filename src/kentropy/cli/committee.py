@@ -80,7 +80,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from kentropy.progress import show_progress
     from kentropy.runtime.compiling import announce_compilation
-    from kentropy.tables.write import Output, write_output
+    from kentropy.tables.output import Output
+    from kentropy.tables.write import write_output
 
     _check_arguments(args)
     with show_progress(False) if args.quiet else announce_compilation():

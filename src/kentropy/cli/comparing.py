@@ -19,7 +19,7 @@ from kentropy.scoring.distribution import MOMENT, SECONDS
 from kentropy.scoring.estimates import Estimate
 from kentropy.solvers.coresets.tuning import MOST_FITTED_AT_ONCE
 from kentropy.solvers.coresets.weights import MOST_ATOMS, fit_atoms
-from kentropy.tables.write import Output
+from kentropy.tables.output import Output
 
 _HIGHER_IS_BETTER = ("entropy", "effective_count", "closest_pair")
 _HEADER = [

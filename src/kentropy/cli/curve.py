@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
     from kentropy.api.purposes import setting_for
     from kentropy.api.selection import Selection
     from kentropy.cli.job import NEGATIVE_DIVERGENCE, kernel_facts, kernel_text, start, users_code
-    from kentropy.tables.write import Output
+    from kentropy.tables.output import Output
 
     with start(args, summarising=args.job == "coreset") as job, users_code():
         data, masses = job.data, job.sample_weight()

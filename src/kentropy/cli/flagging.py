@@ -9,11 +9,11 @@ from kentropy.cli.destinations import check_destinations
 from kentropy.cli.job import Job, start
 from kentropy.runtime.arrays import Floats
 from kentropy.runtime.errors import InputError
-from kentropy.tables.encode import numbers
 from kentropy.tables.names import unique_names
+from kentropy.tables.output import Output
 from kentropy.tables.read import STANDARD_INPUT, read_table, source_name
+from kentropy.tables.roles import numbers
 from kentropy.tables.table import Table
-from kentropy.tables.write import Output
 from kentropy.typical_sets.band import TypicalSet, rows_needed, table_log_densities
 from kentropy.typical_sets.fitting import cross_fitted_log_densities, fit_with_held_out
 

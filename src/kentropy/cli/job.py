@@ -18,11 +18,12 @@ from kentropy.runtime.arrays import Floats, Indices
 from kentropy.runtime.compiling import announce_compilation
 from kentropy.runtime.errors import InputError
 from kentropy.shards.listing import list_files
-from kentropy.tables.encode import numbers, weights_in
 from kentropy.tables.objects.dataset import Dataset
+from kentropy.tables.output import Output
 from kentropy.tables.read import source_name
+from kentropy.tables.roles import numbers, weights_in
 from kentropy.tables.subsets import Subset, read_subset
-from kentropy.tables.write import Output, check_molecules, json_line, write_output, write_stdout
+from kentropy.tables.write import check_molecules, json_line, write_output, write_stdout
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -15,7 +15,8 @@ from kentropy.scoring.estimates import Estimate
 from kentropy.shards.rows import Rows
 from kentropy.shards.table import ShardedTable
 from kentropy.shards.whole import Whole, learn
-from kentropy.tables.write import Output, assignment_output, write_pieces
+from kentropy.tables.output import Output, assignment_output
+from kentropy.tables.write import write_pieces
 
 
 def on_sample(job: Job, selection: ShardedSelection) -> tuple[Job, Selection]:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 from kentropy.kernels.cosine import Cosine
 from kentropy.kernels.molecules import Tanimoto
 from kentropy.kernels.registry import PIECEWISE_KINDS, kind_of, make_kernel
+from kentropy.shards.heads import filled_shards
 from kentropy.shards.listing import is_large, refuse_beyond_memory
-from kentropy.shards.source import Roles, filled_shards, open_source
+from kentropy.shards.source import Roles, open_source
 from kentropy.tables.objects import kernel_for, load
 from kentropy.tables.objects.dataset import Dataset
 from kentropy.tables.options import Options

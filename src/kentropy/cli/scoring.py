@@ -19,9 +19,9 @@ from kentropy.kernels.summary import Summary
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.validation import check_weights
 from kentropy.tables.encode import features
+from kentropy.tables.output import Output
 from kentropy.tables.subsets import Subset, read_subset
 from kentropy.tables.uses import SPARSE
-from kentropy.tables.write import Output
 
 _FILES_SHOWN = 20
 

@@ -24,12 +24,13 @@ from kentropy.runtime.ahead import compiling_ahead
 from kentropy.runtime.errors import InputError
 from kentropy.shards.listing import list_files
 from kentropy.solvers.candidates import count_of
-from kentropy.tables.encode import BLANK_GROUP, group_labels
 from kentropy.tables.names import fold
 from kentropy.tables.objects.alike import load_like
+from kentropy.tables.output import Output, assignment_output
 from kentropy.tables.read import source_name
+from kentropy.tables.roles import BLANK_GROUP, group_labels
 from kentropy.tables.subsets import read_subset
-from kentropy.tables.write import Output, assignment_output, check_molecules, check_room, write_output
+from kentropy.tables.write import check_molecules, check_room, write_output
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

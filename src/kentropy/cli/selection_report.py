@@ -12,7 +12,7 @@ from kentropy.cli.large import on_sample
 from kentropy.scoring import estimates
 from kentropy.scoring.distribution import MOMENT, SECONDS, pairs_are_affordable
 from kentropy.scoring.estimates import Estimate
-from kentropy.tables.write import output_names
+from kentropy.tables.output import output_names
 
 
 def report(goal: str, job: Job, selection: Selection, asked: int | None) -> dict[str, Any]:

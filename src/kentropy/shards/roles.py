@@ -8,7 +8,7 @@ from kentropy.runtime.arrays import Floats, Indices
 from kentropy.runtime.errors import InputError
 from kentropy.shards.source import Roles
 from kentropy.solvers.quotas import number_labels
-from kentropy.tables.encode import group_labels, numbers, weights_in
+from kentropy.tables.roles import group_labels, numbers, weights_in
 from kentropy.tables.table import Table
 
 

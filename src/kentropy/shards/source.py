@@ -1,7 +1,7 @@
 """A data set's shards with what the user said of them, checked before any is read in full."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,26 +16,22 @@ from kentropy.kernels.molecules import Tanimoto
 from kentropy.kernels.summary import Summary
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.stamps import Stamp, changed_in_use, stamp
-from kentropy.shards.listing import Shard, can_be_pieces, measure
+from kentropy.shards.heads import check_shards, first_piece, needed_columns, read_shard
+from kentropy.shards.listing import Shard, measure
 from kentropy.shards.maps import map_pieces
-from kentropy.shards.mismatches import check_ending, check_kinds
 from kentropy.tables import uses
 from kentropy.tables.deciding import decide
 from kentropy.tables.embeddings import with_lists
-from kentropy.tables.molecule_files import SMILES_SUFFIXES
 from kentropy.tables.objects import id_columns
-from kentropy.tables.objects.molecules import is_headless, read_molecules
-from kentropy.tables.objects.request import Request
+from kentropy.tables.objects.molecules import is_headless
 from kentropy.tables.options import Options
 from kentropy.tables.parse import Column
-from kentropy.tables.pieces import read_pieces
-from kentropy.tables.read import suffix_of
-from kentropy.tables.stacking import excerpt, stacked, with_columns
+from kentropy.tables.stacking import stacked, with_columns
 from kentropy.tables.table import Columns, Table
 
 # Kernels whose objects are rows of numbers, each of which comes from one row of a file.
 PIECEWISE_KERNELS = EuclideanKernel, RowKernel, Summary, Cosine, Tanimoto
-PIECE_CELLS, _HEAD_CELLS, _HEAD_ROWS = 1 << 20, 1 << 14, 100
+PIECE_CELLS = 1 << 20
 _TELLING_ROWS = 1000
 
 
@@ -96,7 +92,7 @@ class Source:
 
     def _tables(self, shard: int) -> Iterator[Table]:
         path = self.shards[shard]
-        for table in _read(path, self.options, PIECE_CELLS):
+        for table in read_shard(path, self.options, PIECE_CELLS):
             if stamp(path) != self.stamps[shard]:
                 raise changed_in_use(path)
             yield table
@@ -121,11 +117,11 @@ def open_source(
         return Source(tuple(shards), kernel, columns, roles, options, header, width, ())
     stamps = tuple(map(stamp, shards))
     heads = check_shards(shards, options, columns)
-    first = _first_piece(next(iter(heads)), options, PIECE_CELLS)
+    first = first_piece(next(iter(heads)), options, PIECE_CELLS)
     assert first is not None
     if isinstance(kernel, Tanimoto) and is_headless(first, columns, kernel):
         return open_source(shards, kernel, columns, replace(options, header=False), roles)
-    together = stacked(list(heads.values()), list(heads), _needed(shards, columns))
+    together = stacked(list(heads.values()), list(heads), needed_columns(shards, columns))
     for name in filter(lambda role: isinstance(role, str), roles):
         together.find(name)
     # A sample cannot show that a column counts the rows.
@@ -154,39 +150,3 @@ def _texts(first: Table) -> frozenset[str]:
 
     wordy = (name for name, cells in zip(first.names, first.columns, strict=True) if cells.dtype.kind == "T")
     return frozenset(filter(is_text, wordy) if len(first) >= _TELLING_ROWS else [])
-
-
-def filled_shards(paths: Sequence[Path], options: Options, columns: Columns) -> list[Path]:
-    """For reading whole: those that have rows, after the same checks, where the format allows them."""
-    is_checked = len(paths) > 1 and can_be_pieces(paths) and not options.transpose
-    return list(check_shards(paths, options, columns) if is_checked else paths)
-
-
-def check_shards(paths: Sequence[Path], options: Options, columns: Columns) -> dict[Path, Table]:
-    """The first rows of each file that has any."""
-    heads = {}
-    for path in paths:
-        if (head := _first_piece(path, options, _HEAD_CELLS)) is not None:
-            check_ending(path, head)
-            heads[path] = excerpt(head, np.arange(min(len(head), _HEAD_ROWS)))
-    if not heads:
-        raise InputError(
-            f"cannot read {paths[0]}: it has no data rows" + ", nor has any other" * (len(paths) > 1)
-        )
-    check_kinds(heads, stacked(list(heads.values()), list(heads), _needed(paths, columns)).chosen(columns))
-    return heads
-
-
-def _needed(paths: Sequence[Path], columns: Columns) -> Columns:
-    return columns or ("*smiles*" if suffix_of(paths[0]) in SMILES_SUFFIXES else None)
-
-
-def _first_piece(path: Path, options: Options, cells: int) -> Table | None:
-    with closing(table for table in _read(path, options, cells)) as tables:
-        return next(tables, None)
-
-
-def _read(path: Path, options: Options, cells: int) -> Iterable[Table]:
-    if suffix_of(path) in SMILES_SUFFIXES:
-        return [read_molecules(Request(path, "tanimoto", None, None, options))[0]]
-    return read_pieces(path, options, cells)

@@ -18,14 +18,13 @@ from kentropy.tables.blanks import Donors
 from kentropy.tables.census import Census
 from kentropy.tables.frames import as_table
 from kentropy.tables.options import Options
-from kentropy.tables.parse import Column
+from kentropy.tables.roles import selection_columns
 from kentropy.tables.table import Columns, Table
 from kentropy.tables.uses import Labels, Quantity, Use
 
 # Categories share this many matrix entries (256 MB), but each gets between these numbers of coordinates.
 _LABEL_ENTRIES = 1 << 25
 _LABEL_WIDTHS = 8, 64
-BLANK_GROUP = "(blank)"
 _ROWS_WORTH_THREADS = 100_000
 _UNITS = {uses.DATE: "in days", uses.DURATION: "in days", uses.POSITION: "in kilometres"}
 _NAMES_SHOWN, _ALL_NAMES_UP_TO = 8, 100
@@ -203,40 +202,6 @@ def refitted(encoding: Encoding, sample: Table, rows: int, census: Mapping[str, 
     elif encoding.donors is not None:
         whole.donors = Donors.of(matrix, whole.edges)
     return whole
-
-
-def numbers(table: Table, name: str) -> Floats:
-    """A column that must have a number in every row, such as weights."""
-    values = Column(table, table.find(name)).numbers(required=True)
-    assert values is not None
-    if np.isnan(values).any():
-        place = table.place(int(np.isnan(values).argmax()))
-        raise InputError(f"column {name!r} needs a number in every row, but {place} has none")
-    return values
-
-
-def weights_in(table: Table, name: str) -> Floats:
-    weights = numbers(table, name)
-    if weights.min() < 0:
-        place = table.place(int(weights.argmin()))
-        raise InputError(f"column {name!r} has the negative weight {weights.min():g} in {place}")
-    return weights
-
-
-def group_labels(table: Table, name: str) -> tuple[list[str], Indices]:
-    """A column's labels, folded, and each row's place among them. Blanks are a group too."""
-    labels, codes = Column(table, table.find(name)).labels()
-    return [*labels, BLANK_GROUP], codes % (len(labels) + 1)
-
-
-def selection_columns(table: Table) -> list[str]:
-    """The `row` and `weight` of an earlier output, which describe that selection and not its rows."""
-    if table.names[:2] != ["row", "weight"] or len(table.names) == 2:
-        return []
-    weights = Column(table, "weight").numbers()
-    if weights is None or not abs(weights.sum() - 1) < 1e-6:
-        return []
-    return table.names[: 4 if table.names[2:4] == ["file", "file_row"] else 2]
 
 
 def _share_widths(every_use: list[Use], rows: int) -> None:

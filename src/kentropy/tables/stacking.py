@@ -10,7 +10,7 @@ import numpy as np
 from kentropy.runtime.arrays import Indices, origins
 from kentropy.runtime.errors import InputError
 from kentropy.tables.cells import Held, LazyText, as_cells, as_text, python_values
-from kentropy.tables.encode import selection_columns
+from kentropy.tables.roles import selection_columns
 from kentropy.tables.table import Columns, Table
 
 

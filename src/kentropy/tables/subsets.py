@@ -12,16 +12,16 @@ import numpy as np
 from kentropy.runtime.arrays import Floats, Indices
 from kentropy.runtime.errors import InputError
 from kentropy.tables.cells import cell_text
-from kentropy.tables.encode import numbers
 from kentropy.tables.molecule_files import MOLECULE_SUFFIXES
 from kentropy.tables.names import fold
 from kentropy.tables.objects.graphs import GRAPH_SUFFIXES
 from kentropy.tables.objects.molecules import read_molecules
 from kentropy.tables.objects.request import Request
 from kentropy.tables.options import Options
+from kentropy.tables.output import output_names, own_columns
 from kentropy.tables.read import STANDARD_INPUT, read_table
+from kentropy.tables.roles import numbers
 from kentropy.tables.table import Table
-from kentropy.tables.write import output_names, own_columns
 
 
 @dataclass(frozen=True)
