@@ -41,7 +41,7 @@ def test_two_clean_runs_give_the_same_bytes_at_any_core_count(original, empty, c
 
 def test_the_manifest_describes_the_run_and_hides_the_machine(original):
     manifest = original.manifest()
-    assert manifest["format"] == 1 and manifest["config"]["grid"]["scale_unit"] == "relative"
+    assert manifest["format"] == 2 and manifest["config"]["grid"]["scale_unit"] == "relative"
     assert manifest["seeds"]["datasets"]["line"] == 5 and manifest["seeds"]["grid"] == [0, 1]
     assert manifest["environment"]["packages"]["numpy"] == np.__version__
     assert manifest["config"]["datasets"][1]["file"].endswith("/<img src=x onerror=alert(1)>.csv")
@@ -247,7 +247,7 @@ def test_the_folder_is_only_data(results, empty):
     assert "samples/line.npz: cannot be checked" in found and not Path("sprung").exists()
 
 
-@pytest.mark.parametrize("content", [b"", b"[]", b'{"format": 2}', b"\xff\xfe\x00"])
+@pytest.mark.parametrize("content", [b"", b"[]", b'{"format": 2}', b'{"format": 3}', b"\xff\xfe\x00"])
 @pytest.mark.parametrize("name", ["manifest.json", "samples/line.npz", SELECTIONS, "tables/grid.csv"])
 def test_a_damaged_file_is_named(results, name, content):
     (results.path / name).write_bytes(content)

@@ -15,10 +15,9 @@ from typing import Any
 
 import yaml
 
-from kentropy.audit.folder import versioned
 from kentropy.audit.ledger import Ledger
 from kentropy.runtime.errors import InputError, reading
-from kentropy.store.layout import MANIFEST, RESULTS
+from kentropy.store.layout import MANIFEST, RESULTS, versioned
 from kentropy.store.outside import is_reserved, map_paths, portable_path
 
 CONFIG, PROJECT = "config.yaml", "project"

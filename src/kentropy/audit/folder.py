@@ -15,7 +15,7 @@ import numpy as np
 
 from kentropy.audit.ledger import Withheld
 from kentropy.runtime.errors import InputError
-from kentropy.store.layout import FORMAT_VERSION
+from kentropy.store.layout import versioned
 from kentropy.store.provenance import file_sha256
 
 Row = dict[str, str]
@@ -136,12 +136,6 @@ class Folder:
                     raise InputError(f"{file}, {row_label(position)} has {len(row)} of {len(columns)} cells")
             self.tables[name] = Table(file, columns, [dict(zip(columns, row, strict=True)) for row in rows])
         return self.tables[name]
-
-
-def versioned(record: dict[str, Any]) -> dict[str, Any]:
-    if record["format"] != FORMAT_VERSION:
-        raise InputError(f"it has format {record['format']!r}; this version reads {FORMAT_VERSION}")
-    return record
 
 
 def table_name(file: str) -> str:

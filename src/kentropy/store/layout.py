@@ -1,8 +1,12 @@
 """Where each result is kept, relative to the working folder."""
 
 from pathlib import Path
+from typing import Any
 
-FORMAT_VERSION = 1
+from kentropy.runtime.errors import InputError
+
+# Format 2 only adds to format 1, so the same code reads both. docs/results.md lists the differences.
+FORMAT_VERSION, _READABLE_FORMATS = 2, (1, 2)
 PAPER_FORMATS = ("md", "tex")
 RESULTS, MANIFEST, REPORT = "results", "results/manifest.json", "results/report.html"
 NUMBERS = "results/numbers.tex"
@@ -65,3 +69,10 @@ def paper_path(name: str, suffix: str) -> str:
 
 def record_path(rule: str) -> str:
     return f"results/provenance/{rule}.json"
+
+
+def versioned(record: dict[str, Any], name: object = "it") -> dict[str, Any]:
+    """The record, if this release can read it."""
+    if (number := record.get("format")) not in _READABLE_FORMATS:
+        raise InputError(f"{name} has format {number!r}; this version reads up to {FORMAT_VERSION}")
+    return record

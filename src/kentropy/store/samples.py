@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from kentropy.runtime.atomic import atomic_path
-from kentropy.runtime.errors import InputError
-from kentropy.store.layout import FORMAT_VERSION
+from kentropy.store.layout import FORMAT_VERSION, versioned
 from kentropy.store.outside import hide_in
 
 
@@ -25,11 +24,7 @@ def read_description(path: str | Path) -> dict[str, Any]:
     """Holds `error`, and little else, if the data set could not be read."""
     with np.load(path) as stored:
         description = json.loads(stored["description"].item())
-    if description.get("format") != FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format {description.get('format')!r}; this version reads {FORMAT_VERSION}"
-        )
-    return description
+    return versioned(description, path)
 
 
 def read_arrays(path: str | Path) -> dict[str, Any]:

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from kentropy.runtime.errors import InputError
-from kentropy.store.layout import FORMAT_VERSION
+from kentropy.store.layout import FORMAT_VERSION, versioned
 from kentropy.store.outside import hide_in
 from kentropy.store.provenance import write_text
 
@@ -53,9 +52,7 @@ def write_selections(path: str | Path, header: Mapping[str, Any], cells: Iterabl
 
 def read_selections(path: str | Path) -> tuple[Record, list[Record]]:
     header, *cells = map(json.loads, Path(path).read_bytes().splitlines())
-    if header.get("format") != FORMAT_VERSION:
-        raise InputError(f"{path} has format {header.get('format')!r}; this version reads {FORMAT_VERSION}")
-    return header, cells
+    return versioned(header, path), cells
 
 
 def read_cells(path: str | Path) -> list[Record]:
