@@ -15,11 +15,12 @@ import numpy as np
 import kentropy as ke
 from kentropy.committee.conll import read_labelled
 from kentropy.committee.ranking import score_documents
+from kentropy.shards import listing
 from kentropy.solvers import effort
 
 X = np.random.default_rng(0).normal(size=(60_000, 3))
-halves, pairs = np.arange(len(X)) % 2, np.arange(len(X)) // 2
 np.save("rows.npy", X)
+listing._LEAST_BYTES_A_CELL = 10**9
 Path("tags.conll").write_text("\\n\\n".join(f"word L{label}" for label in range(301)))
 documents = read_labelled([Path("tags.conll")])[0]
 effort.Effort.out_of_time = lambda _: sys.exit("a search began")
@@ -33,15 +34,9 @@ for call in sys.argv[1:]:
         print(error)
 """
 REFUSALS = {
-    "ke.coreset(X, 10_001)": "at most 10,000 rows",
-    "ke.coreset(X, 0.5, purpose='prototypes')": "at most 10,000 rows",
-    "ke.coreset(X, 15_000, groups=halves)": "at most 10,000 rows",
-    "ke.coreset(X, 20_000, units=pairs)": "at most 10,000 rows",
-    "ke.coreset(X[:, 0], 20_000)": "at most 10,000 rows",
-    "ke.coreset('rows.npy', 20_000)": "at most 10,000 rows",
-    "ke.CoresetSelector(20_000).fit(X)": "at most 10,000 rows",
+    "ke.diverse('rows.npy', min_distance=1.0)": "rows in memory",
     "ke.fit_weights(X, range(10_001))": "at most 10,000 rows",
-    "ke.score_curve(X, [100, 20_000])": "at most 10,000 rows",
+    "ke.score_curve(X, [100, 70_000])": "60000 rows",
     "ke.diverse(X, 30_000, method='exact')": "the limit is 4,096 rows",
     "ke.diverse(X[:4097], 2, method='exact')": "the limit is 4,096 rows",
     "ke.diverse(X[:, 0], 257, method='exact')": "out of reach",

@@ -207,7 +207,8 @@ def test_studies_chooses_the_steps_and_brings_in_what_they_read():
     alone = Plan(configured("studies: [worked_example]"))
     assert not any("samples/" in path or "selections/" in path for path in alone.result_files())
     for name in load_schema()["properties"]["studies"]["items"]["enum"]:
-        plan = Plan(configured(f"studies: [{name}]"))
+        data = "\ndatasets: [{name: big, files: shards/}]" * (name == "sharded")
+        plan = Plan(configured(f"studies: [{name}]{data}"))
         made = {table for step in plan.studies for table in step.tables}
         assert made >= {table for step in plan.studies for table in step.reads}
         assert name in [folder.name for folder in plan.folders] and len(plan.folders) < 6

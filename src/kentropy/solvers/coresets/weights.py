@@ -38,9 +38,7 @@ class Fit(NamedTuple):
 
 def check_atom_count(count: int) -> None:
     if count > MOST_ATOMS:
-        raise InputError(
-            f"weights can be fitted for at most {MOST_ATOMS:,} rows, not {count:,}, unless they are equal"
-        )
+        raise InputError(f"weights can be fitted for at most {MOST_ATOMS:,} rows, not {count:,}")
 
 
 def fit_atoms(
