@@ -94,11 +94,9 @@ def _rows(job: str, shared: float, start_up: float, many: Any) -> Iterator[Row]:
     # A coreset's pool has one size whatever the data, so its merge costs what it did for the one shard.
     once = shared + node.seconds["solve_pool"]
     if job == "diverse":
-        merging = {count: _merging(many, count) for count in (FEW_SHARDS, 2 * FEW_SHARDS)}
-        for count, seconds in merging.items():
-            yield Row("shards: merge the pools, diverse", "pipeline", f"{count} shards of {NODE}", seconds)
-        slope = (merging[2 * FEW_SHARDS] - merging[FEW_SHARDS]) / FEW_SHARDS
-        once += merging[FEW_SHARDS] + slope * (NODES - FEW_SHARDS)
+        merging = _merging(many, node.given["learnt"][0].whole)
+        yield Row("shards: merge the pools, diverse", "pipeline", f"{NODES} shards of {NODE}", merging)
+        once += merging
     core_hours = (NODES * (each + PASSES * start_up) + once) / 3600
     yield Row(
         f"{job} of a billion rows (estimate)",
@@ -110,12 +108,11 @@ def _rows(job: str, shared: float, start_up: float, many: Any) -> Iterator[Row]:
     )
 
 
-def _merging(many: Any, count: int) -> float:
-    """Of parts as large as a node's. Each is the rows of a small shard, repeated with noise if need be."""
+def _merging(many: Any, node: Any) -> float:
+    """Of parts as large as a node's. Each is the rows of a small shard, with noise."""
     reducer = replace(Pooling(ke.diverse, many, PICKS).reducer, total_rows=NODES * NODE_ROWS)
-    piece = next(many.rows_of(0))
-    size = len(reducer.of_shard([piece])) * NODE_ROWS // len(piece)
-    parts = (_resized(Rows.joined([*many.rows_of(shard)]), size, shard) for shard in range(count))
+    size = len(reducer.of_shard(node.rows_of(0)))
+    parts = (_resized(Rows.joined([*many.rows_of(shard)]), size, shard) for shard in range(NODES))
     start = time.process_time()
     reducer.merged(parts)
     return time.process_time() - start

@@ -1,21 +1,9 @@
-"""Data that is read in pieces: 20 million rows in each format, and quality where memory would do too."""
+"""Data that is read in pieces: 20 million rows in each format."""
 
-import tempfile
 from collections.abc import Iterator
-from functools import partial
-from pathlib import Path
 
-import numpy as np
-
-import kentropy as ke
-from benchmarks.harness import Row, timed
-from benchmarks.inputs import clusters
-from benchmarks.real_tables import numeric_table
-from benchmarks.sharding import PICKS, commands
-from kentropy.scoring.probes import Probes
-from kentropy.shards import listing
-
-_SEEDS = range(4)
+from benchmarks.harness import Row
+from benchmarks.sharding import commands
 
 
 def run() -> Iterator[Row]:
@@ -24,47 +12,3 @@ def run() -> Iterator[Row]:
     yield from commands(20, ".parquet", ("diverse", "coreset", "score"))
     yield from commands(20, ".npy", ("diverse", "coreset"))
     yield from commands(20, ".csv", ("diverse", "coreset"))
-    flights, random = numeric_table("nycflights13/flights"), np.random.default_rng(5)
-    listing.MOST_CELLS = 1
-    yield from _beside_memory("clusters", clusters(1_000_000, 16, 5))
-    yield from _beside_memory("flights", (flights - flights.mean(axis=0)) / (flights.std(axis=0) + 1e-9))
-    yield from _beside_memory("heavy tails", random.standard_t(3, (1_000_000, 3)))
-
-
-def _beside_memory(name: str, points: np.ndarray) -> Iterator[Row]:
-    """The rows are sorted by their first column, and cut into ten shards."""
-    points = points[np.argsort(points[:, 0], kind="stable")]
-    probes, case = Probes(points, count=128), f"{name}: {len(points):,} × {points.shape[1]}, N = {PICKS}"
-
-    def log_error(selection: ke.Selection) -> float:
-        return np.log(list(probes.errors(selection.indices, selection.weights).values())).mean()
-
-    jobs = [
-        (ke.coreset, "error", log_error, lambda ratio: ratio < 1.1),
-        (
-            ke.diverse,
-            "closest pair",
-            lambda selection: np.log(selection.closest_pair),
-            lambda ratio: ratio > 0.97,
-        ),
-    ]
-    with tempfile.TemporaryDirectory() as folder:
-        for number, part in enumerate(np.array_split(points, 10)):
-            np.save(Path(folder, f"{number}.npy"), part)
-        for job, measure, score, is_met in jobs:
-            runs = [
-                [timed(partial(job, data, PICKS, seed=seed), 1, warm=False) for seed in _SEEDS]
-                for data in (folder, points)
-            ]
-            ours, theirs = (np.mean([score(one.result) for one in side]) for side in runs)
-            seconds = [float(np.median([one.seconds for one in side])) for side in runs]
-            yield Row(
-                f"{job.__name__} in pieces",
-                "Python",
-                case,
-                seconds[0],
-                baseline="the same in memory",
-                baseline_seconds=seconds[1],
-                quality=f"{measure} {np.exp(ours - theirs):.3f} of that in memory",
-                quality_met=bool(is_met(np.exp(ours - theirs))),
-            )
