@@ -18,6 +18,9 @@ from kentropy.solvers.candidates import count_of, read_keep
 from kentropy.solvers.effort import read_effort
 from kentropy.solvers.quotas import share_out
 
+# A pool is searched from this many seeds if N times its rows, in nanoseconds a pair, is under this.
+_STARTS, _STARTS_WORK = 3, 6e7
+
 
 class Pooling:
     """The second pass for `job`, which is `diverse` or `coreset`, with that function's arguments.
@@ -92,7 +95,9 @@ class Pooling:
         if is_coreset:
             space, masses = self.kernel.space(pool.objects), pool.masses / pool.masses.sum()
             n = n if self.options.get("equal_weights") else min(n, len(pool))
-            found = self.job(Setting(pool.objects, self.kernel, space, masses, self.is_default), n, **shared)
+            found = self._best_coreset(
+                Setting(pool.objects, self.kernel, space, masses, self.is_default), n, shared
+            )
         else:
             quality = None if self.whole.source.roles.quality is None else pool.quality
             found = self.job(
@@ -106,3 +111,13 @@ class Pooling:
         if len(pool) == len(self.whole):
             chosen.exhaustive, chosen.gap = found.exhaustive, found.gap
         return chosen
+
+    def _best_coreset(self, pool: Setting, n: int, options: dict[str, Any]) -> Selection:
+        """Beside the passes, a small search costs little. More starts make up for what the pool lacks."""
+        size, seed = len(pool.space), options.get("seed", 0)
+        is_cheap = size < len(self.whole) and n * size * pool.space.pair_cost() < _STARTS_WORK
+        is_hurried = options.get("method") == "fast" or options.get("time_limit") is not None
+        if is_hurried or not is_cheap:
+            return self.job(pool, n, **options)
+        found = (self.job(pool, n, **options | {"seed": _STARTS * seed + start}) for start in range(_STARTS))
+        return min(found, key=lambda selection: selection.cross_entropy)
