@@ -82,7 +82,7 @@ def _beside_peers(file: Path, points: np.ndarray, n: int) -> Iterator[Row]:
             )
             target = 2 if name.startswith("faiss") else None
             yield Row(
-                f"diverse, {method}",
+                f"diverse, {method}" + ", beside faiss" * name.startswith("faiss"),
                 "Python",
                 case,
                 ours.seconds,
