@@ -194,3 +194,18 @@ def test_paths_are_objects_to_a_kernel_of_ones_own():
     names = ["a.csv", "bb.csv", "cccccc.csv"]
     found = ke.diverse(names, 2, kernel=lambda a, b: np.exp(-abs(len(a) - len(b))))
     assert found.indices.tolist() == [0, 2]
+
+
+def test_bits_are_selected_from_pieces_and_an_sd_file_whole(shard, tmp_path):
+    random = np.random.default_rng(0)
+    bits = (random.random((8, 256)) < 0.1)[random.integers(8, size=9000)] ^ (
+        random.random((9000, 256)) < 0.01
+    )
+    found = ke.diverse(shard(bits, ".npy"), 8, kernel="tanimoto")
+    assert pdist(bits[found.indices], "jaccard").min() == pytest.approx(found.closest_pair**2)
+    assert found.closest_pair > 0.97 * ke.diverse(bits, 8, kernel="tanimoto").closest_pair
+    chemistry = pytest.importorskip("rdkit.Chem")
+    with chemistry.SDWriter(str(tmp_path / "three.sdf")) as writer:
+        for smiles in "CCCO", "CCCCO", "c1ccccc1":
+            writer.write(chemistry.MolFromSmiles(smiles))
+    assert 2 in ke.diverse(tmp_path / "three.sdf", 2).indices

@@ -46,13 +46,14 @@ def diverse(
     """Pick exactly `n` rows that differ most: those that maximise H_K = log n - mean(log Σ_j K(x_i, x_j)).
 
     Args:
-        X: an `(M,)` or `(M, d)` array, or whatever the kernel compares.
+        X: an `(M,)` or `(M, d)` array, a frame, or whatever the kernel compares. Or files, a folder or a
+            memory map, which may be larger than memory: see `Files`.
         n: how many rows, or a share such as 0.2. Copies are used only when the distinct rows run out.
         kernel: Laplace by default. Without a scale it gets one that suits `n`.
         method: "exact", "search", "fast", or "auto", which is exact where that is quick and else search.
         keep: rows that must be chosen. They count toward `n`.
         seed: the same seed gives the same rows at any thread count.
-        time_limit: seconds after which the best rows so far are returned. A first answer is always finished.
+        time_limit: seconds after which the best rows so far are returned.
         groups: a label for each row.
         quotas: "proportional" (the default), "equal", or a mapping from label to count, in which a group that
             is left out gets none. Shares are rounded by largest remainders, and what a small group cannot

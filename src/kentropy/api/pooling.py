@@ -61,7 +61,7 @@ class Pooling:
             self.kernel, self.is_default = setting.kernel, setting.is_default
             self.reducer = Sampling.of(whole, self.quotas, effort.seed)
         else:
-            self.reducer = Spreading(whole.kernel, self.quotas, self._others(), len(whole))
+            self.reducer = Spreading(whole.kernel, self.quotas, self._others(), len(whole), whole.width)
 
     def _others(self) -> Any:
         kept = self.kept.objects

@@ -8,6 +8,7 @@ import numpy as np
 
 from kentropy.api.selection import Assignment, Selection
 from kentropy.kernels.base import Kernel, Space
+from kentropy.kernels.molecules import Tanimoto
 from kentropy.runtime.arrays import Floats, Indices
 from kentropy.runtime.errors import InputError
 from kentropy.runtime.validation import check_rows, check_weights
@@ -182,7 +183,8 @@ class ShardedSelection(Selection):
 
     @cached_property
     def _in_memory(self) -> Selection:
-        refuse_beyond_memory(self.whole.source.shards, "the exact D_K, unlike divergence_estimate(),")
+        molecules = isinstance(self.whole.kernel, Tanimoto)
+        refuse_beyond_memory(self.whole.source.shards, "the exact D_K, unlike its estimate,", molecules)
         return self.among(Rows.joined(list(self.whole.every_piece("Reading"))))
 
     def _pieces(self, label: str) -> Iterator[tuple[Rows, Space]]:

@@ -27,7 +27,7 @@ from kentropy.shards.maps import is_map
 from kentropy.shards.source import PIECEWISE_KERNELS, Roles, open_source
 from kentropy.shards.whole import Whole, learn, survey_all
 from kentropy.solvers.effort import read_effort
-from kentropy.tables.molecule_files import SMILES_SUFFIXES
+from kentropy.tables.molecule_files import MOLECULE_SUFFIXES
 from kentropy.tables.names import fold
 from kentropy.tables.objects import load
 from kentropy.tables.read import suffix_of
@@ -49,6 +49,10 @@ def reads_files(objects: Any, kernel: Any) -> bool:
     ) or (isinstance(objects, str) and kernel is None)
 
 
+def _may_hold_smiles(path: Path) -> bool:
+    return is_shard_name(path) and suffix_of(path) != ".npy"
+
+
 def _is_folder(name: str) -> bool:
     return 0 < len(name) < 250 and Path(name).is_dir()
 
@@ -59,7 +63,7 @@ class Stored:
     def __init__(self, objects: Any, kernel: Any, summarising: bool = False) -> None:
         self.files = None if is_map(objects) else objects if isinstance(objects, Files) else Files(objects)
         self.shards = [objects] if self.files is None else self.files.paths
-        is_smiles = self.files is not None and suffix_of(self.shards[0]) in SMILES_SUFFIXES
+        is_smiles = self.files is not None and suffix_of(self.shards[0]) in MOLECULE_SUFFIXES
         kernel = kernel or ("tanimoto" if is_smiles else "summary" if summarising else "laplace")
         self.kernel = make_kernel(kernel) if isinstance(kernel, str) else kernel
         if not isinstance(self.kernel, PIECEWISE_KERNELS):
@@ -68,8 +72,9 @@ class Stored:
     def suits_pieces(self, n: Any = 1) -> bool:
         molecules = isinstance(self.kernel, Tanimoto)
         # Only there can molecules that RDKit cannot parse be left out, and the rest keep their numbers.
-        is_count = isinstance(n, int | float | np.integer)
-        return is_count and ((molecules and self.files is not None) or is_large(self.shards, n, molecules))
+        has_smiles = molecules and self.files is not None and all(map(_may_hold_smiles, self.shards))
+        n = int(n) if isinstance(n, np.integer) else n
+        return isinstance(n, int | float) and (has_smiles or is_large(self.shards, n, molecules))
 
     def surveyed(self, roles: Roles) -> Whole:
         columns, options = (None, None) if self.files is None else (self.files.columns, self.files.options)
@@ -78,10 +83,10 @@ class Stored:
 
     def loaded(self, unmeasured: tuple[str, ...] = ()) -> tuple[Any, Kernel, Table | None]:
         """All the objects, a kernel that treats later rows alike, and their table."""
+        refuse_beyond_memory(self.shards, "this job", isinstance(self.kernel, Tanimoto))
         if self.files is None:
             return np.asarray(self.shards[0]), self.kernel, None
         kernel, columns, options = self.kernel, self.files.columns, self.files.options
-        refuse_beyond_memory(self.shards, "this")
         options = replace(options, ignore=(*options.ignore, *unmeasured))
         kinds = (Tanimoto, "tanimoto"), (Cosine, "cosine"), (Summary, "summary"), (Kernel, "laplace")
         name = next(name for kind, name in kinds if isinstance(kernel, kind))
@@ -112,14 +117,17 @@ def _labels(groups: Any) -> Any:
     return groups if isinstance(groups, np.ndarray) else np.asarray(groups, dtype=object)
 
 
+def _groups_in(table: Table, name: str) -> Any:
+    labels, codes = group_labels(table, name)
+    return np.array(labels, object)[codes]
+
+
 def with_roles(table: Table | None, options: dict[str, Any]) -> dict[str, Any]:
     """The options, with each column's name replaced by its values."""
     readers: dict[str, Callable[[Table, str], Any]] = {
         "sample_weight": weights_in,
         "quality": numbers,
-        "groups": lambda table, name: np.take(
-            np.array((found := group_labels(table, name))[0], object), found[1]
-        ),
+        "groups": _groups_in,
         "units": Table.texts,
     }
     named = {key: name for key, name in options.items() if key in readers and isinstance(name, str)}

@@ -34,7 +34,7 @@ def open_data(
             source = open_source(paths, make_kernel(name, args.scale), args.columns or None, options, roles)
             whole = learn(source, survey_all(source))
             return sampled_dataset(whole), whole
-        refuse_beyond_memory(paths, hindrance or "so large a share")
+        refuse_beyond_memory(paths, hindrance or "so large a share", kind == "molecules")
         paths = filled_shards(paths, options, args.columns or None)
     return load(paths, args.kernel, args.columns, args.scale, options, table_kernel), None
 

@@ -18,8 +18,8 @@ MOST_CELLS = 1 << 24
 LEAST_ROWS_A_PICK = 16
 # The words of a fingerprint.
 MOLECULE_CELLS = 32
-# The data as it was read, and a copy in float64.
-_LEAST_BYTES_A_CELL = 16
+# A copy in float64.
+_LEAST_BYTES_A_CELL = 8
 
 # A file, or a memory map.
 Shard = Any
@@ -94,11 +94,12 @@ def is_large(shards: Sequence[Shard], n: float = 1, molecules: bool = False) -> 
     return rows * width > MOST_CELLS and rows > LEAST_ROWS_A_PICK * (n * rows if isinstance(n, float) else n)
 
 
-def refuse_beyond_memory(shards: Sequence[Shard], what: str) -> None:
+def refuse_beyond_memory(shards: Sequence[Shard], what: str, molecules: bool = False) -> None:
     """For work that needs every row at once, which would otherwise end with the process being killed."""
     if not (can_be_pieces(shards) and hasattr(os, "sysconf")):
         return
     rows, width = measure(shards)
+    width = MOLECULE_CELLS if molecules else width
     needed, present = (
         rows * width * _LEAST_BYTES_A_CELL,
         os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"),

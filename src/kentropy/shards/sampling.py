@@ -20,6 +20,8 @@ from kentropy.shards.whole import Whole
 
 # A pool has this many rows for each pick, within these limits, and never fewer than the least.
 POOL_ROWS_A_PICK, LEAST_ROWS_A_PICK, POOL_ROWS, POOL_CELLS = 512, 8, 1 << 17, 1 << 23
+# However wide the rows, it has this many for each pick, up to the second number.
+_WIDE_ROWS_A_PICK, _WIDE_ROWS = 64, 1 << 14
 # A second sample, which no solver sees, judges the picks.
 JUDGE_ROWS = 1 << 16
 POOL, JUDGE = 0, 1
@@ -63,8 +65,9 @@ class Sampling:
         distances = space.nearest(centres)[1]
         reach = distances.max() or 1.0
         usual = reach * np.sqrt(np.sum(shares * np.square(distances / reach))) or 1e-290
-        most = POOL_CELLS // max(8, sample.objects[0].size)
-        pool = n and max(min(max(POOL_ROWS_A_PICK * n, POOL_ROWS), most), LEAST_ROWS_A_PICK * n)
+        most = POOL_CELLS // max(8, whole.width)
+        least = max(LEAST_ROWS_A_PICK * n, min(_WIDE_ROWS_A_PICK * n, _WIDE_ROWS))
+        pool = n and max(min(max(POOL_ROWS_A_PICK * n, POOL_ROWS), most), least)
         claims = sample.masses / whole.counts * _importance(distances, usual)
         rates = np.array(
             [_rate(claims, whole.counts, size, len(whole)) for size in (pool, min(JUDGE_ROWS, most))]

@@ -31,21 +31,26 @@ class Spreading:
     quotas: Indices
     others: Any
     total_rows: int
+    width: int
+
+    @property
+    def _most(self) -> int:
+        return min(POOL_ROWS, POOL_CELLS // self.width)
 
     def of_shard(self, pieces: Iterable[Rows]) -> Rows | None:
         n, sizes = int(self.quotas.sum()), []
         least = n + min(3 * n, _SPARE_ROWS)
 
-        def owed(rows: Rows, size: int) -> int:
-            return max(least, _most(rows) // 4 * size // self.total_rows)
+        def owed(size: int) -> int:
+            return max(least, self._most // 4 * size // self.total_rows)
 
         def thinned(rows: Rows) -> Rows:
             sizes.append(len(rows))
-            return self._thinned(rows, owed(rows, len(rows)))
+            return self._thinned(rows, owed(len(rows)))
 
         part = self.merged(map(thinned, _batches(pieces, 4 * least)))
         # On a cluster the shards are reduced side by side, and only their merge is not.
-        return self._thinned(part, 2 * owed(part, sum(sizes))) if part and len(sizes) > 2 else part
+        return self._thinned(part, 2 * owed(sum(sizes))) if part and len(sizes) > 2 else part
 
     def merged(self, parts: Iterable[Rows | None]) -> Rows | None:
         """Of the shards' parts, in order."""
@@ -54,8 +59,8 @@ class Spreading:
         for rows in filter(None, parts):
             held.append(rows)
             size += len(rows)
-            if size > _most(rows) + max(_most(rows), 4 * least):
-                held = [self._thinned(Rows.joined(held), max(_most(rows) // 4, least))]
+            if size > self._most + max(self._most, 4 * least):
+                held = [self._thinned(Rows.joined(held), max(self._most // 4, least))]
                 size = len(held[0])
         return Rows.joined(held) if held else None
 
@@ -75,12 +80,8 @@ class Spreading:
             cells = space.take(slice(0, len(rows))).nearest(space.take(picks))[0]
             nearby = lowest_in_cells(-rows.quality, cells, np.ones(len(picks), np.intp))
             picks = np.concatenate([picks, nearby, lowest_in_cells(-rows.quality, rows.groups, quotas)])
-        stride = 1 + self.total_rows // _most(rows)
+        stride = 1 + self.total_rows // self._most
         return rows.take(np.union1d(picks, np.flatnonzero(rows.positions % stride == 0)))
-
-
-def _most(rows: Rows) -> int:
-    return min(POOL_ROWS, POOL_CELLS // rows.objects[0].size)
 
 
 def _batches(pieces: Iterable[Rows], least: int) -> Iterator[Rows]:

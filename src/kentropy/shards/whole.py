@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from kentropy.kernels.base import Kernel
+from kentropy.kernels.molecules import Tanimoto
 from kentropy.runtime.arrays import Floats, Indices, origins
 from kentropy.runtime.errors import InputError
 from kentropy.shards.encoder import Encoder, learn_encoder
@@ -44,6 +45,12 @@ class Whole:
     @cached_property
     def starts(self) -> Indices:
         return np.cumsum([0, *self.sizes])
+
+    @property
+    def width(self) -> int:
+        """The values in an object. Bits that have a byte each take an eighth of a value's memory."""
+        row = self.sample.objects[0]
+        return max(1, row.nbytes // 8) if isinstance(self.kernel, Tanimoto) else row.size
 
     def rows_of(self, shard: int) -> Iterator[Rows]:
         """A shard's pieces, encoded."""
