@@ -71,8 +71,9 @@ def record_path(rule: str) -> str:
     return f"results/provenance/{rule}.json"
 
 
-def versioned(record: dict[str, Any], name: object = "it") -> dict[str, Any]:
+def versioned(record: Any, name: object = "it") -> dict[str, Any]:
     """The record, if this release can read it."""
-    if (number := record.get("format")) not in _READABLE_FORMATS:
+    number = record.get("format") if isinstance(record, dict) else None
+    if number not in _READABLE_FORMATS:
         raise InputError(f"{name} has format {number!r}; this version reads up to {FORMAT_VERSION}")
     return record
