@@ -1,6 +1,7 @@
 """Runs `kentropy score --subset`: each measure of a subset, beside the same of random subsets."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -33,16 +34,17 @@ _HEADER = [
 ]
 _LEAST_DRAWS, _MOST_DRAWS = 5, 20
 _FITTED = "divergence_fitted_weights"
+Estimator = Callable[[Selection], Estimate]
 
 
 def beside_random(
-    job: Job, summarised: Job, given: Selection, known: Estimate | None
+    job: Job, summarised: Job, given: Selection, of_whole: Estimator | None
 ) -> tuple[Output, dict[str, Any]]:
-    """Where the data is a sample, `known` is the subset's D_K from the whole."""
+    """Where the data is a sample, `of_whole` gives a selection's D_K from all the rows."""
     args, size, masses = job.args, len(given.indices), job.sample_weight()
     wide = setting_for(summarised.data.objects, summarised.data.kernel, masses)
     summary = Selection(wide.space, wide.kernel, given.indices, given.weights, masses=masses)
-    divergences = _Divergences(summary, known, masses)
+    divergences = _Divergences(summary, of_whole, masses)
 
     def spread(rows: Indices) -> dict[str, Estimate]:
         even = Selection(given.space, given.kernel, rows, masses=masses)
@@ -86,20 +88,21 @@ class _Divergences:
     Past the size at which weights are fitted, C_K itself is slow, and each D_K is estimated apart.
     """
 
-    def __init__(self, given: Selection, known: Estimate | None, masses: Floats | None) -> None:
+    def __init__(self, given: Selection, of_whole: Estimator | None, masses: Floats | None) -> None:
         self._masses = masses
         self._constant: Estimate | None = None
+        estimate = of_whole or (lambda selection: selection.divergence_estimate(MOMENT))
         if len(given.indices) > MOST_ATOMS:
-            self.own = {"divergence": known or given.divergence_estimate(MOMENT)}
+            self.own = {"divergence": estimate(given)}
             return
         fitted = _fitted(given, masses)
         # The smaller a divergence, the smaller the error of its estimate.
-        anchor, divergence = (given, known) if known else (fitted, fitted.divergence_estimate(MOMENT))
+        divergence = estimate(fitted)
         if math.isfinite(divergence.value):
-            self._constant = Estimate(anchor.cross_entropy - divergence.value, divergence.error)
+            self._constant = Estimate(fitted.cross_entropy - divergence.value, divergence.error)
         else:
             self._constant = given.data_entropy_estimate()
-        own = known or (self._one(given) if divergence.error else given.divergence_estimate(MOMENT))
+        own = self._one(given) if divergence.error else estimate(given)
         self.own = {"divergence": own, _FITTED: self._one(fitted)}
 
     def of(self, subset: Selection) -> dict[str, Estimate]:

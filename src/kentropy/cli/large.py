@@ -1,6 +1,6 @@
 """What `diverse`, `coreset` and `score` do differently when the data is read in pieces."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -27,14 +27,22 @@ def on_sample(job: Job, selection: ShardedSelection) -> tuple[Job, Selection]:
 
 def sampled_for_scoring(
     job: Job, given: ShardedSelection, summarising: bool
-) -> tuple[Job, Selection, Job, Estimate]:
-    """The job and the subset on a sample; the job on the same rows as a summary sees them; and the D_K."""
+) -> tuple[Job, Selection, Job, Callable[[Selection], Estimate]]:
+    """The job and the subset on a sample; the job on the same rows as a summary sees them; and a
+    function that gives D_K from the whole to any selection of those rows.
+    """
     whole = given.whole
     if summarising:
         whole = learn(replace(whole.source, kernel=Summary()), whole.survey)
     wide = setting_for(whole.sample.objects, whole.kernel, whole.sample.masses).kernel
     summary = ShardedSelection(whole, _as_seen_by(whole, given.picks, given.whole), wide, given.weights)
-    estimate, rows = summary.divergence_estimate(), summary.on_sample()[0]
+    judge = summary.judged()
+    rows = summary.on_sample()[0]
+
+    def estimate(chosen: Selection) -> Estimate:
+        picks = rows.take(chosen.indices)
+        return ShardedSelection(whole, picks, wide, chosen.weights, judge=judge).divergence_estimate()
+
     job.say(f"  the measures that need the data come from a weighted sample of {len(rows):,} of its rows")
     summarised = _on_rows(replace(job, data=sampled_dataset(whole)), rows)
     summarised.data = replace(summarised.data, kernel=wide)
