@@ -1,6 +1,5 @@
 """How the steps of a diverse selection keep to a time limit. Work is in rough nanoseconds of one core."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -11,7 +10,7 @@ from kentropy.solvers.effort import Effort
 
 def has_time_for(work: float, effort: Effort) -> bool:
     """Whether to begin a step that cannot be interrupted."""
-    return work <= tuning.BRIEF_WORK + 1e9 * max(0.0, effort.deadline - time.monotonic())
+    return work <= tuning.BRIEF_WORK + 1e9 * effort.seconds_left()
 
 
 @contextmanager

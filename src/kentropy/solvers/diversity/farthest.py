@@ -11,13 +11,12 @@ from kentropy.scoring.scales import median_distance
 from kentropy.solvers.diversity import tuning
 from kentropy.solvers.diversity.fingerprints import far_apart
 from kentropy.solvers.diversity.sampling import LazySample, extend
-from kentropy.solvers.effort import Effort
+from kentropy.solvers.effort import UNHURRIED, Effort
 
 # At the default scale the closest pair has K = exp(-16), so the closest pairs dominate the redundancy.
 _SEPARATION = 16
 # Keeps the redundancy well clear of underflow.
 _MOST_NARROWING = 16
-_NO_LIMIT = Effort(fast=False, seed=0)
 
 
 class Spread(NamedTuple):
@@ -29,7 +28,7 @@ class Spread(NamedTuple):
 
 
 def farthest_sample(
-    space: Space, keep: Indices, groups: Indices, quotas: Indices, effort: Effort = _NO_LIMIT
+    space: Space, keep: Indices, groups: Indices, quotas: Indices, effort: Effort = UNHURRIED
 ) -> Spread:
     """Add the row farthest from those so far until each group has its quota. It uses no seed.
 
